@@ -1,0 +1,1 @@
+"""numgrade: auto-graded numerical assignments."""

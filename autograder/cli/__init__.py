@@ -1,0 +1,28 @@
+"""The command line. Commands import what they need when they run, so `--help` is quick."""
+
+import sys
+
+import typer
+
+from autograder.data.errors import UserError
+
+app = typer.Typer(
+    help="Grade numerical Python assignments: submissions in, gradebook out.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@app.callback()
+def _group() -> None:
+    pass
+
+
+def main() -> None:
+    try:
+        app()
+    except (UserError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)

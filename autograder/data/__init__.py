@@ -1,0 +1,1 @@
+"""Plain records, and the codec that carries values across the wall."""

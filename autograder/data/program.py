@@ -1,0 +1,59 @@
+"""A submission as the loader leaves it: compiled statements, and those each question needs."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from autograder.data.results import Note, Place, Status
+
+MAIN = "submission"  # the `__name__` of the graded file
+FILENAME_PREFIX = "<submitted>"  # code is compiled as this plus the index of its source
+_EXCERPT_WIDTH = 200
+
+
+class Source(Struct, frozen=True):
+    """A script, or one cell of a notebook, as the student wrote it."""
+
+    file: str
+    text: str
+    cell: int | None = None
+
+    def place(self, line: int) -> Place:
+        lines = self.text.split("\n")
+        around = range(max(line - 2, 1), min(line + 1, len(lines)) + 1)
+        excerpt = tuple((number, lines[number - 1][:_EXCERPT_WIDTH]) for number in around)
+        return Place(self.file, line, self.cell, excerpt)
+
+
+class Statement(Struct, frozen=True):
+    """One top-level statement. It may fail without stopping those after it."""
+
+    code: bytes  # a marshalled code object
+    source: int
+    line: int
+    binds: tuple[str, ...] = ()
+
+
+class Slice(Struct, frozen=True):
+    """What one question needs of the submission."""
+
+    state: Literal["written", "stub", "missing", "broken"]
+    place: Place | None = None  # its definition or, if broken, the syntax error
+    problem: str = ""  # the syntax error's message
+    modules: dict[str, list[int]] = {}  # the statements to run, for MAIN and each helper module
+    reaches: tuple[str, ...] = ()  # global names that it uses at any depth, defined or not
+    imports: tuple[str, ...] = ()  # top-level packages that those statements import anywhere
+    loop: Place | None = None  # the first Python loop in the functions that it reaches
+
+
+class Program(Struct, frozen=True):
+    status: Status  # "graded" if there is something to grade
+    message: str = ""
+    file: str = ""
+    sources: list[Source] = []
+    statements: list[Statement] = []
+    slices: dict[str, Slice] = {}  # one for every question
+    broken: dict[str, Note] = {}  # names lost to a syntax error
+    data: dict[str, bytes] = {}  # files to lay in the working folder
+    notes: tuple[Note, ...] = ()
+    attention: tuple[str, ...] = ()

@@ -1,0 +1,156 @@
+"""What grading one submission found. Stored as is, so fields need defaults to be added."""
+
+from decimal import Decimal
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+Status = Literal[
+    "graded",
+    "not attempted",  # the untouched skeleton
+    "wrong assignment",  # Python, but it defines none of the questions
+    "empty",  # no file, or only empty ones
+    "no code",  # only a PDF, say
+    "unreadable",
+    "refused",  # past a limit, or an unsafe archive
+    "grader fault",  # ours or the course's: there is no score
+]
+
+Kind = Literal[
+    "not attempted",
+    "syntax",
+    "raised",
+    "forbidden",
+    "blocked",  # the sandbox refused something
+    "timeout",
+    "too much",  # memory, disk or the size of the answer
+    "crashed",
+    "not run",  # an earlier check ended the question
+    "type",
+    "shape",
+    "value",
+    "changed arguments",
+    "loop",
+]
+
+
+class Place(Struct, frozen=True, omit_defaults=True):
+    """A line of the student's own work. In a notebook, lines count from the top of the cell."""
+
+    file: str
+    line: int
+    cell: int | None = None
+    excerpt: tuple[tuple[int, str], ...] = ()  # numbered lines around it
+
+    def __str__(self) -> str:
+        cell = "" if self.cell is None else f"cell {self.cell}, "
+        return f"{self.file}, {cell}line {self.line}"
+
+
+class Note(Struct, frozen=True, omit_defaults=True):
+    """Something the student should know about how their file was read."""
+
+    text: str
+    place: Place | None = None
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.text}" if self.place else self.text
+
+
+class Evidence(Struct, frozen=True, omit_defaults=True):
+    """The failing case. Any of it may reveal inputs or answers."""
+
+    call: str  # Python that repeats the case
+    detail: str = ""  # the judge's explanation, or the exception's message
+    got: str = ""
+    expected: str = ""  # empty where many answers are right
+    printed: str = ""
+    picture: bytes = b""  # a PNG
+
+
+class Failure(Struct, frozen=True, omit_defaults=True):
+    """Why a check failed. All but the evidence is safe to show, even for a hidden check."""
+
+    kind: Kind
+    reason: str
+    hint: str = ""
+    place: Place | None = None
+    evidence: Evidence | None = None
+
+
+class CheckResult(Struct, frozen=True, omit_defaults=True):
+    name: str
+    title: str
+    points: Decimal
+    public: bool
+    failure: Failure | None = None
+
+
+class QuestionResult(Struct, frozen=True, omit_defaults=True):
+    name: str
+    checks: tuple[CheckResult, ...]
+    mistake: str = ""  # the known mistake that the outputs match
+    hint: str = ""  # that mistake's sentence
+    remarks: tuple[str, ...] = ()
+    stood_in: tuple[str, ...] = ()  # earlier questions that the reference answered
+    outputs: str = ""  # a digest, equal for students who failed with equal outputs
+
+    @property
+    def score(self) -> Decimal:
+        return sum((check.points for check in self.checks if not check.failure), Decimal(0))
+
+    @property
+    def maximum(self) -> Decimal:
+        return sum((check.points for check in self.checks), Decimal(0))
+
+    @property
+    def failures(self) -> list[Failure]:
+        return [check.failure for check in self.checks if check.failure]
+
+    def for_student(self) -> "QuestionResult":
+        """This result without the evidence of its hidden checks."""
+        checks = tuple(
+            replace(check, failure=replace(check.failure, evidence=None))
+            if check.failure and not check.public
+            else check
+            for check in self.checks
+        )
+        return replace(self, checks=checks, outputs="")
+
+
+class Result(Struct, frozen=True, omit_defaults=True):
+    """One submission's result. Only a "graded" one has questions."""
+
+    status: Status
+    message: str = ""  # why there was nothing to grade
+    file: str = ""  # the file that was graded
+    questions: tuple[QuestionResult, ...] = ()
+    notes: tuple[Note, ...] = ()
+    attention: tuple[str, ...] = ()  # for the instructor alone
+
+    @property
+    def score(self) -> Decimal | None:
+        if self.status == "grader fault":
+            return None
+        return sum((question.score for question in self.questions), Decimal(0))
+
+    def for_student(self) -> "Result":
+        """All that a student may see. Everything that they receive is built from this."""
+        questions = tuple(question.for_student() for question in self.questions)
+        return replace(self, questions=questions, attention=())
+
+
+class Outline(Struct, frozen=True):
+    """What the gradebook knows of an assignment."""
+
+    name: str
+    title: str
+    points: dict[str, Decimal]  # by question, in order
+    # Digests of "checks", "reference", "settings" and "engine": a result stands while they do.
+    digests: dict[str, str]
+
+
+def format_points(points: Decimal) -> str:
+    """`2.50` as "2.5", and `1E+1` as "10"."""
+    return f"{points.normalize():f}"
