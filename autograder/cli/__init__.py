@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from autograder.cli.check import check
 from autograder.data.errors import UserError
 
 app = typer.Typer(
@@ -13,6 +14,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+
+app.command()(check)
 
 
 @app.callback()

@@ -1,5 +1,6 @@
 """A submission as the loader leaves it: compiled statements, and those each question needs."""
 
+import marshal
 from typing import Literal
 
 from msgspec import Struct
@@ -32,6 +33,11 @@ class Statement(Struct, frozen=True):
     source: int
     line: int
     binds: tuple[str, ...] = ()
+
+    @classmethod
+    def of_module(cls, text: str | bytes, name: str) -> "Statement":
+        """All of a trusted file, as one statement that binds `name`."""
+        return cls(marshal.dumps(compile(text, name, "exec", dont_inherit=True)), 0, 1, (name,))
 
 
 class Slice(Struct, frozen=True):

@@ -1,0 +1,128 @@
+"""The decorators with which checks, mistakes and pictures are written."""
+
+import functools
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from autograder.authoring.judges import close
+
+Function = Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class Authored:
+    """A decorated function. It can still be called, to share inputs or build on a mistake."""
+
+    function: Function
+    question: str
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    @functools.cached_property
+    def text(self) -> str:
+        """The docstring, as one line."""
+        return " ".join((self.function.__doc__ or "").split())
+
+    @property
+    def origin(self) -> str:
+        code = getattr(self.function, "__code__", None)
+        return f"{code.co_filename}, line {code.co_firstlineno}" if code else self.name
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self.function(*args, **kwargs)
+
+
+@dataclass(frozen=True)
+class Check(Authored):
+    points: Decimal
+    cases: int
+    judge: Function
+    run: Function | None
+    unchanged: bool
+    loop_free: bool
+    seed: str
+
+
+@dataclass(frozen=True)
+class Mistake(Authored):
+    tolerance: float
+    loops: bool
+
+
+class Picture(Authored):
+    pass
+
+
+def check(
+    question: str,
+    *,
+    points: float,
+    cases: int = 1,
+    judge: Function | None = None,
+    run: Function | None = None,
+    unchanged: bool = False,
+    loop_free: bool = False,
+    seed: str = "",
+) -> Callable[[Function], Check]:
+    """Make a check of a function that makes inputs. Its docstring is the check's title.
+
+    The function takes `rng` or nothing. It returns the question's arguments as a dict, or a list
+    of such dicts, and is called `cases` times.
+
+    judge: raises `Wrong` at a wrong answer; by default `close()`. It asks by parameter name for
+        `got`, `expected`, `calls` and any of the arguments.
+    run: `run(function, **arguments)` uses the student's function or class in place of one plain
+        call, and returns what is judged.
+    unchanged: the arguments must also be left as they were.
+    loop_free: the code must also have no Python loop.
+    seed: checks that give the same word here draw the same random numbers.
+    """
+    if isinstance(points, bool) or not isinstance(points, (int, float)) or not 0 < points < 1e6:
+        raise ValueError("points must be a number above 0")
+    if not isinstance(cases, int) or cases < 1:
+        raise ValueError("cases must be a whole number, 1 or more")
+    return lambda function: Check(
+        function,
+        question,
+        Decimal(str(points)),
+        cases,
+        judge or close(),
+        run,
+        unchanged,
+        loop_free,
+        seed or function.__name__,
+    )
+
+
+def mistake(
+    question: str, *, tolerance: float = 1e-5, loops: bool = False
+) -> Callable[[Function], Mistake]:
+    """A known wrong answer. A student whose outputs match it gets its docstring as a hint.
+
+    tolerance: how near, relatively, the outputs must be.
+    loops: it never ends on some check, so it is given little time.
+    """
+    return lambda function: Mistake(function, question, tolerance, loops)
+
+
+def picture(question: str) -> Callable[[Function], Picture]:
+    """Draws a failed public case. It asks by name for `ax`, `got`, `expected` and arguments."""
+    return lambda function: Picture(function, question)
+
+
+@functools.cache
+def parameters(function: Function) -> Mapping[str, inspect.Parameter]:
+    return inspect.signature(function).parameters
+
+
+def call_by_name(function: Function, arguments: Mapping[str, Any], **extras: Any) -> Any:
+    """Pass what the function names. Its `**rest` gets the other arguments, but no extras."""
+    named = parameters(function)
+    takes_rest = any(parameter.kind is parameter.VAR_KEYWORD for parameter in named.values())
+    chosen = {name: value for name, value in arguments.items() if takes_rest or name in named}
+    return function(**chosen | {name: value for name, value in extras.items() if name in named})

@@ -1,0 +1,170 @@
+"""One assignment's files, and what they define."""
+
+import ast
+import contextlib
+import functools
+import hashlib
+import inspect
+import re
+import traceback
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields
+from decimal import Decimal
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import autograder
+from autograder.authoring.checks import Authored, Check, Function, Mistake, Picture
+from autograder.authoring.folder import Folder, Kind
+from autograder.course.settings import AssignmentSettings
+from autograder.data.errors import UserError
+from autograder.data.results import Outline
+from autograder.data.settings import Rules
+
+# The parts of the framework that can change a result.
+_ENGINE = ("data", "authoring", "loading", "worker", "marking", "sandbox", "course", "engine")
+_DEFINITION = re.compile(rb"^(?:def|class) +([a-zA-Z]\w*)", re.MULTILINE)
+
+
+def question_names(files: Mapping[str, bytes]) -> list[str]:
+    """The reference's functions and classes whose names have no leading underscore."""
+    references = [data for path, data in files.items() if path.split("/")[2:] == ["reference.py"]]
+    return [name.decode() for data in references for name in _DEFINITION.findall(data)]
+
+
+@dataclass(frozen=True, eq=False)
+class Assignment:
+    """It holds its files' contents, so it can be sent to a machine that lacks them."""
+
+    name: str
+    root: Path
+    settings: AssignmentSettings
+    rules: Rules
+    seed: str
+    files: dict[str, bytes]  # by path from the root
+    others: dict[str, list[str]]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    @property
+    def secrets(self) -> list[Path]:
+        return [self.root / "solutions"]
+
+    @cached_property
+    def provided(self) -> dict[str, bytes]:
+        """The helper code and data that students are given."""
+        prefix = f"assignments/{self.name}/files/"
+        return {p.removeprefix(prefix): d for p, d in self.files.items() if p.startswith(prefix)}
+
+    @cached_property
+    def folder(self) -> Folder:
+        modules = {
+            PurePosixPath(path).stem: (str(self.root / path), data)
+            for path, data in self.files.items()
+            if path.endswith(".py")
+        }
+        return Folder(modules)
+
+    @cached_property
+    def references(self) -> dict[str, Function]:
+        if "reference" not in self.folder.sources:
+            raise UserError(f"{self.root}/solutions/{self.name}/reference.py is missing")
+        with self.blaming_author():
+            module = self.folder.module("reference")
+        return {name: getattr(module, name) for name in question_names(self.files)}
+
+    @cached_property
+    def public_checks(self) -> list[Check]:
+        return self._collect("public", Check)
+
+    @cached_property
+    def hidden_checks(self) -> list[Check]:
+        return self._collect("hidden", Check)
+
+    @cached_property
+    def mistakes(self) -> list[Mistake]:
+        return self._collect("mistakes", Mistake)
+
+    @cached_property
+    def pictures(self) -> list[Picture]:
+        return self._collect("pictures", Picture)
+
+    @cached_property
+    def outline(self) -> Outline:
+        points = dict.fromkeys(self.references, Decimal(0))
+        for check in self.public_checks + self.hidden_checks:
+            points[check.question] += check.points
+        for name, value in points.items():
+            if not value:
+                raise UserError(
+                    f"{self.folder.sources['reference'][0]}, line "
+                    f"{inspect.getsourcelines(self.references[name])[1]}: {name} has no check. "
+                    "If it is a helper, start its name with an underscore"
+                )
+        reference = self.folder.sources["reference"][1]
+        rest = [data for data in self.files.values() if data is not reference]
+        digests = {
+            "checks": _digest(self.seed.encode(), *rest),
+            "reference": _digest(reference),
+            "settings": _digest(repr((self.settings.limits, self.rules)).encode()),
+            "engine": _engine_digest(),
+        }
+        return Outline(self.name, self.settings.title, points, digests)
+
+    @contextlib.contextmanager
+    def blaming_author(self, doing: Authored | None = None) -> Iterator[None]:
+        """Report an exception in the assignment's own code with its file and line."""
+        try:
+            yield
+        except UserError:
+            raise
+        except Exception as error:
+            paths = {path for path, _ in self.folder.sources.values()}
+            frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename in paths]
+            where = doing.origin if doing else self.name
+            if isinstance(error, SyntaxError):
+                where = f"{error.filename}, line {error.lineno}"
+            elif frames:
+                where = f"{frames[-1].filename}, line {frames[-1].lineno}"
+            context = f" (in the check {doing.name})" if doing else ""
+            raise UserError(f"{where}: {type(error).__name__}: {error}{context}") from None
+
+    def _collect(self, module: str, kind: type[Kind]) -> list[Kind]:
+        with self.blaming_author():
+            found = self.folder.collect(module, kind)
+        if found:
+            _refuse_repeated_names(*self.folder.sources[module])
+        for item in found:
+            if item.question not in self.references:
+                raise UserError(f"{item.origin}: the reference has no question {item.question!r}")
+            if not item.text and kind is not Picture:
+                raise UserError(
+                    f"{item.origin}: {item.name} needs a docstring for students to read"
+                )
+        return found
+
+
+def _refuse_repeated_names(path: str, source: bytes) -> None:
+    """The later of two functions with one name would silently remove the earlier one's points."""
+    if len(names := _DEFINITION.findall(source)) == len(set(names)):
+        return
+    seen: Counter[str] = Counter()
+    for node in ast.parse(source).body:
+        if isinstance(node, ast.FunctionDef):
+            seen[node.name] += 1
+            if seen[node.name] > 1:
+                raise UserError(f"{path}, line {node.lineno}: {node.name} is defined twice")
+
+
+def _digest(*parts: bytes) -> str:
+    return hashlib.sha256(b"\0".join(parts)).hexdigest()[:16]
+
+
+@functools.cache
+def _engine_digest() -> str:
+    package = Path(autograder.__file__).parent
+    files = [file for part in _ENGINE for file in sorted((package / part).glob("*.py"))]
+    return _digest(*(file.read_bytes() for file in files))

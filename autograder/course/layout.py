@@ -1,0 +1,105 @@
+"""Find a course and the files of its assignments."""
+
+import difflib
+import re
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import autograder
+from autograder.course.assignment import Assignment, question_names
+from autograder.course.settings import AssignmentSettings, CourseSettings, read_settings
+from autograder.data.errors import UserError
+from autograder.data.settings import Rules
+
+SETTINGS = "course.toml"
+
+
+def built_in_root() -> Path:
+    """An installed package carries the course; in a checkout it lies beside the package."""
+    package = Path(autograder.__file__).parent
+    return package / "bundled" if (package / "bundled").is_dir() else package.parent
+
+
+def find_course(directory: Path | None = None) -> "Course":
+    folder = directory or Path.cwd()
+    if (folder / SETTINGS).is_file():
+        root = folder if (folder / "assignments").is_dir() else built_in_root()
+        return Course(root, folder / SETTINGS)
+    if directory:
+        raise UserError(f"{directory} is not a course: it has no {SETTINGS}")
+    return Course(built_in_root(), built_in_root() / SETTINGS)
+
+
+class Course:
+    def __init__(self, root: Path, settings_file: Path) -> None:
+        self.root = root.resolve()
+        self.settings_file = settings_file
+        own = read_settings(settings_file, CourseSettings)
+        base = read_settings(root / SETTINGS, CourseSettings)
+        self.title = own.title or base.title
+        self.rules = own.rules or base.rules or Rules()
+        self.policy: dict[str, Any] = own.policy
+
+    @cached_property
+    def _settings(self) -> dict[str, AssignmentSettings]:
+        files = sorted(self.root.glob("assignments/*/settings.toml"))
+        found = {file.parent.name: read_settings(file, AssignmentSettings) for file in files}
+        return dict(sorted(found.items(), key=lambda item: item[1].number))
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._settings)
+
+    @cached_property
+    def questions(self) -> dict[str, list[str]]:
+        """Each assignment's questions, found without running anything."""
+        return {
+            name: question_names(self._files("assignments", name) | self._files("solutions", name))
+            for name in self.names
+        }
+
+    def recognise(self, files: Mapping[str, bytes]) -> str:
+        """The assignment that these files answer: by what they define, then by their names."""
+        text = b"\n".join(files.values()).replace(b"\0", b"")  # without NULs, UTF-16 reads as ASCII
+        defined = {name.decode() for name in re.findall(rb"(?:def|class) +(\w+)", text)}
+        titles = " ".join(files).lower()
+        ranked = sorted(
+            ((len(defined.intersection(questions)), name in titles), name)
+            for name, questions in self.questions.items()
+        )
+        if len(ranked) != 1 and (not ranked or ranked[-1][0] == ranked[-2][0]):
+            raise UserError("cannot tell which assignment this is. Name it with --assignment")
+        return ranked[-1][1]
+
+    def assignment(self, name: str) -> Assignment:
+        if name not in self._settings:
+            near = difflib.get_close_matches(name.lower(), self.names, n=1)
+            advice = f"Did you mean {near[0]}?" if near else f"Choose from: {', '.join(self.names)}"
+            raise UserError(f"there is no assignment {name!r}. {advice}")
+        seed_file = self.root / "solutions" / "seed.txt"
+        if not seed_file.is_file():
+            raise UserError(f"{seed_file} is missing. Put any secret text in it")
+        settings = self._settings[name]
+        return Assignment(
+            name=name,
+            root=self.root,
+            settings=settings,
+            rules=Rules(
+                self.rules.forbidden + settings.rules.forbidden,
+                self.rules.allowed + settings.rules.allowed,
+            ),
+            seed=seed_file.read_bytes().strip().hex(),
+            files=self._files("assignments", name) | self._files("solutions", name),
+            others={other: names for other, names in self.questions.items() if other != name},
+        )
+
+    def _files(self, side: str, name: str) -> dict[str, bytes]:
+        folder = self.root / side / name
+        paths = [*folder.glob("*.py"), *folder.glob("files/**/*")]
+        return {
+            path.relative_to(self.root).as_posix(): path.read_bytes()
+            for path in sorted(paths)
+            if path.is_file() and "__pycache__" not in path.parts
+        }

@@ -1,0 +1,1 @@
+"""Put a submission's functions through their checks, and explain what went wrong."""

@@ -1,0 +1,63 @@
+"""Name a student's mistake when their outputs are those of a known one."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from autograder.authoring.judges import compare
+from autograder.authoring.values import Wrong
+from autograder.data.drawing import Drawing
+from autograder.marking.outcome import Outcome
+from autograder.marking.plan import Case
+
+# For each case, the kind of failure and the answer; None where the answer was right.
+Trace = list[tuple[str, Any] | None]
+
+
+def trace(outcomes: dict[Case, Outcome]) -> Trace:
+    return [
+        None
+        if outcome.kind in (None, "changed arguments", "loop")
+        else (outcome.kind, outcome.value)
+        for outcome in outcomes.values()
+    ]
+
+
+@dataclass(frozen=True)
+class Known:
+    name: str
+    hint: str
+    tolerance: float
+    trace: Trace
+
+    def matches(self, student: Trace) -> bool:
+        return any(self.trace) and all(map(self._is_same, student, self.trace))
+
+    def _is_same(self, mine: tuple[str, Any] | None, theirs: tuple[str, Any] | None) -> bool:
+        if mine is None or theirs is None:
+            return mine is theirs
+        if mine[0] != theirs[0] or isinstance(theirs[1], Drawing):  # a plot's judge gives its hints
+            return False
+        try:
+            with np.errstate(all="ignore"):
+                compare(mine[1], theirs[1], rtol=self.tolerance, atol=self.tolerance)
+        except Wrong:
+            return False
+        return True
+
+
+def digest(student: Trace) -> str:
+    """Equal for students who fail the same cases with equal answers, up to rounding."""
+    return hashlib.sha256(repr(_rounded(student)).encode()).hexdigest()[:12]
+
+
+def _rounded(value: Any) -> object:
+    if isinstance(value, np.ndarray):
+        return value.shape if value.size > 10_000 else _rounded(value.tolist())
+    if isinstance(value, (list, tuple)):
+        return [_rounded(item) for item in value[:1000]]
+    if isinstance(value, (int, float)):
+        return f"{round(value, 9) + 0.0:.6g}" if abs(value) < 1e300 else "huge"
+    return type(value).__name__ if isinstance(value, (dict, set, frozenset)) else value

@@ -1,0 +1,173 @@
+"""Mark one question of one submission. The batch grader, pytest and Otter all come through here."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+
+from autograder.authoring.checks import Check
+from autograder.data.messages import Open
+from autograder.data.program import Program, Slice
+from autograder.data.results import CheckResult, Evidence, Failure, QuestionResult, Result
+from autograder.marking import evidence, hints
+from autograder.marking.attempt import Attempt
+from autograder.marking.outcome import Outcome
+from autograder.marking.plan import Case, Plan, Question
+from autograder.marking.reader import Reader
+from autograder.marking.subject import Subject
+from autograder.worker.process import Launcher
+
+Outcomes = dict[Case, Outcome]
+
+
+class Marker:
+    """Marks with the checks alone. Subclasses add what they know of the reference and mistakes."""
+
+    def __init__(self, plan: Plan, launcher: Launcher) -> None:
+        self.plan = plan
+        self.launcher = launcher
+        self.reader = Reader(plan, launcher)
+
+    def close(self) -> None:
+        self.reader.close()
+        self.launcher.close()
+
+    def mark(self, files: dict[str, bytes]) -> Result:
+        program = self.reader.read(files)
+        sheet = Sheet(self, program)
+        questions = (
+            tuple(map(sheet.mark, self.plan.questions)) if program.status == "graded" else ()
+        )
+        return Result(
+            program.status,
+            program.message,
+            program.file,
+            questions,
+            program.notes,
+            program.attention,
+        )
+
+    def known_mistakes(self, question: Question, timed_out: bool) -> Iterable[hints.Known]:
+        return ()
+
+    def follow_through(
+        self, sheet: "Sheet", question: Question
+    ) -> tuple[Outcomes, tuple[str, ...]]:
+        """The better outcomes for a failed question, and the questions stood in for."""
+        return sheet.own(question), ()
+
+    def gather_evidence(self, question: Question, case: Case, outcome: Outcome) -> Evidence:
+        return evidence.gather(question, case, outcome)
+
+
+def score(question: Question, outcomes: Outcomes) -> Decimal:
+    earned = (
+        check.points
+        for check, cases in question.by_check()
+        if not any(outcomes[case].kind for case in cases)
+    )
+    return sum(earned, Decimal(0))
+
+
+class Sheet:
+    """One submission while it is marked. Its own code runs at most once per question."""
+
+    def __init__(self, marker: Marker, program: Program) -> None:
+        self.marker = marker
+        self.program = program
+        self._own: dict[Question, Outcomes] = {}
+        self._functions: dict[Question, list[str]] = {}
+
+    def slice(self, question: Question) -> Slice:
+        return self.program.slices.get(question.name) or Slice("stub")
+
+    def subject(self, question: Question, stand_ins: tuple[str, ...] = ()) -> Subject:
+        plan, program, needs = self.marker.plan, self.program, self.slice(question)
+        modules = {
+            name: [program.statements[index] for index in indices]
+            for name, indices in needs.modules.items()
+        }
+        opening = Open(modules, program.data, plan.rules, tuple(plan.names), stand_ins)
+        packages = needs.imports + ("matplotlib",) * question.draws
+        return Subject(question.name, opening, packages, program, needs)
+
+    def own(self, question: Question) -> Outcomes:
+        if question not in self._own:
+            if unwritten := _explain_unwritten(question, self.slice(question)):
+                self._own[question] = dict.fromkeys(question.cases, unwritten)
+            else:
+                subject, marker = self.subject(question), self.marker
+                attempt = Attempt(marker.launcher, question, subject, marker.plan.limits)
+                self._own[question] = attempt.run()
+                self._functions[question] = subject.functions
+        return self._own[question]
+
+    def fails(self, question: Question) -> bool:
+        return any(outcome.kind for outcome in self.own(question).values())
+
+    def mark(self, question: Question) -> QuestionResult:
+        outcomes, stood_in = self.own(question), tuple[str, ...]()
+        is_written = self.slice(question).state == "written"
+        if is_written and self.fails(question):
+            outcomes, stood_in = self.marker.follow_through(self, question)
+        checks = tuple(
+            self._summarise(question, check, {case: outcomes[case] for case in cases}, is_written)
+            for check, cases in question.by_check()
+        )
+        remarks = sorted(set().union(*(outcome.remarks for outcome in outcomes.values())))
+        if stood_in:
+            remarks.append(
+                f"Marked with a correct {' and '.join(stood_in)} in place of yours, "
+                "so that one bug costs only once."
+            )
+        trace = hints.trace(outcomes)
+        if not (is_written and any(trace)):
+            return QuestionResult(question.name, checks, remarks=tuple(remarks), stood_in=stood_in)
+        timed_out = any(outcome.kind == "timeout" for outcome in outcomes.values())
+        candidates = self.marker.known_mistakes(question, timed_out)
+        known = next((known for known in candidates if known.matches(trace)), None)
+        name, hint = (known.name, known.hint) if known else ("", "")
+        remarks += self._name_suspects(question, stood_in)
+        digest = hints.digest(trace)
+        return QuestionResult(question.name, checks, name, hint, tuple(remarks), stood_in, digest)
+
+    def _summarise(
+        self, question: Question, check: Check, outcomes: Outcomes, is_written: bool
+    ) -> CheckResult:
+        failure = None
+        if failed := [case for case, outcome in outcomes.items() if outcome.kind]:
+            case = min(
+                failed, key=lambda case: (outcomes[case].kind == "not run", len(case.encoded))
+            )
+            outcome = outcomes[case]
+            assert outcome.kind
+            ran = is_written and outcome.kind != "not run"
+            proof = self.marker.gather_evidence(question, case, outcome) if ran else None
+            place = outcome.place or (self.slice(question).place if ran else None)
+            failure = Failure(outcome.kind, outcome.reason, outcome.hint, place, proof)
+        public = next(iter(outcomes)).public
+        return CheckResult(check.name, check.text, check.points, public, failure)
+
+    def _name_suspects(self, question: Question, stood_in: tuple[str, ...]) -> list[str]:
+        """The student's other functions in which this question's fault may lie."""
+        reaches, plan = (
+            set(self.slice(question).reaches) - {question.name, *stood_in},
+            self.marker.plan,
+        )
+        remarks = [
+            f"It calls your {other.name}, which fails checks of its own. Mend that first."
+            for other in plan.questions
+            if other.name in reaches and self.fails(other)
+        ]
+        if helpers := sorted(reaches & set(self._functions[question]) - set(plan.names)):
+            remarks.append(
+                f"The fault may be in your own {' or '.join(helpers[:5])}, which it uses."
+            )
+        return remarks
+
+
+def _explain_unwritten(question: Question, needs: Slice) -> Outcome | None:
+    if needs.state == "broken":
+        return Outcome("syntax", f"It has a syntax error: {needs.problem}", place=needs.place)
+    if needs.state == "missing":
+        reason = f"Not attempted: nothing named {question.name} is defined. Check the spelling."
+        return Outcome("not attempted", reason)
+    return Outcome("not attempted", "Not attempted.") if needs.state == "stub" else None

@@ -1,0 +1,108 @@
+"""The code under test for one question, and the words for its misfortunes.
+
+A worker's report may be forged to carry hidden inputs, so a `reason` quotes nothing from it
+that cannot be found in the student's own text or among Python's built-in names.
+"""
+
+import builtins
+import signal
+from dataclasses import dataclass, field
+
+from autograder.data.messages import Fault, Open
+from autograder.data.program import Program, Slice
+from autograder.data.results import Place
+from autograder.marking.outcome import Outcome
+from autograder.worker.client import Ended
+
+_TOO_MUCH = {
+    "memory": "It used more memory than is allowed.",
+    "disk": "It wrote more to disk than is allowed.",
+    "size": "It returned or passed on a value that is far too large or too deeply nested.",
+}
+
+
+@dataclass
+class Subject:
+    target: str  # the function to call
+    opening: Open
+    packages: tuple[str, ...] = ()
+    program: Program = Program("graded")
+    slice: Slice = Slice("written")
+    # What the worker said on opening, before it had seen any input.
+    functions: list[str] = field(default_factory=list)
+    lost: dict[str, Fault] = field(default_factory=dict)
+
+    def explain_exception(self, fault: Fault) -> Outcome:
+        place = self._place(fault)
+        if fault.cause in _TOO_MUCH:
+            return Outcome("too much", _TOO_MUCH[fault.cause], place=place)
+        if fault.builtin == "NameError" and (outcome := self._explain_lost(fault.name)):
+            return outcome
+        rules = self.opening.rules
+        if fault.cause == "forbidden" and rules and fault.name in rules.forbidden:
+            reason = f"It uses {fault.name}, which is not allowed in this assignment."
+            return Outcome("forbidden", reason, place=place, value=fault.name)
+        if fault.cause == "blocked":
+            reason = (
+                "It tried something that graded code may not do, such as starting a process, "
+                "using the network or touching a file outside its own folder."
+            )
+            return Outcome("blocked", reason, place=place, detail=fault.message)
+        is_builtin = isinstance(kind := getattr(builtins, fault.builtin, None), type)
+        name = fault.builtin if is_builtin and issubclass(kind, BaseException) else "Exception"
+        reason = f"It raised {name}{self._inside(fault)}."
+        if name == "ModuleNotFoundError" and self._mentions(fault.name):
+            reason = f"It needs the module {fault.name}, which is not available in this course."
+        elif name == "NameError" and fault.name in self.slice.reaches:
+            reason = f"It uses the name {fault.name}, which is not defined{self._inside(fault)}."
+        hint = self._exception_hint(name)
+        return Outcome("raised", reason, hint, place, fault.message, value=name)
+
+    def explain_end(self, ended: Ended, seconds: float) -> Outcome:
+        if ended.cause == "timeout":
+            fault = ended.fault or Fault("")
+            reason = f"It was still running{self._inside(fault)} after {seconds:.2g} s."
+            hint = "Look for a loop that never ends."
+            return Outcome("timeout", reason, hint, self._place(fault))
+        if ended.cause in _TOO_MUCH:
+            return Outcome("too much", _TOO_MUCH[ended.cause], place=self.slice.place)
+        how = "crashed" if ended.code == -signal.SIGSEGV else "stopped"
+        reason = f"Python itself {how} before the function returned."
+        return Outcome("crashed", reason, place=self.slice.place)
+
+    def _explain_lost(self, name: str) -> Outcome | None:
+        if note := self.program.broken.get(name):
+            reason = f"It needs {name}, which could not be read: {note.text}"
+            return Outcome("syntax", reason, place=note.place)
+        if name not in self.lost:
+            return None
+        # Each cause is used once, so that two which blame each other come to an end.
+        others = {other: fault for other, fault in self.lost.items() if other != name}
+        earlier = Subject(**vars(self) | {"lost": others}).explain_exception(self.lost[name])
+        if earlier.kind == "raised" and earlier.value not in ("ModuleNotFoundError", "NameError"):
+            reason = f"It needs {name}, but the line that defines it raised {earlier.value}."
+            return Outcome(**vars(earlier) | {"reason": reason})
+        return earlier
+
+    def _exception_hint(self, name: str) -> str:
+        return {
+            "NotImplementedError": "Is a `raise NotImplementedError` from the skeleton still there?",
+            "RecursionError": "A function seems to call itself without end.",
+            "SystemExit": "Return the answer; don't exit.",
+            "EOFError": "Nobody is there to answer `input()`. Use the arguments.",
+            "FileNotFoundError": "Files on your computer are not here. Use the arguments.",
+        }.get(name, "")
+
+    def _place(self, fault: Fault) -> Place | None:
+        if 0 <= fault.source < len(self.program.sources):
+            source = self.program.sources[fault.source]
+            if 1 <= fault.line <= source.text.count("\n") + 1:
+                return source.place(fault.line)
+        return self.slice.place
+
+    def _inside(self, fault: Fault) -> str:
+        is_other = fault.function != self.target and fault.function in self.functions
+        return f" in your {fault.function}" if is_other else ""
+
+    def _mentions(self, module: str) -> bool:
+        return module in self.slice.imports

@@ -1,0 +1,82 @@
+"""Failures as plain text: the same words in a terminal, under pytest, in Otter and on Gradescope."""
+
+import re
+import textwrap
+from collections.abc import Sequence
+from decimal import Decimal
+
+from autograder.data.results import CheckResult, Failure, QuestionResult, Result, format_points
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """Submitted text must not be able to steer a terminal."""
+    return _CONTROL.sub("?", text)
+
+
+def explain(question: QuestionResult, check: CheckResult) -> str:
+    """All that there is to say about a failed check, standing alone."""
+    assert check.failure
+    return "\n".join(
+        [explain_failure(check.failure, with_hint=not question.hint), *advice(question)]
+    )
+
+
+def advice(question: QuestionResult) -> list[str]:
+    """What concerns the whole question."""
+    hints = [f"Hint: {question.hint}"] if question.hint else []
+    return [printable(line) for line in hints + [f"Note: {remark}" for remark in question.remarks]]
+
+
+def explain_failure(failure: Failure, with_hint: bool = True) -> str:
+    lines = [failure.reason]
+    if evidence := failure.evidence:
+        lines += [evidence.detail] * bool(evidence.detail)
+        for label, text in (
+            ("called", evidence.call),
+            ("got", evidence.got),
+            ("expected", evidence.expected),
+            ("printed", evidence.printed.rstrip()),
+        ):
+            if text:
+                lines.append(f"  {label + ':':<10}" + textwrap.indent(text, " " * 12).lstrip())
+    if place := failure.place:
+        code = dict(place.excerpt).get(place.line, "").strip()
+        lines.append(f"  {'at:':<10}{place}: {code}")
+    if failure.hint and with_hint:
+        lines.append(f"Hint: {failure.hint}")
+    return printable("\n".join(lines))
+
+
+def report(result: Result) -> str:
+    """A whole result, question by question."""
+    lines = [f"Note: {note}" for note in result.notes] + list(result.attention)
+    if result.status != "graded":
+        return printable(
+            "\n".join([*lines, f"Nothing to grade ({result.status}). {result.message}"])
+        )
+    for question in result.questions:
+        verdict = "FAIL" if question.failures else "ok"
+        lines.append(f"{verdict:<5}{question.name}  {_out_of([question])}")
+        lines += [textwrap.indent(part, " " * 7) for part in explain_question(question)]
+    return printable("\n".join([*lines, "", f"{result.file}: {_out_of(result.questions)} points"]))
+
+
+def explain_question(question: QuestionResult) -> list[str]:
+    """Its failed checks, with those that fail alike explained once, and then the advice."""
+    titles: dict[str, list[str]] = {}
+    for check in question.checks:
+        if check.failure:
+            explanation = explain_failure(check.failure, with_hint=not question.hint)
+            titles.setdefault(explanation, []).append(f"x {check.title}")
+    if [*map(len, titles.values())] == [len(question.checks)]:
+        return [*titles, *advice(question)]
+    parts = ["\n".join([*names, textwrap.indent(text, "  ")]) for text, names in titles.items()]
+    return parts + advice(question)
+
+
+def _out_of(questions: Sequence[QuestionResult]) -> str:
+    score = sum((question.score for question in questions), Decimal(0))
+    maximum = sum((question.maximum for question in questions), Decimal(0))
+    return f"{format_points(score)}/{format_points(maximum)}"

@@ -1,0 +1,133 @@
+"""Start workers by asking a fork server. There is one server per set of heavy libraries."""
+
+import os
+import select
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+from collections.abc import Collection
+
+import msgspec
+
+from autograder.data.settings import Rules
+from autograder.sandbox.orders import Fork, Order, Reap, Setup
+from autograder.sandbox.reach import Reach
+from autograder.sandbox.scratch import Scratch
+from autograder.worker.process import python_command, scrubbed_environment
+
+# A fork costs more with each library loaded, so only workers that need these pay for them.
+_PRELOADS = {
+    "matplotlib": "autograder.worker.canvas",
+    "pylab": "autograder.worker.canvas",
+    "scipy": "scipy.optimize",
+}
+_FIRST_UNUSED_UID = 1 << 30
+_WRITE_SECONDS = 20
+
+
+class Forker:
+    def __init__(self, rules: Rules, reach: Reach | None, as_other_user: bool) -> None:
+        self._rules = rules
+        self._reach = reach
+        self._user = _FIRST_UNUSED_UID + os.getpid() if as_other_user else None
+        self._home = tempfile.mkdtemp(prefix="numgrade-")
+        os.chmod(self._home, 0o711)
+        self._servers: dict[frozenset[str], _ForkServer] = {}
+        self._folders_made = 0
+        self.free_folders: list[Scratch] = []
+
+    def server(self, packages: Collection[str]) -> "_ForkServer":
+        """This returns at once; a new server loads its libraries in the background."""
+        modules = frozenset(_PRELOADS[name] for name in packages if name in _PRELOADS)
+        if modules not in self._servers or self._servers[modules].process.poll() is not None:
+            setup = Setup(0, sorted(modules), self._home, self._rules, self._reach, self._user)
+            self._servers[modules] = _ForkServer(setup)
+        return self._servers[modules]
+
+    def start(self, packages: Collection[str], memory_mb: int) -> "_Forked":
+        if not self.free_folders:
+            self._folders_made += 1
+            self.free_folders.append(Scratch(f"{self._home}/{self._folders_made}", self._user))
+        return _Forked(self, self.server(packages), self.free_folders.pop(), memory_mb)
+
+    def close(self) -> None:
+        for server in self._servers.values():
+            server.close()
+        shutil.rmtree(self._home, ignore_errors=True)
+
+
+class _ForkServer:
+    def __init__(self, setup: Setup) -> None:
+        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs, tempfile.TemporaryFile() as orders:
+            setup.control = theirs.fileno()
+            orders.write(msgspec.json.encode(setup))
+            orders.seek(0)
+            self.process = subprocess.Popen(
+                python_command("autograder.sandbox.server"),
+                stdin=orders,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+                pass_fds=[setup.control],
+                cwd="/",
+                env=scrubbed_environment(),
+                start_new_session=True,  # Ctrl-C must not look like a student's crash
+            )
+
+    def ask(self, order: Order, *descriptors: int) -> int:
+        try:
+            socket.send_fds(self._control, [msgspec.msgpack.encode(order)], descriptors)
+            answer = self._control.recv(4)
+        except OSError:
+            answer = b""
+        if not answer:
+            complaint = self.process.communicate()[1].decode(errors="replace").strip()
+            raise RuntimeError(f"the fork server stopped: {complaint.rpartition(chr(10))[2]}")
+        return int.from_bytes(answer, "big", signed=True)
+
+    def close(self) -> None:
+        self._control.close()
+        self.process.kill()
+        self.process.wait()
+        self.process.stderr.close()  # type: ignore[union-attr]
+
+
+class _Forked:
+    patience = 10.0
+
+    def __init__(
+        self, forker: Forker, server: _ForkServer, folder: Scratch, memory_mb: int
+    ) -> None:
+        self._forker, self._server, self._folder = forker, server, folder
+        self._channel, theirs = socket.socketpair()
+        with theirs:
+            self.pid = server.ask(Fork(folder.path, memory_mb), theirs.fileno())
+        # A failure up to here is ours, and must not be taken for the student's.
+        if not self._channel.recv(1):
+            self.kill()
+            raise RuntimeError("a worker could not enter its sandbox")
+        self._channel.settimeout(_WRITE_SECONDS)
+        self._poll = select.poll()
+        self._poll.register(self._channel, select.POLLIN)
+
+    def write(self, data: bytes) -> None:
+        self._channel.sendall(data)
+
+    def read(self, timeout: float) -> bytes | None:
+        return os.read(self._channel.fileno(), 1 << 16) if self._poll.poll(timeout * 1000) else None
+
+    def overfills_disk(self) -> bool:
+        return self._folder.is_overfull()
+
+    def kill(self) -> int:
+        with self._channel:
+            os.kill(self.pid, signal.SIGKILL)
+            code = self._server.ask(Reap(self.pid))
+        self._folder.empty()
+        self._forker.free_folders.append(self._folder)
+        return code
+
+    def release(self) -> None:
+        self.kill()

@@ -1,0 +1,31 @@
+"""What a judge tells its fork servers."""
+
+from msgspec import Struct
+
+from autograder.data.settings import Rules
+from autograder.sandbox.reach import Reach
+
+
+class Setup(Struct):
+    control: int  # the descriptor on which orders come
+    modules: list[str]  # to import before any fork
+    home: str  # holds the workers' folders
+    rules: Rules
+    reach: Reach | None  # None: no confinement
+    user: int | None
+
+
+class Fork(Struct, tag=True):
+    """Answered with the worker's process id. Its channel comes along as a descriptor."""
+
+    folder: str
+    memory_mb: int
+
+
+class Reap(Struct, tag=True):
+    """Answered with the exit code. Until then, the id cannot pass to another process."""
+
+    pid: int
+
+
+Order = Fork | Reap

@@ -1,0 +1,62 @@
+"""What a worker may read: Python and its libraries, less any secret that lies among them."""
+
+import importlib.util
+import sys
+import sysconfig
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec import Struct
+
+import autograder
+from autograder.data.settings import ALWAYS_ALLOWED
+
+_SYSTEM = "/usr/lib /usr/lib64 /lib /lib64 /usr/share/fonts /etc/ld.so.cache /etc/localtime"
+# Any installed copy of this package carries the solutions.
+_COPIES = ("", "*-packages/", "python*/*-packages/")
+
+
+class Reach(Struct):
+    roots: list[str]
+    secrets: list[str]  # that exist
+    readable: list[str] = []  # the roots, carved so that no secret is beneath one
+    listable: list[str] = []  # the folders that were carved: imports must still list them
+
+
+def find_reach(secrets: Iterable[Path], allowed: Iterable[str]) -> Reach:
+    package = Path(autograder.__file__).parent
+    paths = [Path(path) for path in _SYSTEM.split()] + [package, Path(sys.base_prefix, "lib")]
+    paths += [Path(sysconfig.get_path(key)) for key in ("stdlib", "purelib", "platlib")]
+    for name in (*ALWAYS_ALLOWED[:3], "msgspec", *allowed):
+        if (spec := importlib.util.find_spec(name)) and spec.origin and spec.has_location:
+            home = (
+                Path(spec.origin).parent if spec.submodule_search_locations else Path(spec.origin)
+            )
+            # A package's neighbours are its dependencies, unless it is someone's checkout.
+            paths.append(home.parent if home.parent.name.endswith("-packages") else home)
+    roots = {path.resolve() for path in paths if path.exists()}
+    copies = [
+        copy
+        for root in roots
+        for stem in _COPIES
+        for copy in root.glob(f"{stem}autograder/bundled")
+    ]
+    hidden = {path.resolve() for path in (*secrets, *copies, package / "bundled") if path.exists()}
+    reach = Reach(sorted(map(str, roots)), sorted(map(str, hidden)))
+    for root in roots:
+        _carve(root, hidden, reach)
+    return reach
+
+
+def _carve(path: Path, secrets: set[Path], reach: Reach) -> None:
+    """Landlock can only allow, so a secret is left out by allowing all that lies around it."""
+    if path in secrets:
+        return
+    below = {secret for secret in secrets if secret.is_relative_to(path)}
+    if not below:
+        reach.readable.append(str(path))
+        return
+    reach.listable.append(str(path))
+    for child in path.iterdir():
+        if not child.is_symlink():
+            _carve(child, below, reach)

@@ -1,0 +1,76 @@
+"""The fork server: a fresh, single-threaded process that has loaded libraries and nothing else."""
+
+import gc
+import importlib
+import os
+import shutil
+import socket
+import sys
+from typing import NoReturn
+
+import msgspec
+import psutil
+
+from autograder.sandbox import linux, warmup
+from autograder.sandbox.orders import Fork, Order, Setup
+from autograder.worker import serve
+
+_decode = msgspec.msgpack.Decoder(Order).decode
+_CHANNEL = 3  # where each worker finds its judge
+
+
+def main() -> None:
+    setup = msgspec.json.decode(sys.stdin.buffer.read(), type=Setup)
+    control = socket.socket(fileno=os.dup2(setup.control, 60))
+    os.closerange(3, 60)
+    os.dup2(1, _CHANNEL)  # hold the number
+    for name in setup.modules:
+        importlib.import_module(name)
+    confinement = setup.reach and linux.Confinement(setup.reach, setup.user)
+    worker = serve.prepare(_CHANNEL, _CHANNEL)
+    warmup.warm_up(worker, setup.rules)
+    loaded = psutil.Process().memory_info().vms
+    sys.dont_write_bytecode = True
+    os.environ.clear()
+    gc.freeze()  # a worker's collector would otherwise copy every page that it inherits
+    try:
+        while True:
+            data, descriptors, _, _ = socket.recv_fds(control, 4096, 1)
+            if not data:
+                break
+            order = _decode(data)
+            if isinstance(order, Fork):
+                if confinement:
+                    confinement.prepare(order.folder)
+                if not (answer := os.fork()):
+                    _become_worker(worker, order, descriptors[0], control, confinement, loaded)
+                os.close(descriptors[0])
+            else:
+                answer = os.waitstatus_to_exitcode(os.waitpid(order.pid, 0)[1])
+            control.send(answer.to_bytes(4, "big", signed=True))
+    finally:
+        shutil.rmtree(setup.home, ignore_errors=True)  # the judge may have been killed
+        os._exit(0)
+
+
+def _become_worker(
+    worker: serve.Server,
+    order: Fork,
+    channel: int,
+    control: socket.socket,
+    confinement: linux.Confinement | None,
+    loaded: int,
+) -> NoReturn:
+    try:
+        linux.die_with_parent()
+        os.dup2(channel, _CHANNEL)
+        os.close(channel)
+        os.close(control.fileno())
+        os.chdir(order.folder)
+        linux.limit_resources(loaded + (order.memory_mb << 20))
+        if confinement:
+            confinement.enter(order.folder)
+        os.write(_CHANNEL, b"!")
+        worker.run()
+    finally:
+        os._exit(1)

@@ -1,0 +1,169 @@
+"""The judge's handle on a worker. It believes nothing that the worker says."""
+
+import builtins
+import contextlib
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, NoReturn
+
+import msgspec
+
+from autograder.data import codec
+from autograder.data.messages import HEADER, Call, Fault, Message, Raised, Returned, pack, unpack
+from autograder.worker.meter import TICK, Meter
+from autograder.worker.peer import Peer, Remote
+from autograder.worker.process import Process
+
+_MAX_MESSAGE = codec.MAX_BYTES + (1 << 20)
+_MAX_NESTING = 16
+_GARBLED = (OSError, EOFError, ValueError, RecursionError, msgspec.MsgspecError)
+
+Cause = Literal["timeout", "disk", "size", "crash"]
+
+
+class Threw(Exception):
+    """The code in the worker raised."""
+
+    def __init__(self, reply: Raised) -> None:
+        self.fault = reply.fault
+
+
+class Ended(BaseException):
+    """The worker is gone. No `except Exception` in a check may hide that."""
+
+    def __init__(self, cause: Cause, fault: Fault | None, code: int) -> None:
+        self.cause = cause
+        self.fault = fault  # where it was, if it said
+        self.code = code
+
+
+class Worker(Peer):
+    def __init__(self, process: Process) -> None:
+        super().__init__()
+        self.process = process
+        self.meter = Meter(process)
+        self.alive = True
+        self.stand_ins: Mapping[str, Callable[..., Any]] = {}
+        self.callback_bytes = 0  # the most that it may pass to one of the judge's own functions
+        self.printed = ""
+        self.changed: list[int] | None = None  # if a list, it collects the arguments changed
+        self._inbox = bytearray()
+        self._nesting = 0
+
+    def close(self) -> None:
+        if self.alive:
+            self.alive = False
+            self.process.release()
+
+    def kill(self) -> int:
+        was_alive, self.alive = self.alive, False
+        return self.process.kill() if was_alive else 0
+
+    def end(self, cause: Cause = "crash") -> NoReturn:
+        fault = self._ask_position() if cause == "timeout" else None
+        raise Ended(cause, fault, self.kill())
+
+    def send(self, message: Message) -> None:
+        try:
+            self.process.write(pack(message))
+        except OSError:
+            self.end()
+
+    def receive(self) -> Message:
+        waiting_since = time.monotonic()
+        while True:
+            if (now := time.monotonic()) >= self.meter.next_tick:
+                if self.meter.overdue(silent=now - waiting_since >= TICK):
+                    self.end("timeout")
+                if self.process.overfills_disk():
+                    self.end("disk")
+            try:
+                if message := self._next_message(TICK):
+                    return message
+            except _GARBLED:
+                self.end()
+
+    def _next_message(self, timeout: float) -> Message | None:
+        if not self._is_complete():
+            chunk = self.process.read(timeout)
+            if chunk == b"":
+                raise EOFError
+            self._inbox += chunk or b""
+            if not self._is_complete():
+                return None
+        end = HEADER + int.from_bytes(self._inbox[:HEADER], "big")
+        body, self._inbox = self._inbox[HEADER:end], self._inbox[end:]
+        return unpack(body)
+
+    def _is_complete(self) -> bool:
+        size = int.from_bytes(self._inbox[:HEADER], "big")
+        if size > _MAX_MESSAGE:
+            raise ValueError("too long a message")
+        return len(self._inbox) >= HEADER + size
+
+    def _ask_position(self) -> Fault | None:
+        if sys.platform == "win32":
+            return None
+        with contextlib.suppress(*_GARBLED):
+            os.kill(self.process.pid, signal.SIGXCPU)
+            for _ in range(4):
+                if isinstance(reply := self._next_message(TICK), Raised):
+                    self.printed = reply.printed
+                    return reply.fault
+        return None
+
+    def fetch(self, message: Message) -> Returned:
+        reply = self.request(message)
+        if not isinstance(reply, (Returned, Raised)):
+            self.end()
+        self.printed = reply.printed or self.printed
+        if isinstance(reply, Raised):
+            raise Threw(reply)
+        return reply
+
+    def use(self, call: Call) -> Any:
+        call.watch = self.changed is not None
+        reply = self.fetch(call)
+        if self.changed is not None:
+            self.changed += [position for position in reply.changed[:1] if 0 <= position < 9]
+        try:
+            return self.decode(reply.value)
+        except codec.Malformed:
+            self.end()
+
+    def answer(self, call: Call) -> Returned | Raised:
+        if self._nesting >= _MAX_NESTING:
+            self.end()
+        self._nesting += 1
+        try:
+            return Returned(self.encode(self._perform(call)))
+        except Exception as error:
+            return Raised(_plain_fault(error))
+        finally:
+            self._nesting -= 1
+
+    def _perform(self, call: Call) -> Any:
+        named = call.target
+        target = self.stand_ins[named] if isinstance(named, str) else self.exports[named]
+        relayed = isinstance(named, str) or isinstance(target, Remote)
+        if call.attribute:
+            if not isinstance(target, Remote) or call.attribute.startswith("_"):
+                raise AttributeError(call.attribute)
+            return getattr(target, call.attribute)
+        if not relayed and len(call.arguments) > self.callback_bytes:
+            self.end("size")
+        args, kwargs = self.decode(call.arguments) if relayed else codec.decode(call.arguments)
+        return target(*args, **kwargs)
+
+
+def _plain_fault(error: Exception) -> Fault:
+    if isinstance(error, Threw):
+        name, message = error.fault.builtin, error.fault.message.partition(": ")[2]
+    else:
+        name, message = type(error).__name__, str(error)
+    kind = getattr(builtins, name, None)
+    is_builtin = isinstance(kind, type) and issubclass(kind, Exception)
+    return Fault(name if is_builtin else "RuntimeError", message.encode(errors="replace").decode())

@@ -1,0 +1,44 @@
+"""Turn an exception in submitted code into a plain report."""
+
+import errno
+import traceback
+from collections.abc import Iterable
+from types import FrameType
+
+from msgspec.structs import replace
+
+from autograder.data.codec import TooLarge
+from autograder.data.messages import Fault
+from autograder.data.program import FILENAME_PREFIX
+from autograder.worker.gate import Forbidden
+
+_MESSAGE_LENGTH = 1000
+
+
+def describe(error: BaseException) -> Fault:
+    builtin = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
+    fault = locate(Fault(builtin.__name__), traceback.walk_tb(error.__traceback__))
+    if isinstance(error, MemoryError):
+        traceback.clear_frames(error.__traceback__)
+        return replace(fault, cause="memory")
+    if isinstance(error, TooLarge):
+        return replace(fault, cause="size")
+    if isinstance(error, Forbidden):
+        return replace(fault, cause="forbidden", name=error.name)
+    if isinstance(error, PermissionError):
+        fault = replace(fault, cause="blocked")
+    elif isinstance(error, OSError) and error.errno in (errno.EFBIG, errno.ENOMEM):
+        fault = replace(fault, cause="disk" if error.errno == errno.EFBIG else "memory")
+    elif isinstance(error, (NameError, ModuleNotFoundError)):
+        fault = replace(fault, name=str(error.name or ""))
+    message = traceback.format_exception_only(error)[-1].strip()[:_MESSAGE_LENGTH]
+    return replace(fault, message=message.encode(errors="replace").decode())
+
+
+def locate(fault: Fault, frames: Iterable[tuple[FrameType, int]]) -> Fault:
+    """Place the fault at the last of these frames that runs submitted code."""
+    for frame, line in reversed(list(frames)):
+        prefix, _, source = frame.f_code.co_filename.rpartition(FILENAME_PREFIX)
+        if not prefix and source.isdecimal():
+            return replace(fault, source=int(source), line=line or 0, function=frame.f_code.co_name)
+    return fault

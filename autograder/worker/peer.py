@@ -1,0 +1,63 @@
+"""Calls across the wall. Either side may call the other while it waits for an answer."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+from autograder.data import codec
+from autograder.data.messages import Call, Message, Raised, Returned
+
+
+class Remote:
+    """A function or object that lives on the other side."""
+
+    def __init__(self, peer: "Peer", target: str | int) -> None:
+        self._peer = peer
+        self._target = target
+
+    def __call__(self, *args: object, **kwargs: object) -> Any:
+        return self._peer.use(Call(self._target, self._peer.encode((args, kwargs))))
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return self._peer.use(Call(self._target, attribute=name))
+
+
+class Peer(ABC):
+    def __init__(self) -> None:
+        self.exports: list[Any] = []
+
+    @abstractmethod
+    def send(self, message: Message) -> None: ...
+
+    @abstractmethod
+    def receive(self) -> Message: ...
+
+    @abstractmethod
+    def answer(self, call: Call) -> Returned | Raised: ...
+
+    @abstractmethod
+    def use(self, call: Call) -> Any:
+        """Make the call, then return its value or raise."""
+
+    def is_shared(self, value: object) -> bool:
+        """Whether the other side gets a handle on this object, which is not plain data."""
+        return callable(value)
+
+    def request(self, message: Message) -> Message:
+        self.send(message)
+        while isinstance(reply := self.receive(), Call):
+            self.send(self.answer(reply))
+        return reply
+
+    def encode(self, value: object) -> bytes:
+        return codec.encode(value, self._export)
+
+    def decode(self, data: bytes) -> Any:
+        return codec.decode(data, lambda handle: Remote(self, handle))
+
+    def _export(self, value: object) -> int | None:
+        if not self.is_shared(value):
+            return None
+        self.exports.append(value)
+        return len(self.exports) - 1

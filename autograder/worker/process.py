@@ -1,0 +1,61 @@
+"""What the judge needs of a worker process, however it was started."""
+
+import os
+import sys
+from collections.abc import Collection
+from pathlib import Path
+from typing import Protocol
+
+import autograder
+
+
+class Process(Protocol):
+    pid: int
+    # Wall time allowed per second of the limit, where CPU time and sleep don't end a call first.
+    patience: float
+
+    def write(self, data: bytes) -> None: ...
+
+    def read(self, timeout: float) -> bytes | None:
+        """Some bytes; None if none came in time; empty if the process hung up."""
+
+    def overfills_disk(self) -> bool: ...
+
+    def kill(self) -> int:
+        """End it and clear up after it. Returns the exit code, or minus the signal."""
+
+    def release(self) -> None:
+        """It did no harm and is no longer needed."""
+
+
+class Launcher(Protocol):
+    def start(self, packages: Collection[str], memory_mb: int) -> Process:
+        """A worker that is likely to import these packages."""
+
+    def close(self) -> None: ...
+
+
+def python_command(module: str) -> list[str]:
+    """Run a module's `main` with this copy of the package, and no other folder, on the path."""
+    home = str(Path(autograder.__file__).parent.parent)
+    code = f"import sys; sys.path.insert(0, {home!a}); import autograder; del sys.path[0]"
+    return [sys.executable, "-P", "-c", f"{code}; from {module} import main; main()"]
+
+
+def scrubbed_environment() -> dict[str, str]:
+    """What Python needs to start. The rest may hold the instructor's secrets."""
+    needed = (
+        "HOME USERPROFILE APPDATA LOCALAPPDATA SYSTEMROOT WINDIR PATH LD_LIBRARY_PATH "
+        "PYTHONHOME PYTHONUSERBASE MPLCONFIGDIR XDG_CACHE_HOME OPENBLAS_CORETYPE"
+    )
+    return {name: os.environ[name] for name in needed.split() if name in os.environ} | {
+        "PYTHONHASHSEED": "0",
+        "PYTHONUTF8": "1",
+        "MPLBACKEND": "agg",
+        # A thread that started before the confinement would stay outside it.
+        "OPENBLAS_NUM_THREADS": "1",
+        "OMP_NUM_THREADS": "1",
+        "MKL_NUM_THREADS": "1",
+        "VECLIB_MAXIMUM_THREADS": "1",
+        "MALLOC_ARENA_MAX": "1",  # each arena would take 64 MB of the memory limit
+    }

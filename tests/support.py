@@ -1,0 +1,39 @@
+"""Real submissions, graded by the real engine."""
+
+import atexit
+import contextlib
+import functools
+from pathlib import Path
+
+from autograder.course import find_course
+from autograder.engine.grader import open_grader
+
+ROOT = Path(__file__).parent.parent
+_open = contextlib.ExitStack()
+atexit.register(_open.close)
+
+
+def reference(name="perceptron"):
+    return (ROOT / "solutions" / name / "reference.py").read_text(encoding="utf-8")
+
+
+@functools.cache
+def grader(name="perceptron"):
+    """One per assignment for the whole test run, since starting one takes about a second."""
+    return _open.enter_context(open_grader(find_course(ROOT).assignment(name)))
+
+
+def grade(submission, name="perceptron"):
+    """Grade source text, or a dict of files."""
+    files = {f"{name}.py": submission.encode()} if isinstance(submission, str) else submission
+    return grader(name).mark(files)
+
+
+def scores(result):
+    return {question.name: question.score for question in result.questions}
+
+
+def lost(result):
+    """The questions that did not earn full marks."""
+    assert result.status == "graded", result
+    return {question.name for question in result.questions if question.score < question.maximum}
