@@ -6,7 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from autograder.authoring.values import Wrong, as_array, as_list, as_number, as_parts, kind_of
+from autograder.authoring.values import (
+    Wrong,
+    as_array,
+    as_list,
+    as_number,
+    as_parts,
+    holds_only_numbers,
+    kind_of,
+)
 
 RTOL, ATOL = 1e-5, 1e-6
 
@@ -85,9 +93,10 @@ def compare(
         raise Wrong(f"{what} should be {expected!r}")
 
 
-def _sort_key(item: object) -> tuple[float, str]:
-    is_small = isinstance(item, (int, float, np.integer, np.floating)) and abs(item) < 1e300
-    return (float(item), "") if is_small else (math.inf, item if isinstance(item, str) else "")  # type: ignore[arg-type]
+def _sort_key(item: Any) -> tuple[float, str]:
+    if isinstance(item, str):
+        return math.inf, item
+    return (as_number(item) if holds_only_numbers(item) else math.inf), ""
 
 
 def _is_list_of_numbers(value: object) -> bool:

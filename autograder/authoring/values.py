@@ -109,7 +109,7 @@ def as_list(value: object, what: str = "the answer", any_order: bool = False) ->
 
 def as_parts(value: object, count: int, what: str = "the answer") -> list[Any]:
     """The parts of an answer such as `(w, b)`."""
-    if not isinstance(value, (list, tuple)) and np.ndim(value) == 0:
+    if not isinstance(value, (list, tuple)) and not getattr(value, "ndim", 0):
         raise _wrong_type(what, f"a tuple of {count} parts", value)
     parts = as_list(value, what)
     if len(parts) != count:

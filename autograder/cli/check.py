@@ -1,5 +1,6 @@
 """`autograder check`: one submission, explained in the terminal."""
 
+from decimal import Decimal
 from pathlib import Path
 from typing import Annotated
 
@@ -22,6 +23,7 @@ def check(
 ) -> None:
     """Check one submission. Exits with 1 if any check fails."""
     from autograder.course import find_course
+    from autograder.data.results import format_points
     from autograder.engine.grader import open_grader
     from autograder.intake import read_files
     from autograder.marking.text import report
@@ -33,7 +35,7 @@ def check(
         result = grader.mark(files)
     print(report(result))
     if not hidden and result.questions:
-        points = sum(check.points for check in chosen.hidden_checks)
-        print(f"Hidden checks, which were not run, are worth {points.normalize():f} more.")
+        points = sum((check.points for check in chosen.hidden_checks), Decimal(0))
+        print(f"Hidden checks, which were not run, are worth {format_points(points)} more.")
     if not result.questions or any(question.failures for question in result.questions):
         raise typer.Exit(1)

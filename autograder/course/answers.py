@@ -48,7 +48,7 @@ def _make_question(assignment: Assignment, name: str, hidden: bool) -> Question:
 
 
 def _draw(check: Check, seed: str) -> list[dict[str, Any]]:
-    drawn = []
+    drawn: list[Any] = []
     for number in range(check.cases):
         entropy = hashlib.sha256(f"{seed}/{check.seed}/{number}".encode()).digest()
         rng = np.random.default_rng(int.from_bytes(entropy, "big"))

@@ -84,7 +84,7 @@ class _Writer:
             number = int(value)
             return number if -(2**63) <= number < 2**63 else ["int", hex(number)]
         if isinstance(value, tuple):
-            return ["tuple", *[self.write(item, depth - 1) for item in value]]
+            return ["tuple", *self._items(value, depth)]
         if isinstance(value, np.bool_):
             return bool(value)
         if isinstance(value, str):
@@ -100,14 +100,17 @@ class _Writer:
                 *self._keys(value, depth),
             ]
         if isinstance(value, (Sequence, Iterator, MappingView)) and not isinstance(value, bytes):
-            return ["list", *[self.write(item, depth - 1) for item in value]]
+            return ["list", *self._items(value, depth)]
         name = value.type_name if isinstance(value, Opaque) else type(value).__name__
         return ["object", name[:60], self.export(value)]
 
     def _keys(self, keys: Any, depth: int) -> list[object]:
         if len(keys) > MAX_KEYS:
             raise TooLarge
-        return [self.write(key, depth - 1) for key in keys]
+        return self._items(keys, depth)
+
+    def _items(self, items: Any, depth: int) -> list[object]:
+        return [self.write(item, depth - 1) for item in items]
 
     def _array(self, array: np.ndarray, depth: int) -> object:
         self._spend(max(array.nbytes, array.size))

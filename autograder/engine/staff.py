@@ -1,4 +1,4 @@
-"""Run the staff's own code in workers: a stand-in gets a student's arguments, a mistake may loop."""
+"""Run the staff's code in workers: a stand-in gets a student's arguments, a mistake may loop."""
 
 import ast
 from collections.abc import Callable

@@ -70,7 +70,7 @@ def show(value: Any, limit: int = _MAX_ANSWER_ITEMS, exact: bool = False) -> str
     counter = itertools.count()
 
     def join(items: Any, write: Callable[[Any], str]) -> str:
-        texts = []
+        texts: list[str] = []
         for item in items:
             if next(counter) >= limit:
                 return ", ".join([*texts, "..."])

@@ -6,7 +6,7 @@ that cannot be found in the student's own text or among Python's built-in names.
 
 import builtins
 import signal
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from autograder.data.messages import Fault, Open
 from autograder.data.program import Program, Slice
@@ -18,6 +18,18 @@ _TOO_MUCH = {
     "memory": "It used more memory than is allowed.",
     "disk": "It wrote more to disk than is allowed.",
     "size": "It returned or passed on a value that is far too large or too deeply nested.",
+}
+_HINTS = {
+    "NotImplementedError": "Is the skeleton's `raise NotImplementedError` still there?",
+    "RecursionError": "A function seems to call itself without end.",
+    "SystemExit": "Return the answer; don't exit.",
+    "EOFError": "Nobody is there to answer `input()`. Use the arguments.",
+    "FileNotFoundError": "Files on your computer are not here. Use the arguments.",
+}
+_EXCEPTIONS = {
+    name
+    for name, kind in vars(builtins).items()
+    if isinstance(kind, type) and issubclass(kind, BaseException)
 }
 
 
@@ -48,15 +60,13 @@ class Subject:
                 "using the network or touching a file outside its own folder."
             )
             return Outcome("blocked", reason, place=place, detail=fault.message)
-        is_builtin = isinstance(kind := getattr(builtins, fault.builtin, None), type)
-        name = fault.builtin if is_builtin and issubclass(kind, BaseException) else "Exception"
+        name = fault.builtin if fault.builtin in _EXCEPTIONS else "Exception"
         reason = f"It raised {name}{self._inside(fault)}."
-        if name == "ModuleNotFoundError" and self._mentions(fault.name):
+        if name == "ModuleNotFoundError" and fault.name in self.slice.imports:
             reason = f"It needs the module {fault.name}, which is not available in this course."
         elif name == "NameError" and fault.name in self.slice.reaches:
             reason = f"It uses the name {fault.name}, which is not defined{self._inside(fault)}."
-        hint = self._exception_hint(name)
-        return Outcome("raised", reason, hint, place, fault.message, value=name)
+        return Outcome("raised", reason, _HINTS.get(name, ""), place, fault.message, value=name)
 
     def explain_end(self, ended: Ended, seconds: float) -> Outcome:
         if ended.cause == "timeout":
@@ -78,20 +88,11 @@ class Subject:
             return None
         # Each cause is used once, so that two which blame each other come to an end.
         others = {other: fault for other, fault in self.lost.items() if other != name}
-        earlier = Subject(**vars(self) | {"lost": others}).explain_exception(self.lost[name])
+        earlier = replace(self, lost=others).explain_exception(self.lost[name])
         if earlier.kind == "raised" and earlier.value not in ("ModuleNotFoundError", "NameError"):
             reason = f"It needs {name}, but the line that defines it raised {earlier.value}."
-            return Outcome(**vars(earlier) | {"reason": reason})
+            return replace(earlier, reason=reason)
         return earlier
-
-    def _exception_hint(self, name: str) -> str:
-        return {
-            "NotImplementedError": "Is a `raise NotImplementedError` from the skeleton still there?",
-            "RecursionError": "A function seems to call itself without end.",
-            "SystemExit": "Return the answer; don't exit.",
-            "EOFError": "Nobody is there to answer `input()`. Use the arguments.",
-            "FileNotFoundError": "Files on your computer are not here. Use the arguments.",
-        }.get(name, "")
 
     def _place(self, fault: Fault) -> Place | None:
         if 0 <= fault.source < len(self.program.sources):
@@ -103,6 +104,3 @@ class Subject:
     def _inside(self, fault: Fault) -> str:
         is_other = fault.function != self.target and fault.function in self.functions
         return f" in your {fault.function}" if is_other else ""
-
-    def _mentions(self, module: str) -> bool:
-        return module in self.slice.imports

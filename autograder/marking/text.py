@@ -1,4 +1,4 @@
-"""Failures as plain text: the same words in a terminal, under pytest, in Otter and on Gradescope."""
+"""Failures as plain text: the same words in a terminal, pytest, Otter and Gradescope."""
 
 import re
 import textwrap

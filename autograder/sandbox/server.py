@@ -26,7 +26,7 @@ def main() -> None:
     os.dup2(1, _CHANNEL)  # hold the number
     for name in setup.modules:
         importlib.import_module(name)
-    confinement = setup.reach and linux.Confinement(setup.reach, setup.user)
+    confinement = linux.Confinement(setup.reach, setup.user) if setup.reach else None
     worker = serve.prepare(_CHANNEL, _CHANNEL)
     warmup.warm_up(worker, setup.rules)
     loaded = psutil.Process().memory_info().vms

@@ -5,7 +5,7 @@ import sys
 import numpy as np
 
 from autograder.data import codec
-from autograder.data.messages import Call, Open, pack, unpack
+from autograder.data.messages import Call, Message, Open, pack, unpack
 from autograder.data.program import MAIN, Statement
 from autograder.data.settings import Rules
 from autograder.worker.serve import Server
@@ -33,7 +33,10 @@ def draw(ax, X, y):
 def warm_up(worker: Server, rules: Rules) -> None:
     statement = Statement.of_module(_EXERCISE, "<warm-up>")
     arguments = codec.encode(([np.eye(2), np.array([1, -1])], {}))
-    messages = [Open({MAIN: [statement]}, rules=rules), Call("compute", arguments, watch=True)]
+    messages: list[Message] = [
+        Open({MAIN: [statement]}, rules=rules),
+        Call("compute", arguments, watch=True),
+    ]
     canvas = sys.modules.get("autograder.worker.canvas")
     for message in messages * _ROUNDS + [Call("draw", arguments, draws=True)] * bool(canvas):
         pack(worker.handle(unpack(pack(message)[4:])))

@@ -53,9 +53,9 @@ def prepare() -> None:
     def seed_repeatably(self: random.Random, a: Any = None, version: int = 2) -> None:
         seed(self, _entropy.getrandbits(64) if a is None else a, version)
 
-    os.urandom = random._urandom = _entropy.randbytes  # type: ignore[attr-defined, assignment]
+    os.urandom = random._urandom = _entropy.randbytes  # type: ignore[attr-defined]
     random.Random.seed = seed_repeatably  # type: ignore[method-assign]
-    random.seed = random._inst.seed  # type: ignore[attr-defined]
+    random.seed = random._inst.seed
 
 
 def reset() -> None:

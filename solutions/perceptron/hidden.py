@@ -55,19 +55,19 @@ def update_integer_weights(rng):
 
 
 def separable(rng, n, d, epochs, bias=True):
-    """Data on which the perceptron makes its last update in this epoch, on the last row too."""
+    """Data whose last update comes in this epoch, and on which the last row and the bias matter."""
     while True:
         X = halves(rng, n, d)
         y = np.where(X @ halves(rng, d) + (2.25 if bias else 0) > 0, 1, -1)
         _, b, updates, converged = fit(X, y, epochs + 1, bias)
         if (
             converged
-            and not fit(X, y, epochs, bias)[3]
             and updates > epochs + 1
-            and bias == bool(b)
+            and bool(b) == bias
+            and not fit(X, y, epochs, bias)[3]
+            and fit(X[:-1], y[:-1], epochs + 1, bias)[2] != updates
         ):
-            if fit(X[:-1], y[:-1], epochs + 1, bias)[2] != updates:
-                return dict(X=X, y=y)
+            return dict(X=X, y=y)
 
 
 @check("fit", points=1.25, judge=training)

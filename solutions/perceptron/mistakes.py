@@ -186,7 +186,7 @@ def tie_to_largest(X, W, b):
 
 @mistake("predict_one_vs_rest")
 def signs_compared(X, W, b):
-    """You compare the classes' yes-or-no votes. Compare their scores, which say how sure each is."""
+    """You compare the classes' yes-or-no votes. Compare their scores instead."""
     return np.argmax(X @ W.T + b > 0, axis=1)
 
 
