@@ -1,0 +1,122 @@
+"""A submission's files: which are code, and which module an import means."""
+
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from os.path import commonprefix
+from pathlib import PurePosixPath
+
+from autograder.data.program import MAIN, Source
+from autograder.data.results import Place
+from autograder.loading.bindings import Binding
+from autograder.loading.module import Module
+from autograder.loading.sources import UnusableFile, is_notebook, read_sources
+from autograder.loading.steps import Step, read_steps
+
+_JUNK = re.compile(
+    r"(?i)(^|/)(\.\w[^/]*|__MACOSX|__pycache__|venv|site-packages|node_modules"
+    r"|Thumbs\.db|desktop\.ini)(/|$)|(\.pyc|~|:Zone\.Identifier)$"
+)
+_CODE = re.compile(r"(?i)\.(py[w3]?|ipynb)\b[^/]*$")
+_MAYBE_CODE = re.compile(r"(?i)(\.txt|\.json|(^|/)[^./]+)$")
+# A student's file never stands in for one of these.
+RESERVED = {"numpy", "scipy", "matplotlib", "mpl_toolkits", "pylab", "otter", "pytest", "conftest"}
+RESERVED |= {"autograder", "sitecustomize", "usercustomize", MAIN, *sys.stdlib_module_names}
+
+
+class Library:
+    def __init__(
+        self, files: Mapping[str, bytes], provided: Mapping[str, bytes], questions: Collection[str]
+    ) -> None:
+        self.questions, self.provided = questions, provided
+        copies = {PurePosixPath(path).name for path in provided} - {"__init__.py"}
+        self.files = {
+            path: files[path]
+            for path in sorted(files)
+            if not _JUNK.search(path) and path.rpartition("/")[2] not in copies
+        }
+        self.code: dict[str, list[Source]] = {}
+        self.unusable: dict[str, UnusableFile] = {}
+        self.sources: list[Source] = []  # of the modules made so far
+        self._modules: dict[tuple[str, str], Module] = {}
+        self._importable: dict[str, list[str]] = defaultdict(list)
+        for path, data in [*self.files.items(), *provided.items()]:
+            self._read(path, data)
+        for path in self.code:
+            self._register(path)
+
+    def module(self, path: str, name: str = MAIN) -> Module:
+        if (name, path) not in self._modules:
+            module = self._modules[name, path] = Module(name, path, self.questions)
+            package = name if path.endswith("/__init__.py") else name.rpartition(".")[0]
+            for source in self.code.get(path, ()):
+                self.sources.append(source)
+                number = len(self.sources) - 1
+                for step in read_steps(source.text, number, package):
+                    if isinstance(step, Step):
+                        self._expand_stars(step, module)
+                        module.add(step)
+                    else:
+                        module.errors.append((number, step))
+        return self._modules[name, path]
+
+    def resolve(self, chain: str, importer: Module) -> tuple[list[Module], str]:
+        """The helper modules along an absolute chain, outermost first, and the rest of it."""
+        modules: list[Module] = []
+        parts = chain.split(".")
+        while len(modules) < len(parts):
+            name = ".".join(parts[: len(modules) + 1])
+            if name not in self._importable:
+                break
+            path = max(self._importable[name], key=lambda path: self._nearness(path, importer))
+            modules.append(self.module(path, name))
+        return modules, ".".join(parts[len(modules) :])
+
+    def place(self, source: int, line: int) -> Place:
+        return self.sources[source].place(line)
+
+    def _nearness(self, path: str, importer: Module) -> tuple[bool, bool, int, int]:
+        shared = commonprefix([path.split("/")[:-1], importer.path.split("/")[:-1]])
+        return path in self.provided, path.endswith(".py"), len(shared), -path.count("/")
+
+    def _read(self, path: str, data: bytes) -> None:
+        named_as_code = _CODE.search(path)
+        if not data.strip() and not path.endswith("__init__.py"):
+            return
+        if named_as_code or (_MAYBE_CODE.search(path) and self._holds_code(data)):
+            try:
+                for name, sources in read_sources(path, data).items():
+                    if name == path or name not in self.code:
+                        self.code[name] = sources
+            except UnusableFile as problem:
+                self.unusable[path] = problem
+
+    def _holds_code(self, data: bytes) -> bool:
+        plain = data.replace(b"\0", b"")  # enough to find ASCII in UTF-16
+        if is_notebook(plain):
+            return b'"cell_type"' in plain
+        return any(f"def {name}(".encode() in plain for name in self.questions)
+
+    def _register(self, path: str) -> None:
+        """Make a file importable from each folder above it, as `sys.path` might have."""
+        parts = path.removesuffix(".py").removesuffix(".ipynb").split("/")
+        for start in range(len(parts)):
+            if parts[start] in RESERVED or parts[start] == "__init__":
+                continue
+            for end in range(start + 1, len(parts)):  # a folder is a package, with or without one
+                self._importable[".".join(parts[start:end])].append(
+                    "/".join([*parts[:end], "__init__.py"])
+                )
+            if parts[-1] != "__init__":
+                self._importable[".".join(parts[start:])].append(path)
+
+    def _expand_stars(self, step: Step, importer: Module) -> None:
+        """`from helper import *` binds the helper's public names."""
+        binds = step.facts.now.binds
+        for star in binds.get("*", ()):
+            modules, rest = self.resolve(star.origin, importer)
+            if rest == "*" and modules[-1].path != importer.path:
+                for name in modules[-1].binders:
+                    if not name.startswith(("_", "*")):
+                        binds[name] = [Binding("import", f"{modules[-1].name}.{name}")]

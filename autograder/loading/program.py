@@ -1,0 +1,121 @@
+"""A submission's files as a Program."""
+
+import marshal
+import re
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from types import MappingProxyType
+
+from autograder.data.program import Program, Slice, Statement
+from autograder.data.results import Note
+from autograder.loading import notes
+from autograder.loading.answers import Answer
+from autograder.loading.choosing import find_attempts
+from autograder.loading.datafiles import named_files
+from autograder.loading.library import Library
+from autograder.loading.module import Module
+from autograder.loading.slicing import Reach
+from autograder.loading.sources import UnusableFile
+from autograder.loading.steps import Step
+
+# Parts of the handout, which students often hand back.
+_IRRELEVANT = re.compile(
+    r"(?i)(^|/)(autograder/|tests/|__\w+__$|(README|LICENSE|requirements)[^/]*$)|\.otter$"
+)
+
+
+def load(
+    files: Mapping[str, bytes],
+    questions: Sequence[str],
+    provided: Mapping[str, bytes] = MappingProxyType({}),
+    *,
+    others: Mapping[str, Sequence[str]] = MappingProxyType({}),
+) -> Program:
+    """Read one student's files, by relative POSIX path, without running any of them.
+
+    `provided` holds the instructor's helper modules and data files, and `others` the
+    questions of the course's other assignments.
+    """
+    try:
+        with warnings.catch_warnings(action="ignore"):  # the compiler's, about the student's code
+            return _assemble(Library(files, provided, questions), questions, others)
+    except UnusableFile as problem:
+        return Program(problem.status, problem.message)
+    except (RecursionError, MemoryError):
+        return Program("refused", "The code is too large or too deeply nested to read.")
+
+
+def _assemble(
+    library: Library, questions: Sequence[str], others: Mapping[str, Sequence[str]]
+) -> Program:
+    chosen, *rest = find_attempts(library, questions, others)
+    main = chosen.module
+    numbers: dict[Step, int] = {}
+    modules = {main: None}
+    slices = {}
+    for question, answer in chosen.answers.items():
+        if answer.state == "written":
+            reach = Reach(library, main, question)
+            modules |= dict.fromkeys(reach.steps)
+            slices[question] = _slice(library, answer, reach, numbers)
+        else:
+            slices[question] = Slice(answer.state, answer.place, answer.problem)
+
+    strings = {text for step in numbers for text in step.facts.strings}
+    named = named_files(library.files, strings, main.path)
+    data = {place: library.files[path] for place, path in named.items()}
+    data |= {path: file for path, file in library.provided.items() if not path.endswith(".py")}
+
+    used = {module.path for module in modules} | set(named.values())
+    rivals = [a.module.path for a in rest if a.module.path not in used and a.differs_from(chosen)]
+    used |= {attempt.module.path for attempt in rest} - set(rivals)
+    unused = [path for path in library.files if path not in used and not _IRRELEVANT.search(path)]
+    attention = [problem.message for problem in library.unusable.values()]
+    if rivals:
+        attention.append(f"Graded {main.path}, but {', '.join(rivals)} holds a different attempt.")
+
+    return Program(
+        "graded",
+        file=main.path,
+        sources=library.sources,
+        statements=[_statement(step) for step in numbers],
+        slices=slices,
+        broken={name: note for module in modules for name, note in _lost(library, module)},
+        data=data,
+        notes=(
+            *notes.syntax_notes(library, modules),
+            *notes.scratch_notes(library, main, numbers),
+            *notes.unused_files_note(unused, main.path),
+        ),
+        attention=tuple(attention),
+    )
+
+
+def _slice(library: Library, answer: Answer, reach: Reach, numbers: dict[Step, int]) -> Slice:
+    modules = {
+        module.name: [numbers.setdefault(step, len(numbers)) for step in reach.in_order(module)]
+        for module in reach.steps
+    }
+    steps = [step for steps in reach.steps.values() for step in steps]
+    loop = reach.first_loop()
+    return Slice(
+        "written",
+        answer.place,
+        modules=modules,
+        reaches=tuple(sorted(reach.names - {""})),
+        imports=tuple(sorted({package for step in steps for package in step.facts.packages})),
+        loop=library.place(*loop) if loop else None,
+    )
+
+
+def _statement(step: Step) -> Statement:
+    binds = tuple(step.facts.now.binds)
+    return Statement(marshal.dumps(step.code), step.source, step.node.lineno, binds)
+
+
+def _lost(library: Library, module: Module) -> Iterator[tuple[str, Note]]:
+    """The names that a syntax error leaves without a working definition."""
+    errors = {name: (source, error) for source, error in module.errors for name in error.names}
+    for name, (source, error) in errors.items():
+        if all(binding.kind == "stub" for binding in module.bindings(name)):
+            yield name, Note(error.message, library.place(source, error.line))

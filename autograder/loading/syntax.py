@@ -1,0 +1,152 @@
+"""Parsing that survives notebook syntax, and loses only the statement that an error is in."""
+
+import ast
+import re
+import textwrap
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_STRING = r"""
+    \"\"\"(?:[^"\\]++|\\.|"(?!""))*+(?:\"\"\")? | '''(?:[^'\\]++|\\.|'(?!''))*+(?:''')?
+    | "(?:[^"\\\n]++|\\.)*+"? | '(?:[^'\\\n]++|\\.)*+'?
+"""
+_TOKEN = re.compile(_STRING + r"| \#[^\n]* | \\\n | [][(){}\n]", re.VERBOSE | re.DOTALL)
+_DEFINITION = r"(?:(?:async +)?def|class) +(\w+)"
+_LANDMARK = re.compile(rf"(?m)^(?:{_DEFINITION} *[(:]|import \w|from \S+ import )")
+_START = re.compile(r"(?m)^(?![\s#)\]}]|(?:else|elif|except|finally)\b|\Z)")
+_HEADER = re.compile(rf"(?:@.*\n(?:[\s)#].*\n|\n)*?)*[ \t]*{_DEFINITION}")
+_ASSIGNMENT = re.compile(r"\s*(\w+(?: *, *\w+)*) *=(?!=)")
+_MAGIC = re.compile(
+    r"""([ \t]*)(?:
+        (?P<target>[\w, ]+= *)? %time(?:it)?\ +(?P<timed>[^-\s].*)
+        | %run\ +(?:-\w\ +)*["']?(?:\S*/)?(?P<script>\w+).*
+        | (?:[\w, ]+= *)? [%!?](?:.*\\\n)*.*
+        | [\w.]+\?+[ \t]*$ | (?:pip3?|conda)\ install\ .*
+    )""",
+    re.VERBOSE | re.MULTILINE,
+)
+FAILURES = (SyntaxError, ValueError, RecursionError, MemoryError)
+
+
+class Broken(NamedTuple):
+    """A top-level statement that is not Python."""
+
+    line: int
+    message: str
+    names: tuple[str, ...] = ()  # what it was meant to define
+    returns: bool = False  # it holds a `return` that has slipped out of its function
+
+
+def diagnose(error: Exception) -> tuple[int, str]:
+    """The line and message of a failure to parse or compile."""
+    if isinstance(error, SyntaxError):
+        return error.lineno or 1, re.sub(r" \(detected at .*| on line \d+", "", error.msg)
+    return 1, "this statement is too long or too deeply nested"
+
+
+def parse(text: str) -> list[ast.stmt | Broken]:
+    try:
+        return list(ast.parse(text).body)
+    except FAILURES:
+        return list(_parse_piecemeal(_unindent(text) + "\n"))
+
+
+def _unindent(text: str) -> str:
+    """Like IPython, forgive a cell that is indented, or pasted with its prompts."""
+    if text.lstrip().startswith(">>> "):
+        return re.sub(r"(?m)^ *(>>>|\.\.\.) ?", "", text)
+    first = re.search(r"(?m)^([ \t]*)[^\s#%!]", text)
+    return re.sub(f"(?m)^{first[1]}", "", text) if first and first[1] else text
+
+
+def _parse_piecemeal(text: str) -> Iterator[ast.stmt | Broken]:
+    start, offset = 0, 0
+    # Each unclosed bracket is a long, wasted scan. Past this much waste, scans are cut short.
+    patience = 10 * len(text)
+    while start < len(text):
+        limit = len(text) if patience > 0 else _next_start(text, start)
+        code, end, closed = _scan_statement(text, start, limit)
+        parsed = _parse_statement(code, offset)
+        if isinstance(parsed[0], Broken) and (not closed or _LANDMARK.search(code, _body(code))):
+            # An unclosed bracket or quote has swallowed what follows it.
+            patience -= end - start
+            end = _next_start(text, start)
+            last_line = offset + text.count("\n", start, end)
+            if parsed[0].line > last_line:
+                parsed = [parsed[0]._replace(line=offset + 1, message="a quote is never closed")]
+        yield from parsed
+        start, offset = end, offset + text.count("\n", start, end)
+
+
+def _body(text: str, start: int = 0) -> int:
+    """A position past the statement's beginning, and past its decorators."""
+    header = _HEADER.match(text, start)
+    return header.end() if header else start + 1
+
+
+def _next_start(text: str, start: int) -> int:
+    found = _START.search(text, _body(text, start))
+    return found.start() if found else len(text)
+
+
+def _scan_statement(text: str, start: int, limit: int) -> tuple[str, int, bool]:
+    """The statement at `start` as plain Python, its end, and whether its brackets close."""
+    lines: list[str] = []
+    position, closed, decorated = start, True, False
+    while closed and position < limit:
+        if _START.match(text, position):
+            if lines and not decorated:
+                break
+            decorated = text[position] == "@"
+        if magic := _MAGIC.match(text, position):
+            line, end = _python_in(magic), magic.end() + 1
+        else:
+            end, closed = _scan_line(text, position, limit)
+            line = text[position:end]
+        lines.append(line)
+        position = end
+    return "".join(lines), position, closed
+
+
+def _scan_line(text: str, start: int, limit: int) -> tuple[int, bool]:
+    depth = 0
+    for token in _TOKEN.finditer(text, start, limit):
+        if token[0] == "\n" and (depth <= 0 or _LANDMARK.match(text, token.end())):
+            return token.end(), depth <= 0
+        depth += (token[0] in "([{") - (token[0] in ")]}")
+    return limit, False
+
+
+def _python_in(magic: re.Match[str]) -> str:
+    if magic["timed"]:
+        python = (magic["target"] or "") + magic["timed"]
+    else:
+        python = f"from {magic['script']} import *" if magic["script"] else "pass"
+    return magic[1] + python + "\n" * (magic[0].count("\n") + 1)
+
+
+def _parse_statement(code: str, offset: int, *, split: bool = True) -> list[ast.stmt | Broken]:
+    try:
+        tree = ast.increment_lineno(ast.parse(code), offset)
+    except FAILURES as error:
+        line, message = diagnose(error)
+        if split and isinstance(error, IndentationError) and (parts := _split_at(code, line)):
+            before = _parse_statement(parts[0], offset, split=False)
+            if not isinstance(before[0], Broken):
+                return before + _parse_statement(parts[1], offset + line - 1, split=False)
+        header, assignment = _HEADER.match(code), _ASSIGNMENT.match(code)
+        names = tuple(re.findall(r"\w+", match[1])) if (match := header or assignment) else ()
+        returns = not split and not header and bool(re.search(r"(?m)^\s+return\b", code))
+        return [Broken(offset + line, message, names, returns)]
+    return list(tree.body) or [ast.Pass(lineno=offset + 1, col_offset=0)]
+
+
+def _split_at(code: str, line: int) -> tuple[str, str] | None:
+    """Separate a stray indented block from the sound statement above it."""
+    *lines, stray = code.split("\n", line - 1)
+    above = "\n".join(lines)
+    if _LANDMARK.search(above, _body(above)):
+        return None
+    if _HEADER.match(stray):
+        return above, textwrap.dedent(stray)
+    return None if _HEADER.match(above) else (above, stray)
