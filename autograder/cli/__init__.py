@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from autograder.cli.audit import audit
 from autograder.cli.check import check
 from autograder.data.errors import UserError
 
@@ -16,6 +17,7 @@ app = typer.Typer(
 )
 
 app.command()(check)
+app.command()(audit)
 
 
 @app.callback()

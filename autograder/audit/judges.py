@@ -1,0 +1,71 @@
+"""Feed junk to every judge. It must refuse it, and only ever by raising `Wrong`."""
+
+import copy
+from collections.abc import Iterator
+from typing import Any
+
+from autograder.audit import junk
+from autograder.audit.findings import Trial
+from autograder.authoring import Wrong, compare
+from autograder.course import Assignment
+from autograder.data.errors import UserError
+from autograder.engine.grader import Grader
+from autograder.marking.outcome import Spies, judge
+from autograder.marking.plan import Case, Question
+
+_ADVICE = "Read `got` with as_array, as_number or as_parts, and write tests that NaN fails"
+
+
+def try_judges(grader: Grader) -> Iterator[Trial]:
+    assignment = grader.assignment
+    for question in grader.plan.questions:
+        tried, refused = dict[str, None](), set[str]()
+        for check, cases in question.by_check():
+            subject = f"{check.origin}: {check.name}"
+            try:
+                verdicts = [pair for case in cases for pair in _feed(assignment, question, case)]
+            except UserError as error:
+                yield Trial(subject, f"{error}. {_ADVICE}")
+                refused |= tried.keys()
+                continue
+            names = dict.fromkeys(name for name, _ in verdicts)
+            stopped = {name for name, accepted in verdicts if not accepted}
+            tried, refused = tried | names, refused | stopped
+            let_in = [n for n in (*junk.NONSENSE, junk.ALL_NAN) if n in names.keys() - stopped]
+            if let_in:
+                refused |= tried.keys()  # one complaint is enough
+            yield Trial(subject, f"its judge accepts {let_in[0]}. {_ADVICE}" if let_in else "")
+        if unnoticed := [name for name in tried if name not in refused]:
+            yield Trial(question.name, f"every check accepts {unnoticed[0]}")
+
+
+def _feed(assignment: Assignment, question: Question, case: Case) -> Iterator[tuple[str, bool]]:
+    """Each kind of junk that differs from the right answer, and whether it was accepted."""
+    calls = _calls_of_reference(assignment, question, case)
+    for name, answer in junk.drawings() if question.draws else junk.like(case.expected):
+        try:
+            with assignment.blaming_author(case.check):
+                accepted = not judge(case, answer, calls).kind
+        except UserError as error:
+            raise UserError(f"its judge breaks on {name}: {error}") from None
+        if not (accepted and _is_same(answer, case.expected)):
+            yield name, accepted
+
+
+def _calls_of_reference(
+    assignment: Assignment, question: Question, case: Case
+) -> dict[str, list[dict[str, Any]]]:
+    """With the right calls on record, a judge goes on to look at the answer."""
+    spies = Spies(case)
+    if case.callbacks and not question.draws:
+        reference, arguments = assignment.references[question.name], copy.deepcopy(spies.arguments)
+        case.check.run(reference, **arguments) if case.check.run else reference(**arguments)
+    return spies.calls
+
+
+def _is_same(answer: Any, expected: Any) -> bool:
+    try:
+        compare(answer, expected)
+    except Wrong:
+        return False
+    return True

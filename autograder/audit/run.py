@@ -1,0 +1,113 @@
+"""Put assignments through every test, under several seeds and on several cores."""
+
+import contextlib
+import dataclasses
+import multiprocessing
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+
+from autograder.audit.constants import try_constants
+from autograder.audit.findings import Report, Trial
+from autograder.audit.judges import try_judges
+from autograder.audit.mistakes import try_mistakes
+from autograder.audit.mutation import Mutation
+from autograder.audit.submissions import try_alternatives, try_reference, try_skeleton
+from autograder.course import Assignment
+from autograder.course.answers import make_plan
+from autograder.data.errors import UserError
+from autograder.engine.batch import available_cores
+from autograder.engine.grader import Grader, open_grader
+
+DEFAULT_SEEDS = 3
+_SEEDS_PER_TASK = 10
+Test = Callable[[Grader], Iterator[Trial]]
+Trials = list[tuple[str, int, Trial]]
+
+
+def audit(
+    assignment: Assignment, quick: bool = False, seeds: int | None = None, unconfined: bool = False
+) -> Report:
+    """A quick audit makes no mutants and, unless told otherwise, tries the course's seed alone."""
+    return audit_all([assignment], quick, seeds, unconfined, jobs=1)[0]
+
+
+def audit_all(
+    assignments: Sequence[Assignment],
+    quick: bool = False,
+    seeds: int | None = None,
+    unconfined: bool = False,
+    jobs: int | None = None,
+) -> list[Report]:
+    numbers = range(seeds or (1 if quick else DEFAULT_SEEDS))
+    tasks = [
+        (assignment, numbers[start : start + _SEEDS_PER_TASK], quick, unconfined)
+        for assignment in assignments
+        for start in numbers[::_SEEDS_PER_TASK]
+    ]
+    jobs = min(jobs or available_cores(), len(tasks))
+    if jobs > 1:
+        with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn")) as pool:
+            done = list(pool.map(_try_seeds, *zip(*tasks)))
+    else:
+        done = [_try_seeds(*task) for task in tasks]
+    trials: dict[Assignment, Trials] = {assignment: [] for assignment in assignments}
+    for (assignment, *_), found in zip(tasks, done):
+        trials[assignment] += found
+    return [Report(each.name, len(numbers), found, _notes(each)) for each, found in trials.items()]
+
+
+def _try_seeds(assignment: Assignment, numbers: range, quick: bool, unconfined: bool) -> Trials:
+    trials: Trials = []
+    with contextlib.ExitStack() as stack:
+        first, mutation = None, None
+        for number in numbers:
+            seed = f"{assignment.seed}/{number}" if number else assignment.seed
+            reseeded = dataclasses.replace(assignment, seed=seed)
+            try:
+                plan = make_plan(reseeded)
+            except UserError as error:
+                trials.append(("reference", number, Trial("the checks", str(error))))
+                continue
+            if first is None:
+                first = stack.enter_context(open_grader(reseeded, unconfined=unconfined, plan=plan))
+                mutation = None if quick else Mutation(assignment)
+            grader = Grader(reseeded, plan, first.launcher, pictures=False)
+            grader.reader = first.reader
+            trials += [(test, number, trial) for test, trial in _try(grader, number, mutation)]
+    return trials
+
+
+def _try(grader: Grader, number: int, mutation: Mutation | None) -> Iterator[tuple[str, Trial]]:
+    (reference,) = _guarded(try_reference, grader)
+    yield "reference", reference
+    tests: dict[str, Test] = {
+        "alternatives": try_alternatives,
+        "constants": try_constants,
+        "mistakes": try_mistakes,
+    }
+    if number == 0:  # what these find does not depend on the seed
+        tests |= {"skeleton": try_skeleton, "judges": try_judges}
+    if mutation and not reference.problem:  # or every mutant would seem to be caught
+        tests["mutants"] = mutation.try_mutants
+    for name, test in tests.items():
+        yield from ((name, trial) for trial in _guarded(test, grader))
+
+
+def _guarded(test: Test, grader: Grader) -> Iterator[Trial]:
+    """A judge that breaks is a flaw to report, and no reason to leave the other tests out."""
+    try:
+        with grader.assignment.blaming_author():
+            yield from test(grader)
+    except UserError as error:
+        yield Trial("this test could not go on", str(error))
+
+
+def _notes(assignment: Assignment) -> list[str]:
+    try:
+        covered = {check.question for check in assignment.hidden_checks}
+        bare = [name for name in assignment.references if name not in covered]
+    except UserError:  # already among the flaws
+        return []
+    return [
+        f"{name} has no hidden check, so copying the public answers earns it all" for name in bare
+    ]
