@@ -30,8 +30,10 @@ class Authored:
 
     @property
     def origin(self) -> str:
-        code = getattr(self.function, "__code__", None)
-        return f"{code.co_filename}, line {code.co_firstlineno}" if code else self.name
+        function = inspect.unwrap(self.function)
+        code = getattr(function, "__code__", None)  # a class has none, and is slower to find
+        line = code.co_firstlineno if code else inspect.getsourcelines(function)[1]
+        return f"{inspect.getfile(function)}, line {line}"
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.function(*args, **kwargs)

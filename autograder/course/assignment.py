@@ -6,6 +6,7 @@ import functools
 import hashlib
 import inspect
 import re
+import tempfile
 import traceback
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -58,6 +59,14 @@ class Assignment:
         """The helper code and data that students are given."""
         prefix = f"assignments/{self.name}/files/"
         return {p.removeprefix(prefix): d for p, d in self.files.items() if p.startswith(prefix)}
+
+    @cached_property
+    def _provided_folder(self) -> tempfile.TemporaryDirectory[str]:
+        folder = tempfile.TemporaryDirectory(prefix="numgrade-")
+        for name, content in self.provided.items():
+            Path(folder.name, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(folder.name, name).write_bytes(content)
+        return folder
 
     @cached_property
     def folder(self) -> Folder:
@@ -116,9 +125,15 @@ class Assignment:
 
     @contextlib.contextmanager
     def blaming_author(self, doing: Authored | None = None) -> Iterator[None]:
-        """Report an exception in the assignment's own code with its file and line."""
+        """Run the assignment's own code, and report an exception with its file and line.
+
+        As in a worker, the provided files lie in the working folder meanwhile.
+        """
         try:
-            yield
+            with contextlib.ExitStack() as stack:
+                if self.provided:
+                    stack.enter_context(contextlib.chdir(self._provided_folder.name))
+                yield
         except UserError:
             raise
         except Exception as error:
@@ -153,7 +168,7 @@ def _refuse_repeated_names(path: str, source: bytes) -> None:
         return
     seen: Counter[str] = Counter()
     for node in ast.parse(source).body:
-        if isinstance(node, ast.FunctionDef):
+        if isinstance(node, (ast.FunctionDef, ast.ClassDef)):
             seen[node.name] += 1
             if seen[node.name] > 1:
                 raise UserError(f"{path}, line {node.lineno}: {node.name} is defined twice")

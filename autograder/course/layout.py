@@ -14,6 +14,7 @@ from autograder.data.errors import UserError
 from autograder.data.settings import Rules
 
 SETTINGS = "course.toml"
+_LITTER = re.compile(r"(^|/)(\.|__pycache__/)")  # such as .DS_Store and .ipynb_checkpoints
 
 
 def built_in_root() -> Path:
@@ -101,5 +102,5 @@ class Course:
         return {
             path.relative_to(self.root).as_posix(): path.read_bytes()
             for path in sorted(paths)
-            if path.is_file() and "__pycache__" not in path.parts
+            if path.is_file() and not _LITTER.search(path.relative_to(folder).as_posix())
         }
