@@ -19,6 +19,10 @@ class Authored:
     function: Function
     question: str
 
+    def __post_init__(self) -> None:
+        if isinstance(self.function, Authored):
+            raise TypeError("a function takes one decorator. Write a second that calls this one")
+
     @property
     def name(self) -> str:
         return self.function.__name__
@@ -84,6 +88,7 @@ def check(
     loop_free: the code must also have no Python loop.
     seed: checks that give the same word here draw the same random numbers.
     """
+    _require_name(question)
     if isinstance(points, bool) or not isinstance(points, (int, float)) or not 0 < points < 1e6:
         raise ValueError("points must be a number above 0")
     if not isinstance(cases, int) or cases < 1:
@@ -97,7 +102,7 @@ def check(
         run,
         unchanged,
         loop_free,
-        seed or function.__name__,
+        seed or getattr(function, "__name__", ""),
     )
 
 
@@ -109,12 +114,19 @@ def mistake(
     tolerance: how near, relatively, the outputs must be.
     loops: it never ends on some check, so it is given little time.
     """
+    _require_name(question)
     return lambda function: Mistake(function, question, tolerance, loops)
 
 
 def picture(question: str) -> Callable[[Function], Picture]:
     """Draws a failed public case. It asks by name for `ax`, `got`, `expected` and arguments."""
+    _require_name(question)
     return lambda function: Picture(function, question)
+
+
+def _require_name(question: object) -> None:
+    if not isinstance(question, str):
+        raise TypeError("the decorator needs the name of a question, in quotes")
 
 
 @functools.cache

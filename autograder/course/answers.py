@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from autograder.authoring.checks import Check, Function, parameters
+from autograder.authoring.checks import Check, Function, call_by_name, parameters
+from autograder.authoring.values import Wrong
 from autograder.course.assignment import Assignment
 from autograder.data import codec
 from autograder.data.errors import UserError
-from autograder.marking.outcome import Spies, judge
+from autograder.marking.outcome import Spies
 from autograder.marking.plan import Case, Plan, Question
 
 
@@ -52,6 +53,7 @@ def _draw(check: Check, seed: str) -> list[dict[str, Any]]:
     for number in range(check.cases):
         entropy = hashlib.sha256(f"{seed}/{check.seed}/{number}".encode()).digest()
         rng = np.random.default_rng(int.from_bytes(entropy, "big"))
+        np.random.seed(list(entropy))  # for a check that forgets to use `rng`
         made = check.function(rng) if parameters(check.function) else check.function()
         drawn += list(made) if isinstance(made, list) or inspect.isgenerator(made) else [made]
     if not drawn or not all(isinstance(arguments, dict) for arguments in drawn):
@@ -63,8 +65,11 @@ def _answer(case: Case, reference: Function, draws: bool) -> Case:
     check = case.check
     arguments = {name: _frozen(value) for name, value in case.arguments.items()}
     case = Case(check, case.public, case.parameters, arguments, None)
+    _refuse_unfit_judge(case)
     if not check.run:
-        inspect.signature(reference).bind(*[None] * draws, **arguments)
+        signature = inspect.signature(reference)
+        signature.bind_partial(**arguments)  # a misspelt name says more than the one it lacks
+        signature.bind(*[None] * draws, **arguments)
     if draws:  # a plot is judged against its inputs; the audit runs the reference's
         return case
     spies = Spies(case)
@@ -72,9 +77,26 @@ def _answer(case: Case, reference: Function, draws: bool) -> Case:
     np.random.seed(0)
     answer = check.run(reference, **fresh) if check.run else reference(**fresh)
     case = Case(check, case.public, case.parameters, arguments, _frozen(answer))
-    if (outcome := judge(case, _plain(answer), spies.calls)).kind:
-        raise UserError(f"{check.origin}: {check.name} fails the reference: {outcome.detail}")
+    extras = {"got": _plain(answer), "expected": case.expected, "calls": spies.calls}
+    try:
+        with np.errstate(all="ignore"):
+            verdict = call_by_name(check.judge, arguments, **extras)
+    except Wrong as wrong:
+        raise UserError(f"{check.origin}: {check.name} fails the reference: {wrong}") from None
+    if isinstance(verdict, (bool, np.bool_)):
+        raise TypeError("a judge must raise Wrong. Returning False would pass every answer")
     return case
+
+
+def _refuse_unfit_judge(case: Case) -> None:
+    asked = parameters(case.check.judge)
+    if not asked.keys() & {"got", "calls"}:
+        raise TypeError("a judge needs a parameter named got. For `close`, write `close()`")
+    known = ["got", "expected", "calls", *case.arguments]
+    for name, parameter in asked.items():
+        is_optional = parameter.default is not parameter.empty
+        if not (name in known or is_optional or parameter.kind is parameter.VAR_KEYWORD):
+            raise TypeError(f"the judge asks for {name}, but can only have {', '.join(known)}")
 
 
 def _plain(value: Any) -> Any:
@@ -89,7 +111,8 @@ def _frozen(value: Any) -> Any:
     for part in value if isinstance(value, (tuple, list)) else [value]:
         if isinstance(part, codec.Opaque):
             raise TypeError(
-                f"{part} is not plain data: use numbers, arrays, strings and containers"
+                f"{part} is not plain data: use numbers, arrays, strings and containers. "
+                "To grade an object, give the check a `run`"
             )
         if isinstance(part, np.ndarray):
             part.flags.writeable = False

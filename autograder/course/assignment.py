@@ -14,7 +14,7 @@ from dataclasses import dataclass, fields
 from decimal import Decimal
 from functools import cached_property
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, cast
 
 import autograder
 from autograder.authoring.checks import Authored, Check, Function, Mistake, Picture
@@ -26,7 +26,8 @@ from autograder.data.settings import Rules
 
 # The parts of the framework that can change a result.
 _ENGINE = ("data", "authoring", "loading", "worker", "marking", "sandbox", "course", "engine")
-_DEFINITION = re.compile(rb"^(?:def|class) +([a-zA-Z]\w*)", re.MULTILINE)
+_DEFINITION = re.compile(rb"^(?:def|class) +([a-zA-Z]\w*) *[(:[]", re.MULTILINE)
+_SECRET_IMPORT = re.compile(rb"^[ \t]*(?:from|import) +(reference|hidden|mistakes)\b", re.MULTILINE)
 
 
 def question_names(files: Mapping[str, bytes]) -> list[str]:
@@ -52,7 +53,7 @@ class Assignment:
 
     @property
     def secrets(self) -> list[Path]:
-        return [self.root / "solutions"]
+        return [self.root / "solutions", self.root / ".git"]
 
     @cached_property
     def provided(self) -> dict[str, bytes]:
@@ -87,6 +88,12 @@ class Assignment:
 
     @cached_property
     def public_checks(self) -> list[Check]:
+        path, source = self.folder.sources.get("public", ("", b""))
+        if found := _SECRET_IMPORT.search(source):
+            line = source.count(b"\n", 0, found.start()) + 1
+            raise UserError(
+                f"{path}, line {line}: students get this file, but not {found[1].decode()}.py"
+            )
         return self._collect("public", Check)
 
     @cached_property
@@ -149,17 +156,20 @@ class Assignment:
 
     def _collect(self, module: str, kind: type[Kind]) -> list[Kind]:
         with self.blaming_author():
-            found = self.folder.collect(module, kind)
+            found = self.folder.collect(module, Authored)
         if found:
             _refuse_repeated_names(*self.folder.sources[module])
         for item in found:
+            if not isinstance(item, kind):
+                stray = type(item).__name__.lower()
+                raise UserError(f"{item.origin}: a @{stray} has no effect in {module}.py")
             if item.question not in self.references:
                 raise UserError(f"{item.origin}: the reference has no question {item.question!r}")
             if not item.text and kind is not Picture:
                 raise UserError(
                     f"{item.origin}: {item.name} needs a docstring for students to read"
                 )
-        return found
+        return cast(list[Kind], found)
 
 
 def _refuse_repeated_names(path: str, source: bytes) -> None:

@@ -40,6 +40,6 @@ def read_settings(path: Path, kind: type[Settings]) -> Settings:
         named = re.search(r"unknown field `(.+?)`", message) or re.search(
             r"(\w+)[]\d[]*`$", message
         )
-        found = named and re.search(rf"^[ \t[]*{re.escape(named[1])}\b", text, re.MULTILINE)
+        found = named and re.search(rf"^[^#\n]*\b{re.escape(named[1])} *[].=]", text, re.MULTILINE)
         line = text.count("\n", 0, found.start()) + 1 if found else 1
         raise UserError(f"{path}, line {line}: {message}") from None
