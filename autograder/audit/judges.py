@@ -7,6 +7,7 @@ from typing import Any
 from autograder.audit import junk
 from autograder.audit.findings import Trial
 from autograder.authoring import Wrong, compare
+from autograder.authoring.checks import parameters
 from autograder.course import Assignment
 from autograder.data.errors import UserError
 from autograder.engine.grader import Grader
@@ -31,7 +32,8 @@ def try_judges(grader: Grader) -> Iterator[Trial]:
             names = dict.fromkeys(name for name, _ in verdicts)
             stopped = {name for name, accepted in verdicts if not accepted}
             tried, refused = tried | names, refused | stopped
-            let_in = [n for n in (*junk.NONSENSE, junk.ALL_NAN) if n in names.keys() - stopped]
+            reads = "got" in parameters(check.judge)  # some look only at the calls
+            let_in = [n for n in junk.NEVER_RIGHT if reads and n in names.keys() - stopped]
             if let_in:
                 refused |= tried.keys()  # one complaint is enough
             yield Trial(subject, f"its judge accepts {let_in[0]}. {_ADVICE}" if let_in else "")

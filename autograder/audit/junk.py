@@ -11,15 +11,17 @@ from autograder.data.drawing import Drawing, Mark
 
 _MAX_DEPTH = 2
 ALL_NAN = "the right shape, filled with NaN"
+EMPTY_PLOT = "an empty plot"
 
-# No check may accept these. Other junk may pass a check that looks at one part, or at form alone.
-NONSENSE = {
+_NONSENSE = {
     "None": None,
     "a string": "junk",
     "a ragged list": [[0.5, None], [-7.25]],
     "an object": Opaque("Junk"),
 }
-_ODDITIES = NONSENSE | {
+# Other junk may pass a check that looks at one part of the answer, or at its form alone.
+NEVER_RIGHT = (*_NONSENSE, ALL_NAN, EMPTY_PLOT)
+_ODDITIES = _NONSENSE | {
     "NaN": math.nan,
     "infinity": -math.inf,
     "a huge integer": -(10**400),
@@ -64,7 +66,7 @@ def like(right: Any, depth: int = 0) -> Iterator[tuple[str, Any]]:
 
 
 def drawings() -> Iterator[tuple[str, Drawing]]:
-    yield "an empty plot", Drawing()
+    yield EMPTY_PLOT, Drawing()
     for name, xy in {
         "no points": np.empty((0, 2)),
         "one point": np.zeros((1, 2)),

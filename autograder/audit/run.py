@@ -11,6 +11,7 @@ from autograder.audit.findings import Report, Trial
 from autograder.audit.judges import try_judges
 from autograder.audit.mistakes import try_mistakes
 from autograder.audit.mutation import Mutation
+from autograder.audit.repeats import try_repeats
 from autograder.audit.submissions import try_alternatives, try_reference, try_skeleton
 from autograder.course import Assignment
 from autograder.course.answers import make_plan
@@ -86,7 +87,7 @@ def _try(grader: Grader, number: int, mutation: Mutation | None) -> Iterator[tup
         "mistakes": try_mistakes,
     }
     if number == 0:  # what these find does not depend on the seed
-        tests |= {"skeleton": try_skeleton, "judges": try_judges}
+        tests |= {"skeleton": try_skeleton, "judges": try_judges, "repeats": try_repeats}
     if mutation and not reference.problem:  # or every mutant would seem to be caught
         tests["mutants"] = mutation.try_mutants
     for name, test in tests.items():

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from autograder.audit.findings import Report
 
-_TESTS = ("reference", "skeleton", "alternatives", "constants", "judges", "mistakes", "mutants")
+_ONE_SEED = ("skeleton", "judges", "repeats")
+_TESTS = ("reference", "alternatives", "mistakes", "mutants", "constants", *_ONE_SEED)
 _SEEDS_SHOWN = 5
 
 
@@ -24,7 +25,7 @@ def _details(report: Report) -> Iterator[str]:
     for flaw in report.flaws:
         seeds = ", ".join(map(str, flaw.seeds[:_SEEDS_SHOWN]))
         seeds += f" and {len(flaw.seeds) - _SEEDS_SHOWN} more" * (len(flaw.seeds) > _SEEDS_SHOWN)
-        is_general = len(flaw.seeds) == report.seeds or flaw.test in ("skeleton", "judges")
+        is_general = len(flaw.seeds) == report.seeds or flaw.test in _ONE_SEED
         when = "" if is_general else f" (only under seed {seeds})"
         yield f"FLAW {report.assignment}, {flaw.test}{when}: {flaw.subject}"
         yield textwrap.indent(flaw.problem, " " * 5) + "\n"
