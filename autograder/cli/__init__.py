@@ -6,6 +6,11 @@ import typer
 
 from autograder.cli.audit import audit
 from autograder.cli.check import check
+from autograder.cli.generate import generate
+from autograder.cli.init import init
+from autograder.cli.new import new
+from autograder.cli.release import release
+from autograder.cli.grade import grade
 from autograder.data.errors import UserError
 
 app = typer.Typer(
@@ -16,8 +21,13 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
+app.command()(grade)
 app.command()(check)
 app.command()(audit)
+app.command()(generate)
+app.command()(release)
+app.command()(init)
+app.command()(new)
 
 
 @app.callback()

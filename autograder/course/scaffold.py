@@ -1,0 +1,88 @@
+"""Start a course of one's own, or one more assignment in it."""
+
+import importlib.util
+import keyword
+import re
+import secrets
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import autograder
+from autograder.course.layout import SETTINGS, Course, built_in_root
+from autograder.data.errors import UserError
+
+_STARTER = Path(__file__).with_name("starter")
+_FOLDERS = ("assignments", "solutions", "student_template")
+# The assignment's name becomes NAME.py beside the first of these, and NAME.csv beside the rest.
+_RESERVED = (
+    *("reference", "public", "hidden", "mistakes", "pictures", "experiment", "submission"),
+    *("tests", "conftest", "gradebook", "canvas", "moodle", "blackboard", "brightspace"),
+)
+
+
+def init_course(directory: Path, empty: bool = False) -> None:
+    """Copy the built-in course, or only its settings, and draw a new seed."""
+    _refuse_existing(directory / name for name in (SETTINGS, *_FOLDERS))
+    source = built_in_root()
+    paths = [] if empty else [path for name in _FOLDERS for path in _files(source / name)]
+    files = {path.relative_to(source): path.read_bytes() for path in [*paths, source / SETTINGS]}
+    files[Path("solutions/seed.txt")] = f"{secrets.token_hex(16)}\n".encode()
+    (directory / "assignments").mkdir(parents=True)
+    _write(directory, files)
+
+
+def new_assignment(directory: Path, name: str) -> None:
+    """Add a small working assignment to the course in this folder."""
+    if not ((directory / SETTINGS).is_file() and (directory / "assignments").is_dir()):
+        raise UserError(
+            f"there is no course of your own in {directory}. Make one with `autograder init DIR`"
+        )
+    if directory.resolve().is_relative_to(Path(autograder.__file__).resolve().parent):
+        raise UserError("the installed course cannot be edited. Copy it with `autograder init DIR`")
+    course = Course(directory, directory / SETTINGS)
+    _refuse_unusable_name(name, course)
+    _refuse_existing(directory / side / name for side in _FOLDERS[:2])
+    numbers = [course.assignment(other).settings.number for other in course.names]
+    blanks = {
+        "name": name,
+        "title": name.replace("_", " ").capitalize(),
+        "number": str(max(numbers, default=0) + 1),
+    }
+    files = {}
+    for path in _files(_STARTER):
+        side, *rest = path.relative_to(_STARTER).with_suffix("").parts
+        text = re.sub(r"\{\{(\w+)}}", lambda blank: blanks[blank[1]], path.read_text("utf-8"))
+        files[Path(side, name, *rest)] = text.encode()
+    _write(directory, files)
+
+
+def _refuse_unusable_name(name: str, course: Course) -> None:
+    if not re.fullmatch(r"[a-z][a-z0-9_]{0,49}", name) or keyword.iskeyword(name):
+        raise UserError(
+            f"students could not import a file named {name!r}. Use up to 50 lower-case letters, "
+            "digits and underscores, as in naive_bayes, and no Python keyword"
+        )
+    if name in _RESERVED:
+        raise UserError(f"the grader has its own use for the name {name}. Choose another")
+    ruled = {dotted.partition(".")[0] for dotted in course.rules.forbidden + course.rules.allowed}
+    if name in sys.stdlib_module_names | ruled or importlib.util.find_spec(name):
+        raise UserError(f"a student's {name}.py would hide the module {name}. Choose another name")
+
+
+def _refuse_existing(paths: Iterable[Path]) -> None:
+    for path in paths:
+        if path.exists() or path.is_symlink():
+            raise UserError(f"{path} already exists, so nothing was written")
+
+
+def _files(folder: Path) -> Iterator[Path]:
+    for path in sorted(folder.rglob("*")):
+        if path.is_file() and "__pycache__" not in path.relative_to(folder).parts:
+            yield path
+
+
+def _write(directory: Path, files: dict[Path, bytes]) -> None:
+    for path, content in files.items():
+        (directory / path).parent.mkdir(parents=True, exist_ok=True)
+        (directory / path).write_bytes(content)
