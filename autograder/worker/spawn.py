@@ -1,14 +1,30 @@
-"""Start workers as ordinary subprocesses. This works everywhere, and confines nothing itself."""
+"""Start workers as ordinary subprocesses. This works everywhere, and confines nothing itself.
+
+Importing this module is quick, so that workers can start while their judge is still loading.
+"""
 
 import contextlib
+import importlib
+import os
+import signal
 import subprocess
+import sys
 import tempfile
+import time
 from collections.abc import Callable, Collection
 from pathlib import Path
 from queue import Empty, Queue
 from threading import Thread
 
+import psutil
+
+from autograder.data.messages import Fault, Raised, pack
 from autograder.worker.process import python_command, scrubbed_environment
+
+# Imported before a worker says that it is ready, so that no time limit pays for them.
+_SLOW_IMPORTS = {"matplotlib": "autograder.worker.canvas", "scipy": "scipy.optimize"}
+_START_SECONDS = 300  # Matplotlib's first import on a machine reads all its fonts
+_OUT_OF_MEMORY = pack(Raised(Fault("MemoryError", cause="memory")))
 
 
 class Spawner:
@@ -19,8 +35,23 @@ class Spawner:
         self.wrapper = wrapper  # given the working folder, a command that confines the rest
         self.idle: list[_Spawned] = []
 
+    def prepare(self, packages: Collection[str]) -> "_Spawned":
+        """Have a worker for these packages stand by, without waiting for it."""
+        slow = _SLOW_IMPORTS.keys() & packages
+        if not any(slow <= worker.packages for worker in self.idle):
+            self.idle.append(_Spawned(self, slow))
+        suitable = [worker for worker in self.idle if slow <= worker.packages]
+        return min(suitable, key=lambda worker: sorted(worker.packages, reverse=True))
+
     def start(self, packages: Collection[str], memory_mb: int) -> "_Spawned":
-        return self.idle.pop() if self.idle else _Spawned(self)
+        worker = self.prepare(packages)
+        self.idle.remove(worker)
+        try:
+            worker.begin(memory_mb)
+        except psutil.NoSuchProcess:  # it died while idle
+            worker.kill()
+            return self.start(packages, memory_mb)
+        return worker
 
     def close(self) -> None:
         while self.idle:
@@ -29,29 +60,44 @@ class Spawner:
 
 class _Spawned:
     patience = 4.0  # not every system tells a sleeping process from a waiting one
+    pid = 0  # as the worker reports it: on Windows, a venv's Python is only a launcher
 
-    def __init__(self, spawner: Spawner) -> None:
+    def __init__(self, spawner: Spawner, packages: set[str]) -> None:
+        self.packages = packages
         self._spawner = spawner
         self._folder = tempfile.TemporaryDirectory(prefix="numgrade-", ignore_cleanup_errors=True)
         folder = Path(self._folder.name).resolve()
         self._process = subprocess.Popen(
-            spawner.wrapper(folder) + python_command("autograder.worker.serve"),
+            [*spawner.wrapper(folder), *python_command(__name__), *sorted(packages)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd=folder,
-            env=scrubbed_environment(),
+            env=(dict(os.environ) if spawner.reuse else {}) | scrubbed_environment(),
         )
-        self.pid = self._process.pid
         # Windows cannot wait on a pipe with a timeout, so threads do the blocking.
         self._inbox: Queue[bytes] = Queue(maxsize=64)
         self._outbox: Queue[bytes] = Queue()
-        self._listener = Thread(target=self._listen, daemon=True)
-        self._listener.start()
+        self._most_bytes = 0
+        Thread(target=self._listen, daemon=True).start()
         Thread(target=self._speak, daemon=True).start()
+
+    def begin(self, memory_mb: int) -> None:
+        """Wait until it is ready, and count its memory from there."""
+        if not self.pid:
+            with contextlib.suppress(Empty, ValueError):
+                self.pid = int(self._inbox.get(timeout=_START_SECONDS))
+        if not self.pid:
+            raise RuntimeError(f"a worker did not start (exit code {self.kill()})")
+        if self._process.poll() is not None:
+            raise psutil.NoSuchProcess(self.pid)
+        self._most_bytes = self._memory() + (memory_mb << 20)
+
+    def _memory(self) -> int:
+        return psutil.Process(self.pid).memory_info().rss
 
     def _listen(self) -> None:
         with self._process.stdout as pipe:  # type: ignore[union-attr]
-            while chunk := pipe.read1(1 << 20):  # type: ignore[attr-defined]
+            while chunk := pipe.read1(1 << 20):  # type: ignore[union-attr]
                 self._inbox.put(chunk)
         self._inbox.put(b"")
 
@@ -65,10 +111,14 @@ class _Spawned:
         self._outbox.put(data)
 
     def read(self, timeout: float) -> bytes | None:
-        try:
+        with contextlib.suppress(Empty):
             return self._inbox.get(timeout=timeout)
-        except Empty:
-            return None
+        # Not every system can limit a process's memory, so it is watched from here.
+        with contextlib.suppress(psutil.Error):
+            if self._memory() > self._most_bytes:
+                self._process.kill()
+                return _OUT_OF_MEMORY
+        return None
 
     def overfills_disk(self) -> bool:
         return False
@@ -77,8 +127,8 @@ class _Spawned:
         self._process.kill()
         code = self._process.wait()
         self._outbox.put(b"")
-        while self.read(0):  # so that the listener can finish
-            pass
+        while not self._inbox.empty():  # so that the listener can finish
+            self._inbox.get()
         self._folder.cleanup()
         return code
 
@@ -87,3 +137,25 @@ class _Spawned:
             self._spawner.idle.append(self)
         else:
             self.kill()
+
+
+def main() -> None:
+    """The worker's side. It serves on standard input and output, which nothing else may share."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the judge
+    Thread(target=_exit_with, args=[os.getppid()], daemon=True).start()
+    from autograder.worker.serve import prepare
+
+    writing = os.dup(1)
+    server = prepare(os.dup(0), writing)
+    for package in sys.argv[1:]:
+        importlib.import_module(_SLOW_IMPORTS[package])
+    del sys.argv[1:]
+    os.write(writing, b"%d" % os.getpid())
+    server.run()
+
+
+def _exit_with(judge: int) -> None:
+    """An endless loop must not outlive a judge that was killed."""
+    while os.getppid() == judge:
+        time.sleep(1)
+    os._exit(1)

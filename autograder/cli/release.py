@@ -1,0 +1,38 @@
+"""`autograder release`: the zips that an assignment goes out in."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from autograder.cli.options import AssignmentName, CourseDir, Unconfined
+
+
+def release(
+    assignment: AssignmentName,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the zips go.")] = Path("dist"),
+    course: CourseDir = None,
+    unconfined: Unconfined = False,
+) -> None:
+    """Write an assignment's zips. Exits with 1, and writes none, if the quick audit fails."""
+    from autograder.audit import audit
+    from autograder.audit.table import describe
+    from autograder.course import find_course
+    from autograder.gradebook.files import write_atomically
+    from autograder.release import handout
+    from autograder.student.archive import zipped
+
+    found = find_course(course)
+    chosen = found.assignment(assignment)
+    report = audit(chosen, quick=True, unconfined=unconfined)
+    if report.flaws:
+        print(describe([report]), "Nothing was released, because the audit failed.", sep="\n")
+        raise typer.Exit(1)
+
+    # Everything is built before anything is written.
+    files = handout.build(chosen, unconfined)
+    zips = {"handout": {f"{assignment}/{name}": data for name, data in files.items()}}
+    for kind, contents in zips.items():
+        path = out / f"{assignment}-{kind}.zip"
+        write_atomically(path, zipped(contents))
+        print(f"Wrote {path}")

@@ -1,0 +1,1 @@
+"""Turn an assignment into what students and grading services are given."""

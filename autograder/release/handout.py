@@ -1,0 +1,134 @@
+"""All that a student is given, always built from the assignment's sources."""
+
+import importlib.metadata
+from pathlib import Path
+
+import msgspec
+
+import autograder
+from autograder.course import Assignment
+from autograder.course.layout import built_in_root
+from autograder.data.errors import UserError
+from autograder.data.results import format_points
+from autograder.engine.grader import Grader, open_grader
+from autograder.release import generated, leaks, page, recording, text
+from autograder.student import layout
+from autograder.student.practice import Practice
+from autograder.student.scorecard import points_by_question
+
+STUDENT_SIDE = ("data", "authoring", "loading", "worker", "marking", "student")
+
+_FIXED = {
+    "conftest.py": """\
+\"""Lets pytest run the public checks.\"""
+
+from autograder.student.plugin import pytest_configure  # noqa: F401
+""",
+    "pytest.ini": """\
+[pytest]
+testpaths = checks
+norecursedirs = .* autograder tests
+# The staff's plugin, where it is installed, would import the staff's `autograder`.
+addopts = -p no:numgrade --quiet -rN
+""",
+    "hand_in.py": """\
+\"""Run `python hand_in.py` to check your work and make the file to upload.\"""
+
+from autograder.student.handing import main
+
+main()
+""",
+}
+# Otter reads these in the system's encoding, so they stay ASCII.
+_OTTER_TEST = """\
+from otter.test_files import test_case
+
+from autograder.student.notebook import check
+
+OK_FORMAT = False
+name = {name!a}
+
+
+@test_case(name="Public checks", points={public}, success_message={message!a})
+def public_checks():
+    check(name)
+"""
+
+
+def build(assignment: Assignment, unconfined: bool = False) -> dict[str, bytes]:
+    """The handout's files, by path. They have been tried on the reference and scanned for leaks."""
+    with open_grader(assignment, hidden=False, unconfined=unconfined) as grader:
+        checks = _checks(grader)
+        _try_reference(checks, grader)
+    texts = _FIXED | generated.skeletons(assignment) | _otter_tests(assignment)
+    texts |= {
+        "handout.html": page.render(assignment.settings.title, text.standalone(assignment)),
+        "README.md": _template(assignment, "README.md").replace("ASSIGNMENT", assignment.name),
+        "requirements.txt": _requirements(assignment),
+        "experiment.py": text.source(assignment, "experiment.py"),
+    }
+    files = {name: content.encode() for name, content in texts.items() if content}
+    files |= checks | _package()
+    if clashes := sorted(files.keys() & assignment.provided.keys()):
+        raise UserError(f"rename files/{clashes[0]}: the handout has a file of that name")
+    files |= assignment.provided
+    if found := leaks.scan(files, assignment):
+        raise UserError(f"nothing was released, because {'; '.join(found)}")
+    return files
+
+
+def _checks(grader: Grader) -> dict[str, bytes]:
+    """The record, with public.py and whatever modules lie beside it."""
+    assignment = grader.assignment
+    files = {layout.PUBLIC: b"", layout.RECORD: msgspec.msgpack.encode(recording.record(grader))}
+    for path, data in assignment.files.items():
+        folder, _, name = path.rpartition("/")
+        if folder == f"assignments/{assignment.name}" and name != "experiment.py":
+            files[f"checks/{name}"] = data
+    return files
+
+
+def _try_reference(checks: dict[str, bytes], grader: Grader) -> None:
+    """Here public.py has lost sight of the solutions, and its cases come from the record."""
+    assignment = grader.assignment
+    try:
+        practice = Practice(checks, grader.launcher)
+        practice.reader = grader.reader
+        result = practice.mark({"reference.py": assignment.folder.sources["reference"][1]})
+    except ImportError as error:
+        raise UserError(f"public.py imports {error.name}, which students do not get") from None
+    if failed := [c.name for q in result.questions for c in q.checks if c.failure]:
+        raise UserError(
+            f"in the handout, the reference fails {failed[0]}. "
+            "A public check's call-backs must not depend on rng"
+        )
+
+
+def _otter_tests(assignment: Assignment) -> dict[str, str]:
+    hidden = points_by_question(assignment.hidden_checks)
+    public = points_by_question(assignment.public_checks)
+    tests = {}
+    for name in assignment.references:
+        points, more = format_points(public[name]), format_points(hidden[name])
+        message = f"{points}/{points} points. Hidden checks are worth {more} more."
+        tests[f"tests/{name}.py"] = _OTTER_TEST.format(name=name, public=points, message=message)
+    return tests
+
+
+def _template(assignment: Assignment, name: str) -> str:
+    """The course's own copy, if it has one."""
+    paths = (root / "student_template" / name for root in (assignment.root, built_in_root()))
+    return next(filter(Path.is_file, paths)).read_text("utf-8-sig", errors="replace")
+
+
+def _requirements(assignment: Assignment) -> str:
+    allowed = assignment.rules.allowed
+    names = importlib.metadata.packages_distributions() if allowed else {}
+    extras = [names.get(package, [package])[0] for package in allowed]
+    return "\n".join([_template(assignment, "requirements.txt").rstrip(), *extras, ""])
+
+
+def _package() -> dict[str, bytes]:
+    home = Path(autograder.__file__).parent
+    paths = [home / "__init__.py", *(p for s in STUDENT_SIDE for p in (home / s).rglob("*.py"))]
+    return {path.relative_to(home.parent).as_posix(): path.read_bytes() for path in paths}

@@ -1,0 +1,65 @@
+"""Search a handout for anything from solutions/, however it is spaced, commented or wrapped."""
+
+import ast
+import html
+import json
+import re
+from collections.abc import Iterator, Mapping
+
+from autograder.course import Assignment
+
+_RUN = 8  # tokens in a row; a shorter function is no secret
+_SHARE = 0.7  # of a function's runs in one file make a leak
+_TOKEN = re.compile(r"\w+|[^\s\"'#>]")  # without what quoting, or a comment's sign, would add
+
+Runs = set[tuple[str, ...]]
+
+
+def scan(files: Mapping[str, bytes], assignment: Assignment) -> list[str]:
+    """Each leak, in words."""
+    secrets = dict(_secrets(assignment))
+    seed = bytes.fromhex(assignment.seed)
+    spellings = re.compile(rb"(?<!\w)(%b|%b)(?!\w)" % (re.escape(seed), assignment.seed.encode()))
+    found = []
+    for name, data in files.items():
+        text = _readable(name, data)
+        if seed and spellings.search(data + b"\n" + text.encode()):
+            found.append(f"{name} holds the text of solutions/seed.txt")
+        runs = _runs(text)
+        found += [
+            f"{name} holds the code of {what}"
+            for what, secret in secrets.items()
+            if len(secret & runs) >= _SHARE * len(secret)
+        ][:1]
+    return found
+
+
+def _secrets(assignment: Assignment) -> Iterator[tuple[str, Runs]]:
+    """The functions of the solutions, less their docstrings, which students are shown."""
+    folder = assignment.root / "solutions" / assignment.name
+    answers = [folder / "reference.py", folder / "mistakes.py", *folder.glob("alternatives/*.py")]
+    for path in filter(lambda path: path.is_file(), [*answers, folder / "hidden.py"]):
+        source = path.read_bytes()
+        lines = source.splitlines()
+        for node in ast.walk(ast.parse(source)):
+            if isinstance(node, ast.FunctionDef):
+                body = node.body[bool(ast.get_docstring(node)) :]
+                code = b"\n".join(_segment(lines, statement) for statement in body)
+                if runs := _runs(re.sub(r"(?m)(^|\s)#.*", "", code.decode(errors="replace"))):
+                    yield f"{node.name} in {path.relative_to(assignment.root).as_posix()}", runs
+
+
+def _segment(lines: list[bytes], node: ast.stmt) -> bytes:
+    return b"\n".join(lines[node.lineno - 1 : node.end_lineno])[node.col_offset :]
+
+
+def _readable(name: str, data: bytes) -> str:
+    text = data.decode(errors="replace")
+    if name.endswith(".ipynb"):
+        return "\n".join("".join(cell["source"]) for cell in json.loads(text)["cells"])
+    return html.unescape(text) if name.endswith(".html") else text
+
+
+def _runs(text: str) -> Runs:
+    tokens = _TOKEN.findall(text)
+    return set(zip(*(tokens[start:] for start in range(_RUN))))
