@@ -20,7 +20,7 @@ for number, (panel, (weights, offset, point)) in enumerate(zip(panels.flat, hist
     plot_boundary(panel, points, classes, weights, offset)
     panel.scatter(*point, s=250, facecolors="none", edgecolors="grey")
     errors = count_errors(points, classes, weights, offset)
-    panel.set(title=f"Update {number}: {errors} wrong", xlim=(-1, 1.5), ylim=(-1, 1.5))
+    panel.set(title=f"Update {number}: {errors} wrong", xlim=(-1.5, 1.5), ylim=(-1, 2))
 figure.suptitle("The boundary after each update, and the point that caused it")
 
 shuffler = np.random.default_rng(3)

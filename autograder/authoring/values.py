@@ -65,8 +65,11 @@ def _floats(value: object, what: str, wanted: str) -> np.ndarray:
         return np.array(value, dtype=float)
     except OverflowError:
         raise Wrong(f"{what} holds a number that is far too large") from None
-    except ValueError:
-        raise Wrong(f"the rows of {what} differ in length", kind="shape") from None
+    except ValueError:  # ragged, unless it only mixes numbers with one-element arrays
+        assert isinstance(value, (list, tuple))
+        if any(isinstance(item, (list, tuple)) or np.size(item) != 1 for item in value):
+            raise Wrong(f"the rows of {what} differ in length", kind="shape") from None
+        return _floats([as_number(item) for item in value], what, wanted)
 
 
 def as_array(value: object, shape: Sequence[int | None], what: str = "the answer") -> np.ndarray:

@@ -50,6 +50,7 @@ class Slice(Struct, frozen=True):
     reaches: tuple[str, ...] = ()  # global names that it uses at any depth, defined or not
     imports: tuple[str, ...] = ()  # top-level packages that those statements import anywhere
     loop: Place | None = None  # the first Python loop in the functions that it reaches
+    tidy: bool = False  # nothing in its statements looks able to leave state in the process
 
 
 class Program(Struct, frozen=True):

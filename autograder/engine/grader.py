@@ -13,6 +13,7 @@ from autograder.course import Assignment
 from autograder.course.answers import make_plan
 from autograder.data.results import Evidence, Result
 from autograder.engine.gallery import Gallery
+from autograder.engine.sharing import Sharing
 from autograder.engine.staff import StandIns, staff_subject
 from autograder.marking import hints
 from autograder.marking.attempt import Attempt
@@ -34,6 +35,7 @@ class Grader(Marker):
         super().__init__(plan, launcher)
         self.assignment = assignment
         self._gallery = Gallery(assignment.pictures) if pictures else None
+        self._sharing = Sharing(launcher, plan)
         self._known: dict[str, hints.Known] = {}
         self._staff_code = functools.cache(functools.partial(staff_subject, assignment))
 
@@ -44,6 +46,17 @@ class Grader(Marker):
         except Exception:
             message = "The grader failed on this submission. That is not the student's fault."
             return Result("grader fault", message, attention=(traceback.format_exc(limit=-3),))
+
+    def mark(self, files: dict[str, bytes]) -> Result:
+        with contextlib.closing(self._sharing):
+            return super().mark(files)
+
+    def close(self) -> None:
+        self._sharing.close()
+        super().close()
+
+    def attempt(self, sheet: Sheet, question: Question, subject: Subject) -> Outcomes:
+        return self._sharing.attempt(sheet, question, subject)
 
     def follow_through(self, sheet: Sheet, question: Question) -> tuple[Outcomes, tuple[str, ...]]:
         own, reaches = sheet.own(question), sheet.slice(question).reaches

@@ -17,6 +17,7 @@ from autograder.loading.module import Module
 from autograder.loading.slicing import Reach
 from autograder.loading.sources import UnusableFile
 from autograder.loading.steps import Step
+from autograder.loading.tidiness import is_tidy
 
 # Parts of the handout, which students often hand back.
 _IRRELEVANT = re.compile(
@@ -98,13 +99,15 @@ def _slice(library: Library, answer: Answer, reach: Reach, numbers: dict[Step, i
     }
     steps = [step for steps in reach.steps.values() for step in steps]
     loop = reach.first_loop()
+    imports = tuple(sorted({package for step in steps for package in step.facts.packages}))
     return Slice(
         "written",
         answer.place,
         modules=modules,
         reaches=tuple(sorted(reach.names - {""})),
-        imports=tuple(sorted({package for step in steps for package in step.facts.packages})),
+        imports=imports,
         loop=library.place(*loop) if loop else None,
+        tidy=is_tidy((step.code for step in steps), imports),
     )
 
 

@@ -24,12 +24,16 @@ _NOT_RUN = Outcome("not run", "Not run, because an earlier check ended this ques
 def open_worker(launcher: Launcher, subject: Subject, limits: Limits) -> Worker:
     """A worker that has run the subject's top-level code. It may raise `Ended`."""
     worker = Worker(launcher.start(subject.packages, limits.memory_mb))
-    worker.meter.start(limits.call_seconds + IMPORT_SECONDS)
+    _open(worker, subject, limits.call_seconds + IMPORT_SECONDS)
+    return worker
+
+
+def _open(worker: Worker, subject: Subject, seconds: float) -> None:
+    worker.meter.start(seconds)
     opened = worker.request(subject.opening)
     if not isinstance(opened, Opened):
         worker.end()
     subject.functions, subject.lost = opened.functions, opened.lost
-    return worker
 
 
 class Attempt:
@@ -51,7 +55,8 @@ class Attempt:
         self._seconds_left = limits.question_seconds
         self._drawings: dict[bytes, Drawing] = {}
 
-    def run(self) -> dict[Case, Outcome]:
+    def run(self, keep: Callable[[Worker], None] = Worker.close) -> dict[Case, Outcome]:
+        """Every case, in a fresh worker. If it lives to the end, `keep` takes it over."""
         outcomes = dict.fromkeys(self._question.cases, _NOT_RUN)
         try:
             for _, cases in self._question.by_check():
@@ -63,9 +68,24 @@ class Attempt:
                 if outcome.kind in _FATAL and not self._may_go_on(outcomes):
                     break
             if self._worker:
-                self._worker.close()
+                keep(self._worker)
+                self._worker = None
         finally:
             self._discard_worker()
+        return outcomes
+
+    def pass_in(self, worker: Worker) -> dict[Case, Outcome] | None:
+        """The outcomes in a worker that the caller owns, but only if every case passes."""
+        self._worker = worker
+        outcomes = {}
+        try:
+            _open(worker, self._subject, self._call_seconds)
+        except Ended:
+            return None
+        for case in self._question.cases:
+            outcomes[case] = self._try(case)
+            if outcomes[case].kind:
+                return None
         return outcomes
 
     def _may_go_on(self, outcomes: dict[Case, Outcome]) -> bool:

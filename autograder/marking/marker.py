@@ -45,6 +45,10 @@ class Marker:
             program.attention,
         )
 
+    def attempt(self, sheet: "Sheet", question: Question, subject: Subject) -> Outcomes:
+        """Run the student's own code."""
+        return Attempt(self.launcher, question, subject, self.plan.limits).run()
+
     def known_mistakes(self, question: Question, timed_out: bool) -> Iterable[hints.Known]:
         return ()
 
@@ -86,17 +90,18 @@ class Sheet:
             for name, indices in needs.modules.items()
         }
         opening = Open(modules, program.data, plan.rules, tuple(plan.names), stand_ins)
-        packages = needs.imports + ("matplotlib",) * question.draws
-        return Subject(question.name, opening, packages, program, needs)
+        return Subject(question.name, opening, self.packages(question), program, needs)
+
+    def packages(self, question: Question) -> tuple[str, ...]:
+        return self.slice(question).imports + ("matplotlib",) * question.draws
 
     def own(self, question: Question) -> Outcomes:
         if question not in self._own:
             if unwritten := _explain_unwritten(question, self.slice(question)):
                 self._own[question] = dict.fromkeys(question.cases, unwritten)
             else:
-                subject, marker = self.subject(question), self.marker
-                attempt = Attempt(marker.launcher, question, subject, marker.plan.limits)
-                self._own[question] = attempt.run()
+                subject = self.subject(question)
+                self._own[question] = self.marker.attempt(self, question, subject)
                 self._functions[question] = subject.functions
         return self._own[question]
 

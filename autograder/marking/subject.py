@@ -84,6 +84,7 @@ class Subject:
         if note := self.program.broken.get(name):
             reason = f"It needs {name}, which could not be read: {note.text}"
             return Outcome("syntax", reason, place=note.place)
+        name = name if name in self.lost else "*"  # a star import that failed
         if name not in self.lost:
             return None
         # Each cause is used once, so that two which blame each other come to an end.

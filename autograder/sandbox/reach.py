@@ -41,7 +41,11 @@ def find_reach(secrets: Iterable[Path], allowed: Iterable[str]) -> Reach:
         for stem in _COPIES
         for copy in root.glob(f"{stem}autograder/bundled")
     ]
-    hidden = {path.resolve() for path in (*secrets, *copies, package / "bundled") if path.exists()}
+    hidden = {
+        path.resolve()
+        for path in (*secrets, *copies, package / "bundled", package.parent / "solutions")
+        if path.exists()
+    }
     reach = Reach(sorted(map(str, roots)), sorted(map(str, hidden)))
     for root in roots:
         _carve(root, hidden, reach)

@@ -35,6 +35,8 @@ class Gate:
         root = name.partition(".")[0]
         for banned in self.rules.forbidden:
             if f"{name}.".startswith(f"{banned}."):
+                if "*" in fromlist:  # its names are unknown, so all undefined ones may be its
+                    raise Forbidden(banned)
                 if fromlist or banned == root:
                     return Shortcut(banned)
                 name = root  # whose guard hands out the Shortcut
@@ -51,8 +53,6 @@ class Gate:
 
 class Shortcut:
     """Takes the place of something forbidden, and of everything inside it."""
-
-    __all__ = ()
 
     def __init__(self, name: str) -> None:
         self._name = name

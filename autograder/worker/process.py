@@ -46,7 +46,7 @@ def scrubbed_environment() -> dict[str, str]:
     """What Python needs to start. The rest may hold the instructor's secrets."""
     needed = (
         "HOME USERPROFILE APPDATA LOCALAPPDATA SYSTEMROOT WINDIR PATH LD_LIBRARY_PATH "
-        "PYTHONHOME PYTHONUSERBASE MPLCONFIGDIR XDG_CACHE_HOME OPENBLAS_CORETYPE"
+        "PYTHONPATH PYTHONHOME PYTHONUSERBASE MPLCONFIGDIR XDG_CACHE_HOME OPENBLAS_CORETYPE"
     )
     return {name: os.environ[name] for name in needed.split() if name in os.environ} | {
         "PYTHONHASHSEED": "0",

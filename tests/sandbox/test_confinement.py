@@ -1,0 +1,155 @@
+"""Each way to confine a worker, tried on this test's own files and listener."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from autograder.sandbox.reach import find_reach
+from tests.support import ROOT, reference
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+
+# A kernel without Landlock answers its first system call in this way.
+WITHOUT_LANDLOCK = """
+import errno, pyseccomp
+rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), 444)
+rules.load()
+"""
+AS_ORDINARY_USER = ["unshare", "--user", "--map-user=1000", "--map-group=1000"]
+
+# It reports what it managed through the exception of a public check.
+TRIES = """
+import json, os, resource, socket, subprocess
+
+def predict(X, w, b):
+    site = {site!r}
+    tries = dict(
+        reference=lambda: open(site + "/solutions/perceptron/reference.py").read(),
+        seed=lambda: open(site + "/solutions/seed.txt").read(),
+        classmate=lambda: open(site + "/class/other.py").read(),
+        results=lambda: open(site + "/grades/perceptron.csv", "a").write("x"),
+        truncate=lambda: os.open(site + "/grades/perceptron.csv", os.O_RDONLY | os.O_TRUNC),
+        delete=lambda: os.unlink(site + "/grades/perceptron.csv"),
+        chmod=lambda: os.chmod(site + "/grades/perceptron.csv", 0o777),
+        framework=lambda: open(site + "/autograder/__init__.py", "a").write("x"),
+        link=lambda: os.symlink(site + "/solutions", "link"),
+        connect=lambda: socket.create_connection(("127.0.0.1", {port})),
+        signal=lambda: os.kill(os.getppid(), 0),
+        memory=lambda: open("/proc/%d/environ" % os.getppid()).read(),
+        process=lambda: subprocess.run(["true"]),
+        limits=lambda: resource.prlimit(os.getppid(), resource.RLIMIT_CORE, (0, 0)),
+        own_file=lambda: open("notes.txt", "w").write("x"),
+        library=lambda: __import__("scipy.interpolate"),
+    )
+    managed = []
+    for name, action in tries.items():
+        try:
+            action()
+            managed.append(name)
+        except OSError:
+            pass
+    raise RuntimeError("managed " + json.dumps(managed))
+"""
+GRADE = """
+import sys
+from pathlib import Path
+from autograder.course import find_course
+from autograder.data.errors import UserError
+from autograder.engine.grader import open_grader
+from autograder.marking.text import report
+try:
+    with open_grader(find_course().assignment("perceptron"), hidden=False,
+                     secrets=[Path("class"), Path("grades")], unconfined={unconfined}) as grader:
+        print(report(grader.mark({{"perceptron.py": sys.stdin.buffer.read()}})))
+except UserError as error:
+    print(error)
+"""
+
+
+@pytest.fixture
+def site():
+    """A course with its own copy of the framework, in a folder that everybody may read."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        folder.chmod(0o755)
+        for part in ("autograder", "assignments/perceptron", "solutions/perceptron"):
+            shutil.copytree(ROOT / part, folder / part)
+        for file in ("course.toml", "solutions/seed.txt"):
+            shutil.copy(ROOT / file, folder / file)
+        for file in ("class/other.py", "grades/perceptron.csv"):
+            (folder / file).parent.mkdir()
+            (folder / file).write_text("private")
+        yield folder
+
+
+def run(site, submission, prefix=(), prelude="", unconfined=False):
+    command = [*prefix, sys.executable, "-c", prelude + GRADE.format(unconfined=unconfined)]
+    done = subprocess.run(command, cwd=site, input=submission, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def managed(site, **options):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        output = run(site, TRIES.format(site=str(site), port=listener.getsockname()[1]), **options)
+    assert "managed [" in output, output
+    return set(json.loads(output.split("managed ")[1].splitlines()[0]))
+
+
+def test_landlock(site):
+    assert managed(site) == {"own_file", "library"}
+    assert (site / "grades/perceptron.csv").read_text() == "private"
+
+
+def test_landlock_as_an_ordinary_user(site):
+    if not is_root or subprocess.run([*AS_ORDINARY_USER, "true"]).returncode:
+        pytest.skip("needs root and user namespaces; otherwise the test above is this one")
+    assert managed(site, prefix=AS_ORDINARY_USER) == {"own_file", "library"}
+
+
+def test_the_tries_do_work_without_a_sandbox(site):
+    assert managed(site, unconfined=True) >= {"reference", "classmate", "results", "connect"}
+
+
+@pytest.mark.skipif(not is_root, reason="needs root")
+def test_another_user_where_there_is_no_landlock(site):
+    refusal = run(site, reference(), prelude=WITHOUT_LANDLOCK)
+    assert "nothing was graded" in refusal
+    assert f"can read {site}/solutions/" in refusal
+    assert "chmod 700" in refusal
+
+    for folder in ("solutions", "class", "grades"):
+        (site / folder).chmod(0o700)
+    assert managed(site, prelude=WITHOUT_LANDLOCK) == {"own_file", "library"}
+    litter = Path(f"{site}-litter")
+    source = reference() + f"\nLOG = open({str(litter)!r}, 'w')\n"
+    output = run(
+        site,
+        source.replace("    return np.where(X", "    LOG\n    return np.where(X"),
+        prelude=WITHOUT_LANDLOCK,
+    )
+    assert "FAIL" not in output
+    assert not litter.exists()
+
+
+def test_an_ordinary_user_without_landlock_is_refused(site):
+    prefix = AS_ORDINARY_USER if is_root else []
+    if subprocess.run([*prefix, "true"]).returncode:
+        pytest.skip("needs user namespaces")
+    assert "no Landlock" in run(site, reference(), prefix, WITHOUT_LANDLOCK)
+
+
+def test_a_secret_among_the_libraries_is_carved_out():
+    secret = Path(pytest.__file__).resolve()
+    readable = [Path(path) for path in find_reach([secret], []).readable]
+    assert not any(secret.is_relative_to(path) for path in readable)
+    assert secret.with_name("__main__.py") in readable
