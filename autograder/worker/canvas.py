@@ -1,5 +1,6 @@
 """Give a plot function real Matplotlib axes, and read back the data that it drew."""
 
+import functools
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -8,18 +9,22 @@ import matplotlib
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import Collection, LineCollection, PathCollection
+from matplotlib.collections import Collection, LineCollection, PathCollection, PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.contour import ContourSet
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.markers import MarkerStyle
-from matplotlib.ticker import ScalarFormatter
+from matplotlib.patches import Polygon
+from matplotlib.path import Path
+from matplotlib.ticker import LogFormatter, ScalarFormatter
 
 from autograder.data.codec import TooLarge
 from autograder.data.drawing import MAX_MARKS, Drawing, Mark
+from autograder.worker.legend import Key
 
-_NONE = ("None", "none", "", " ", None)
+_NONE = ("None", "none", "", " ")
+_CLEAR = 0xFFFFFF  # what has no colour shows the white page
 _spare: list[Axes] = []
 
 
@@ -31,7 +36,7 @@ matplotlib.rcdefaults()
 plt.switch_backend("agg")
 # Pixels are never graded, so nobody waits for them.
 plt.show = plt.pause = plt.draw = plt.savefig = _do_nothing
-Figure.savefig = Figure.tight_layout = _do_nothing  # type: ignore[method-assign]
+Figure.show = Figure.savefig = Figure.tight_layout = _do_nothing  # type: ignore[method-assign]
 
 
 def make_spare_axes(count: int) -> None:
@@ -48,101 +53,127 @@ def fresh_axes() -> Axes:
 
 
 def capture(axes: Axes) -> Drawing:
-    drawing = Drawing(xlabel=axes.get_xlabel(), ylabel=axes.get_ylabel(), xticks=_named_ticks(axes))
-    twins = [other for other in axes.figure.axes if other.get_shared_x_axes().joined(other, axes)]
-    legend = _legend_entries(twins or [axes])
-    for layer in twins or [axes]:
-        for artist in (*layer.lines, *layer.collections):
-            if artist.get_visible() and not np.array_equal(artist.get_alpha(), 0):
-                label = _legend_text(artist, legend)
-                drawing.points.extend(replace(mark, label=label) for mark in _points(artist))
-                drawing.curves.extend(replace(mark, label=label) for mark in _curves(artist))
+    if axes.figure is None or axes not in axes.figure.axes:
+        return Drawing()
+    twins = {*axes.get_shared_x_axes().get_siblings(axes)}
+    twins |= {*axes.get_shared_y_axes().get_siblings(axes)}
+    layers = [layer for layer in axes.figure.axes if layer in twins]
+    drawing = Drawing(
+        xlabel=max(axes.figure.get_supxlabel(), *map(Axes.get_xlabel, layers), key=len),
+        ylabel=max(axes.figure.get_supylabel(), *map(Axes.get_ylabel, layers), key=len),
+        xticks=_named_ticks(axes),
+    )
+    artists: list[Any] = [
+        artist
+        for layer in layers
+        for artist in (*layer.lines, *layer.collections, *layer.patches)
+        if artist.get_visible() and not np.array_equal(artist.get_alpha(), 0)
+    ]
+    key = Key(layers)
+    for artist in artists:
+        label = key.name(artist)
+        drawing.points.extend(replace(mark, label=label) for mark in _points(artist))
+        drawing.curves.extend(replace(mark, label=label) for mark in _curves(artist))
+    # Behind lines, filled contours are a backdrop. Without any, their borders are the lines.
+    if not drawing.curves:
+        drawing.curves.extend(mark for artist in artists for mark in _borders(artist))
     if len(drawing.points) + len(drawing.curves) > MAX_MARKS:
         raise TooLarge
     return drawing
 
 
-def _points(artist: Line2D | Collection) -> Iterator[Mark]:
-    if isinstance(artist, Line2D) and artist.get_marker() not in _NONE:
-        colour = _hex(artist.get_markerfacecolor()) + _hex(artist.get_markeredgecolor())
-        yield Mark(_line_data(artist), colour, _marker(MarkerStyle(artist.get_marker())))
-    elif isinstance(artist, PathCollection) and len(artist.get_paths()):
+def _points(artist: Any) -> Iterator[Mark]:
+    if isinstance(artist, Line2D) and artist.get_marker() not in _NONE and artist.get_markersize():
+        face, edge = artist.get_markerfacecolor(), artist.get_markeredgecolor()
+        xy = _in_data(artist, artist.get_xydata())
+        yield Mark(xy, _hex(face) + _hex(edge), _marker(artist.get_marker()))
+    elif isinstance(artist, PathCollection) and np.any(artist.get_sizes()):
         artist.update_scalarmappable()
         xy = np.ma.filled(np.ma.asarray(artist.get_offsets(), dtype=float), np.nan)
-        faces: Any = artist.get_facecolor() if len(artist.get_facecolor()) else np.zeros((1, 4))
-        edges: Any = artist.get_edgecolor() if len(artist.get_edgecolor()) else faces
-        looks = np.hstack([np.resize(faces, (len(xy), 4)), np.resize(edges, (len(xy), 4))])
-        shape = artist.get_paths()[0].vertices
-        rows: dict[tuple[float, ...], list[int]] = {}
-        for row, look in enumerate(looks.tolist()):
-            rows.setdefault(tuple(look), []).append(row)
-        for look, chosen in rows.items():
-            yield Mark(xy[chosen], _hex(look[:4]) + _hex(look[4:]), _outline(shape))
+        faces, edges = _rgb(artist.get_facecolor()), _rgb(artist.get_edgecolor())
+        looks = np.resize(faces, len(xy)) << 24 | np.resize(edges, len(xy))
+        shape = _outline(artist.get_paths()[0])
+        for look in np.unique(looks).tolist():
+            yield Mark(xy[looks == look], f"#{look >> 24:06x}#{look & 0xFFFFFF:06x}", shape)
 
 
-def _curves(artist: Line2D | Collection) -> Iterator[Mark]:
-    if isinstance(artist, Line2D) and artist.get_linestyle() not in _NONE:
-        yield Mark(_line_data(artist), _hex(artist.get_color()), str(artist.get_linestyle()))
-    elif isinstance(artist, LineCollection):
-        for segment in artist.get_segments():
-            yield Mark(_in_data(artist, np.reshape(segment, (-1, 2))), "#000000", "-")
+def _curves(artist: Any) -> Iterator[Mark]:
+    if isinstance(artist, Line2D):
+        if artist.get_linestyle() not in _NONE and artist.get_linewidth():
+            xy = _in_data(artist, artist.get_xydata())
+            yield Mark(xy, _hex(artist.get_color()), str(artist.get_linestyle()))
+    elif isinstance(artist, Polygon):
+        yield Mark(_in_data(artist, artist.get_xy()), _hex(artist.get_facecolor()), "-")
+    elif isinstance(artist, (LineCollection, PolyCollection)):
+        for xy, colour in _pieces(artist):
+            yield Mark(_in_data(artist, xy), colour, "-")
     elif isinstance(artist, ContourSet) and not artist.filled:
-        for path in artist.get_paths():
-            for piece in path.to_polygons(closed_only=False) if len(path.vertices) else ():
-                yield Mark(np.asarray(piece, dtype=float), "#000000", "-", traced=True)
+        for xy, colour in _pieces(artist):
+            yield Mark(xy, colour, "-", traced=True)
 
 
-def _line_data(line: Line2D) -> np.ndarray:
-    return _in_data(line, np.asarray(line.get_xydata(), dtype=float))
+def _borders(artist: Any) -> Iterator[Mark]:
+    """Where the regions of a filled contour plot meet, leaving out the frame around them all."""
+    if isinstance(artist, ContourSet) and artist.filled and (outlines := [*_pieces(artist)]):
+        every = np.vstack([xy for xy, _ in outlines])
+        low, high = every.min(axis=0), every.max(axis=0)
+        for xy, colour in outlines:
+            inside = ~(np.isclose(xy, low) | np.isclose(xy, high)).any(axis=1)
+            cuts = np.flatnonzero(np.diff(inside)) + 1
+            for run in np.split(xy, cuts)[0 if inside[0] else 1 :: 2]:
+                yield Mark(run, colour, "-", traced=True)
 
 
-def _in_data(artist: Any, xy: np.ndarray) -> np.ndarray:
-    """`axline`, `axvline` and `axhline` give their points in other coordinates."""
-    transform, data = artist.get_transform(), artist.axes.transData
-    return xy if transform is data else data.inverted().transform(transform.transform(xy))
+def _pieces(artist: Collection) -> Iterator[tuple[np.ndarray, str]]:
+    """Unbroken stretches, with their colours. Matplotlib's own ways to get them simplify them."""
+    artist.update_scalarmappable()
+    edges = artist.get_edgecolor()
+    colours = _rgb(edges if len(edges) else artist.get_facecolor())
+    for i, path in enumerate(artist.get_paths()):
+        starts = np.flatnonzero(np.equal(path.codes, Path.MOVETO))  # type: ignore[arg-type]
+        for xy in np.split(np.asarray(path.vertices, dtype=float), starts):
+            if len(xy):
+                yield xy, f"#{colours[i % len(colours)]:06x}"
+
+
+def _in_data(artist: Any, vertices: Any) -> np.ndarray:
+    """`axline`, `axvline` and `axhline` give their points in terms of the view."""
+    xy, axes = np.asarray(vertices, dtype=float), artist.axes
+    if artist.get_transform() is axes.transData:
+        return xy
+    axes.get_xlim()  # the view is fitted to the data only once it is asked for
+    return axes.transData.inverted().transform(artist.get_transform().transform(xy))
+
+
+def _rgb(colours: Any) -> np.ndarray:
+    """Rows of red, green, blue and alpha as numbers 0xrrggbb. There is at least one."""
+    rgba = np.reshape(colours, (-1, 4)) if len(colours) else np.zeros((1, 4))
+    packed = np.rint(255 * rgba[:, :3]).astype(np.int64) @ [1 << 16, 1 << 8, 1]
+    return np.where(rgba[:, 3] > 0, packed, _CLEAR)
 
 
 def _hex(colour: Any) -> str:
-    *channels, alpha = to_rgba(colour)
-    return "#" + "".join(f"{round(255 * (channel if alpha else 1)):02x}" for channel in channels)
+    return _hex_of_rgba(to_rgba(colour))
 
 
-def _marker(style: MarkerStyle) -> str:
-    return _outline(style.get_path().transformed(style.get_transform()).vertices)
+@functools.cache
+def _hex_of_rgba(rgba: tuple[float, ...]) -> str:
+    return f"#{_rgb(rgba)[0]:06x}"
 
 
-def _outline(vertices: Any) -> str:
+def _marker(marker: Any) -> str:
+    style = MarkerStyle(marker)
+    return _outline(style.get_path().transformed(style.get_transform()))
+
+
+def _outline(path: Path) -> str:
     """The same for a marker whether `plot` or `scatter` drew it."""
-    return str(hash(tuple(np.round(vertices, 3).ravel().tolist())))
+    return str(hash(tuple(np.rint(1000 * np.ravel(path.vertices) + 5000).tolist())))
 
 
 def _named_ticks(axes: Axes) -> dict[float, str]:
-    if isinstance(axes.xaxis.get_major_formatter(), ScalarFormatter):
+    formatter = axes.xaxis.get_major_formatter()
+    if isinstance(formatter, (ScalarFormatter, LogFormatter)):
         return {}
-    return {float(x): text.get_text() for x, text in zip(axes.get_xticks(), axes.get_xticklabels())}
-
-
-def _legend_entries(layers: list[Axes]) -> list[tuple[Any, str]]:
-    legends = [layer.get_legend() for layer in layers] + layers[0].figure.legends
-    return [
-        (handle, text.get_text())
-        for legend in legends
-        if legend
-        for handle, text in zip(legend.legend_handles, legend.get_texts())
-    ]
-
-
-def _legend_text(artist: Line2D | Collection, entries: list[tuple[Any, str]]) -> str:
-    """Match by look, as a reader would: the legend's texts may not be the artists' labels."""
-    look = _look(artist)
-    same = [text for handle, text in entries if _look(handle) == look]
-    same = same or [text for handle, text in entries if _look(handle)[0] == look[0]]
-    return str(artist.get_label()) if artist.get_label() in same else next(iter(same), "")
-
-
-def _look(artist: Any) -> tuple[object, ...]:
-    if isinstance(artist, Line2D):
-        return to_rgba(artist.get_color())[:3], artist.get_linestyle(), artist.get_marker()
-    return (
-        tuple(np.ravel(artist.get_facecolor())[:3]) if hasattr(artist, "get_facecolor") else (),
-    )
+    places = [float(place) for place in axes.get_xticks()]
+    return {place: str(text) for place, text in zip(places, formatter.format_ticks(places))}
