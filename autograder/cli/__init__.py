@@ -6,11 +6,12 @@ import typer
 
 from autograder.cli.audit import audit
 from autograder.cli.check import check
+from autograder.cli.demo import demo
 from autograder.cli.generate import generate
+from autograder.cli.grade import grade
 from autograder.cli.init import init
 from autograder.cli.new import new
 from autograder.cli.release import release
-from autograder.cli.grade import grade
 from autograder.data.errors import UserError
 
 app = typer.Typer(
@@ -21,6 +22,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
+app.command()(demo)
 app.command()(grade)
 app.command()(check)
 app.command()(audit)

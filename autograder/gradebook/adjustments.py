@@ -1,0 +1,99 @@
+"""The sheet in which the instructor grants extensions, excusals, points and overrides."""
+
+import re
+from collections.abc import Collection
+from datetime import datetime, tzinfo
+from decimal import Decimal
+from functools import partial
+from pathlib import Path
+
+from autograder.data.errors import UserError
+from autograder.gradebook.book import Adjustment
+from autograder.gradebook.cells import parse_number, parse_tick, parse_time
+from autograder.gradebook.files import write_atomically
+from autograder.gradebook.policy import Policy
+from autograder.gradebook.sheets import Sheet, read_sheet, squash
+
+STEM = "adjustments"
+_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
+_ACTIONS = ("extension", "submitted", "excused", "points", "override", "submission")
+_COLUMNS = ("student", "assignment", *_ACTIONS, "reason")
+_ALL = ("*", "all")
+_MOST_DAYS = 1000
+
+
+def write_template(out: Path) -> None:
+    if not _files(out):
+        write_atomically(out / f"{STEM}.csv", f"{','.join(_COLUMNS)}\r\n".encode("utf-8-sig"))
+
+
+def read_adjustments(out: Path, policy: Policy, assignments: Collection[str]) -> list[Adjustment]:
+    wanted = "the columns student, assignment and reason"
+    sheets = [sheet for path in _files(out) if (sheet := read_sheet(path, _COLUMNS, wanted)).rows]
+    if not sheets:
+        return []
+    sheet, *others = sheets
+    if others:
+        raise UserError(f"{sheet.path} and {others[0].path} both hold adjustments. Keep one.")
+    for title in sheet.header:
+        if squash(title) not in (*_COLUMNS, "name", "notes", ""):
+            known = ", ".join(_COLUMNS)
+            raise UserError(f"{sheet.path}: {title!r} is not one of its columns: {known}.")
+    columns = {title: sheet.column(title) for title in _COLUMNS}
+    names = {squash(name): name for name in assignments}
+    return [_read_row(sheet, row, columns, policy, names) for row in sheet.rows]
+
+
+def _files(out: Path) -> list[Path]:
+    return [path for suffix in _SUFFIXES if (path := out / f"{STEM}{suffix}").exists()]
+
+
+def _read_row(
+    sheet: Sheet, row: int, columns: dict[str, int | None], policy: Policy, names: dict[str, str]
+) -> Adjustment:
+    text = {title: sheet.text(row, column) for title, column in columns.items()}
+    for title in ("student", "assignment", "reason"):
+        if not text[title]:
+            raise sheet.error(row, f"it gives no {title}")
+    assignment = names.get(squash(text["assignment"]), "")
+    if not assignment and text["assignment"].casefold() not in _ALL:
+        known = ", ".join(names.values())
+        raise sheet.error(row, f"{text['assignment']!r} is not an assignment: {known}, or all")
+
+    zone = policy.zone(assignment)
+    adjustment = Adjustment(
+        row,
+        text["student"],
+        assignment,
+        text["reason"],
+        sheet.value(row, columns["extension"], partial(_extension, zone)),
+        sheet.value(row, columns["submitted"], partial(_moment, zone)),
+        sheet.value(row, columns["excused"], parse_tick) or False,
+        sheet.value(row, columns["points"], parse_number),
+        sheet.value(row, columns["override"], _score),
+        text["submission"],
+    )
+    if not adjustment.effect:
+        raise sheet.error(row, f"it changes nothing. Fill in one of {', '.join(_ACTIONS)}")
+    return adjustment
+
+
+def _extension(zone: tzinfo | None, text: str) -> datetime | Decimal:
+    days = re.fullmatch(r"([+-]?\d*[.,]?\d+) ?(d|days?)?", text, re.IGNORECASE)
+    if not days:
+        return _moment(zone, text)
+    if not 0 <= (number := parse_number(days[1])) <= _MOST_DAYS:
+        raise ValueError(f"is neither a date nor from 0 to {_MOST_DAYS} days")
+    return number
+
+
+def _moment(zone: tzinfo | None, text: str) -> datetime:
+    if not (moment := parse_time(text, zone)).tzinfo:
+        raise ValueError("has no time zone. Add an offset, or set timezone under [policy]")
+    return moment
+
+
+def _score(text: str) -> Decimal:
+    if (score := parse_number(text)) < 0:
+        raise ValueError("is below 0. To take points off, use the points column")
+    return score

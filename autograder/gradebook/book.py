@@ -1,0 +1,147 @@
+"""The whole term as it stands. It is derived, never stored, and every output is a view of it."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime
+from decimal import Decimal
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from autograder.data.results import Outline, Result, Status, format_points
+from autograder.gradebook.records import Attempt, Grading
+
+ZERO = Decimal(0)
+EntryStatus = Status | Literal["missing", "excused", "pending"]  # pending: a run was cut short
+
+
+class Student(Struct, frozen=True):
+    id: str
+    name: str
+    page: str  # a file name less its extension, distinct within the book even ignoring case
+    ids: dict[str, str]  # as in `Person`
+    enrolled: bool  # is on the roster
+    doubt: str = ""  # why we can't tell who this is
+
+
+class Adjustment(Struct, frozen=True):
+    """One row of the instructor's sheet."""
+
+    row: int
+    student: str
+    assignment: str  # empty for all of them
+    reason: str
+    extension: datetime | Decimal | None = None  # a new deadline, or days to add
+    submitted: datetime | None = None
+    excused: bool = False
+    points: Decimal | None = None
+    override: Decimal | None = None
+    submission: str = ""  # the id, in the download, of work that is this student's
+
+    @property
+    def effect(self) -> str:
+        """What the row does, without its reason."""
+        effects = []
+        if isinstance(self.extension, Decimal):
+            effects.append(f"extension of {count(self.extension, 'day')}")
+        elif self.extension:
+            effects.append(f"extension to {format_time(self.extension)}")
+        if self.submitted:
+            effects.append(f"handed in at {format_time(self.submitted)}")
+        if self.excused:
+            effects.append("excused")
+        if self.points is not None:
+            effects.append(f"{'+' * (self.points > 0)}{count(self.points, 'point')}")
+        if self.override is not None:
+            effects.append(f"score set to {format_points(self.override)}")
+        if self.submission:
+            effects.append(f"credited with submission {self.submission}")
+        return ", ".join(effects)
+
+    def __str__(self) -> str:
+        return f"{self.effect}: {self.reason}"
+
+
+class Lateness(Struct, frozen=True):
+    due: datetime | None = None  # after any extension
+    submitted_at: datetime | None = None
+    days: int = 0  # begun since the grace period ended
+    forgiven: int = 0  # how many of those the budget of late days covers
+    unmeasured: bool = False  # the LMS says late, and nothing says by how much
+
+    def __str__(self) -> str:
+        """Empty if on time."""
+        if self.unmeasured:
+            return "marked late, by an unknown time"
+        covered = f", {self.forgiven} covered by late days" if self.forgiven else ""
+        return f"{count(self.days, 'day')} late{covered}" if self.days else ""
+
+
+class Entry(Struct, frozen=True, kw_only=True):
+    """One student on one assignment. `score` is `raw + manual - penalty`, unless overridden."""
+
+    student: Student
+    assignment: str
+    status: EntryStatus
+    maximum: Decimal
+    raw: Decimal | None  # what the checks gave; None if they gave nothing
+    manual: Decimal = ZERO
+    penalty: Decimal = ZERO
+    score: Decimal | None  # None if excused, pending or a grader fault; 0 if missing
+    overridden: bool = False
+    lateness: Lateness = Lateness()
+    adjustments: tuple[Adjustment, ...] = ()
+    attention: tuple[str, ...] = ()  # for the instructor alone
+    attempt: Attempt | None = None  # the one that counts
+    attempts: tuple[Attempt, ...] = ()  # all of them, in the order received
+    grading: Grading | None = None
+    grading_number: int | None = None
+    outdated: bool = False  # graded before the assignment last changed
+
+    @property
+    def questions(self) -> dict[str, Decimal]:
+        """Raw scores. Empty unless there was something to grade."""
+        return self.grading.questions if self.grading else {}
+
+    @property
+    def stamp(self) -> str:
+        """Changes when anything here does, the result included."""
+        return hashlib.sha256(msgspec.json.encode(self)).hexdigest()[:16]
+
+
+class Total(Struct, frozen=True):
+    """A student's course total. It is unknown while an assignment that counts has no score."""
+
+    score: Decimal | None
+    maximum: Decimal
+    percent: Decimal | None
+    dropped: tuple[str, ...]
+    late_days_used: int
+
+
+@dataclass(frozen=True)
+class Book:
+    title: str
+    outlines: dict[str, Outline]  # of the assignments graded so far, in the course's order
+    students: list[Student]  # ordered by id
+    # By assignment, then by student id. One who is not known to be in the class has entries
+    # only where they handed something in.
+    entries: dict[str, dict[str, Entry]]
+    totals: dict[str, Total]  # by student id
+    strays: dict[str, list[str]]  # by assignment: files that belong to nobody
+    notices: list[str]  # for the instructor, about no one entry
+    load_result: Callable[[int], Result] = field(repr=False)
+
+    def result(self, entry: Entry) -> Result | None:
+        """Read on demand, so the store must still be open."""
+        return None if entry.grading_number is None else self.load_result(entry.grading_number)
+
+
+def count(number: int | Decimal, noun: str) -> str:
+    return f"{format_points(Decimal(number))} {noun}{'' if abs(number) == 1 else 's'}"
+
+
+def format_time(moment: datetime) -> str:
+    return f"{moment:%Y-%m-%d %H:%M %Z}".strip()

@@ -1,0 +1,159 @@
+"""The `grade` command's work: take in, grade what is due, and write everything out again."""
+
+from collections.abc import Callable, Generator
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.course import Assignment, Course
+from autograder.course.layout import SETTINGS
+from autograder.data.errors import UserError
+from autograder.data.results import Result
+from autograder.gradebook import adjustments
+from autograder.gradebook.book import Book
+from autograder.gradebook.changes import find_changes, standings_of
+from autograder.gradebook.derive import derive_book
+from autograder.gradebook.receiving import receive_download, receive_roster
+from autograder.gradebook.records import Attempt, Grading
+from autograder.gradebook.store import FILENAME, Store, open_store
+from autograder.gradebook.summary import Outcome
+from autograder.gradebook.tables import write_tables
+from autograder.gradebook.term import course_of, remember_course
+from autograder.intake import read_class
+
+_OUTPUTS = ("gradebook.csv", "report.html", "feedback")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    assignment: str
+    out: Path
+    submissions: Path | None = (
+        None  # without any, those already in the store are brought up to date
+    )
+    course: Path | None = None
+    roster: Path | None = None
+    jobs: int | None = None
+    scheduler: str | None = None
+    unconfined: bool = False
+    preview: bool = False
+    again: bool = False  # run every submission, changed or not
+    replace: bool = False  # count these submissions even where a newer one is held
+
+
+def grade_class(
+    request: Request, write_pages: Callable[[Path, Book, str], object] | None = None
+) -> Outcome:
+    out, name = request.out, request.assignment
+    _refuse_to_clobber(out, name)
+    # A first run is rehearsed, so that a mistake in the request leaves no folder behind.
+    if not (out / FILENAME).exists() and not request.preview:
+        with open_store(out, keep=False) as store:
+            derive_book(store, _set_up(store, request)[0])
+    download = request.submissions and read_class(request.submissions, ignore=_ours(request))
+
+    with open_store(out, keep=not request.preview) as store:
+        with store.transaction():
+            course, assignment = _set_up(store, request)
+            notices = []
+            if request.submissions and download:
+                notices = receive_download(
+                    store, name, request.submissions, download, force=request.replace
+                )
+            store.save_setup()
+            book = derive_book(store, course)
+
+        # A result can make another of the student's attempts the one that counts.
+        done: set[str] = set()
+        while due := {w: a for w, a in _due(book, request).items() if w not in done}:
+            _grade(store, assignment, due, request)
+            done.update(due)
+            book = derive_book(store, course)
+
+        changes = find_changes(book, store.standings(), store.gradings())
+        if not request.preview:
+            notices += write_tables(store, book)
+            adjustments.write_template(out)
+            if write_pages:
+                write_pages(out, book, name)
+            store.save_standings(standings_of(book))
+        return Outcome(book, name, len(done), changes, notices)
+
+
+def _refuse_to_clobber(out: Path, assignment: str) -> None:
+    if assignment in ("gradebook", adjustments.STEM):
+        raise UserError(f"{assignment}.csv has another use, so rename that assignment.")
+    if out.exists() and not out.is_dir():
+        raise UserError(f"{out} is a file. Name a folder with --out.")
+    for name in (f"{assignment}.csv", *_OUTPUTS):
+        if (out / name).exists() and not (out / FILENAME).exists():
+            raise UserError(
+                f"{out / name} would be overwritten, and no {FILENAME} beside it says that it is "
+                "numgrade's. Move it, or choose another folder with --out."
+            )
+
+
+def _ours(request: Request) -> list[Path]:
+    return [path for path in (request.out, request.roster) if path]
+
+
+def _set_up(store: Store, request: Request) -> tuple[Course, Assignment]:
+    course = course_of(store, request.course or (Path() if Path(SETTINGS).is_file() else None))
+    assignment = course.assignment(request.assignment)
+    if not request.submissions and assignment.name not in store.setup.outlines:
+        raise UserError(
+            f"{store.folder} holds no {assignment.name} yet. Name the folder or zip to grade."
+        )
+    remember_course(store, course)
+    store.setup.outlines[assignment.name] = assignment.outline
+    if request.roster:
+        receive_roster(store, assignment.name, request.roster)
+    return course, assignment
+
+
+def _due(book: Book, request: Request) -> dict[str, Attempt]:
+    """By the digest of the work, so that equal submissions are run once."""
+    return {
+        entry.attempt.work: entry.attempt
+        for entry in book.entries[request.assignment].values()
+        if entry.attempt
+        and (request.again or entry.outdated or not entry.grading or entry.grading.score is None)
+    }
+
+
+def _grade(store: Store, assignment: Assignment, due: dict[str, Attempt], request: Request) -> None:
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    console = Console(stderr=True)
+    # No thread may refresh the bar: the engine forks.
+    bar = Progress(
+        *Progress.get_default_columns(),
+        MofNCompleteColumn(),
+        console=console,
+        auto_refresh=False,
+        transient=True,
+        disable=not console.is_terminal,
+    )
+    with bar, closing(_results(store, assignment, due, request)) as results:
+        task = bar.add_task("Grading", total=len(due))
+        for work, result in results:
+            store.add_result(Grading.of(result, assignment.outline, work), result)
+            bar.update(task, advance=1, refresh=True)
+
+
+def _results(
+    store: Store, assignment: Assignment, due: dict[str, Attempt], request: Request
+) -> Generator[tuple[str, Result], None, None]:
+    from autograder.engine.batch import available_cores, grade_all
+
+    yield from ((work, Result("refused", a.refusal)) for work, a in due.items() if a.refusal)
+    readable = [work for work, attempt in due.items() if not attempt.refusal]
+    yield from grade_all(
+        assignment,
+        ((work, store.files(work)) for work in readable),
+        jobs=min(request.jobs or available_cores(), len(readable)),
+        scheduler=request.scheduler,
+        unconfined=request.unconfined,
+        secrets=[path for path in (request.submissions, *_ours(request)) if path and path.exists()],
+    )

@@ -1,0 +1,90 @@
+"""Takes a roster and a download into the store."""
+
+from collections import defaultdict
+from datetime import UTC, datetime
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from autograder.gradebook.records import Attempt, Person
+from autograder.gradebook.roster import is_worksheet, read_class_sheet, read_roster
+from autograder.gradebook.store import Store
+from autograder.gradebook.term import relative_to_store
+from autograder.intake import Download, Refused, Submission
+
+# The kind of id that each system's names hold. Gradescope's come apart, as a number and an email.
+_KINDS = {"blackboard": "username", "folder": "id", "gradescope": None}
+
+
+def receive_roster(store: Store, assignment: str, path: Path) -> None:
+    sheet = read_class_sheet(path)
+    if is_worksheet(sheet):
+        store.setup.worksheets[assignment] = read_roster(sheet)
+    else:
+        store.setup.roster = read_roster(sheet)
+
+
+def receive_download(
+    store: Store, assignment: str, path: Path, download: Download, *, force: bool
+) -> list[str]:
+    """Adds the attempts that are new. Returns a notice for each that a later one has replaced."""
+    place = relative_to_store(store, path)
+    store.setup.strays.setdefault(assignment, {})[place] = download.strays
+    system = "folder" if download.system == "git" else download.system  # a folder of clones
+    held = defaultdict(list)
+    for attempt in store.attempts():
+        held[attempt.sender].append(attempt)
+
+    notices = []
+    for submission in download.submissions:
+        try:
+            work, refusal = store.add_files(submission.read()), ""
+        except Refused as error:
+            work, refusal = f"refused: {error}", str(error)
+        attempt = Attempt(
+            assignment,
+            system,
+            _author(system, submission),
+            work,
+            place,
+            submission.origin,
+            datetime.now(UTC),
+            submission.late,
+            refusal,
+            submission.attention,
+            force,
+        )
+        earlier = held[attempt.sender]
+        if force or not earlier:
+            store.add_attempt(attempt)
+        elif not _is_repeat(attempt, earlier[-1]):
+            # A file edited back to what it was is a new attempt; an old download is not.
+            if place == earlier[-1].download or not any(_is_repeat(attempt, e) for e in earlier):
+                store.add_attempt(attempt)
+            elif work != earlier[-1].work:
+                notices.append(
+                    f"{submission.student}: {submission.origin} was seen before, and "
+                    f"{earlier[-1].origin} has come since. Use --replace to go back to it."
+                )
+    return notices
+
+
+def _author(system: str, submission: Submission) -> Person:
+    ids = {"sid": submission.sid, "username": submission.username, "email": submission.email}
+    if (kind := _KINDS.get(system, system)) and not submission.group:
+        ids[kind] = submission.student
+    ids = {kind: value for kind, value in ids.items() if value}
+    return Person(
+        submission.student, submission.name, ids, submission.group, submission.submitted_at
+    )
+
+
+def _is_repeat(attempt: Attempt, earlier: Attempt) -> bool:
+    """Whether they differ only in how they reached us."""
+    return earlier == replace(
+        attempt,
+        download=earlier.download,
+        origin=earlier.origin,
+        received_at=earlier.received_at,
+        forced=earlier.forced,
+    )

@@ -1,0 +1,96 @@
+"""Reads the people in a roster: any LMS's own export, or a plain sheet."""
+
+import re
+from pathlib import Path
+
+from autograder.data.errors import UserError
+from autograder.gradebook.cells import parse_time
+from autograder.gradebook.records import Person
+from autograder.gradebook.sheets import Sheet, read_sheet, squash
+
+# The titles of each kind of id. A row's stable id is the first kind that it has.
+_IDS = {
+    "canvas": ("canvasid", "canvasuserid"),
+    "id": ("id", "userid"),
+    "sid": ("sid", "sisuserid", "orgdefinedid", "idnumber", "studentid", "studentnumber"),
+    "username": ("username", "sisloginid", "loginid", "login", "netid"),
+    "email": ("email", "emailaddress", "mail", "studentemail"),
+    "github": ("githubusername", "github"),
+}
+_NAME = ("name", "fullname", "studentname", "rosteridentifier")
+_FIRST_NAME = ("firstname", "givenname", "forename", "first")
+_LAST_NAME = ("lastname", "surname", "familyname", "last")
+_SUBMITTED = "lastmodifiedsubmission"
+_TITLES = {"student", "identifier", *_NAME, *_FIRST_NAME, *_LAST_NAME}.union(*_IDS.values())
+_STAFF = {"instructor", "ta", "teacher", "reader", "teachingassistant", "grader", "observer"}
+_NOT_PEOPLE = {"Points Possible", "Student, Test", "Test Student"}  # Canvas's
+
+
+def read_class_sheet(path: Path) -> Sheet:
+    wanted = "a column such as ID, Student ID, Username, Email or Name, titled in English"
+    return read_sheet(path, _TITLES, wanted)
+
+
+def is_worksheet(sheet: Sheet) -> bool:
+    """Moodle's grading worksheet, whose identifiers hold for one assignment only."""
+    return sheet.column("identifier") is not None and sheet.column("grade") is not None
+
+
+def read_roster(sheet: Sheet) -> list[Person]:
+    """Each student once. A repeated row is fine, but not one id for two names."""
+    rows: dict[str, tuple[int, Person]] = {}
+    for row, person in people_in(sheet, with_times=True).items():
+        if re.fullmatch(r"\d[.,]\d+E\+\d+", person.id):
+            raise sheet.error(row, f"a spreadsheet has rounded the id to {person.id}")
+        key = person.ids.get("moodle", person.id)
+        earlier, first = rows.setdefault(key, (row, person))
+        if squash(first.name) != squash(person.name) or not first.ids and earlier != row:
+            raise sheet.error(row, f"{key!r} is also on row {earlier}. Give each student an id")
+    if not rows:
+        raise UserError(f"{sheet.path} lists no students.")
+    return [person for _, person in rows.values()]
+
+
+def people_in(sheet: Sheet, *, with_times: bool = False) -> dict[int, Person]:
+    """By row, leaving out staff and the LMS's special rows."""
+    ids, name = _columns(sheet)
+    first, last = sheet.column(*_FIRST_NAME), sheet.column(*_LAST_NAME)
+    role, group = sheet.column("role"), sheet.column("group")
+    worksheet = is_worksheet(sheet)
+    submitted = sheet.column(_SUBMITTED) if worksheet and with_times else None
+    participant = sheet.column("identifier") if worksheet else None
+    people = {}
+    for row in sheet.rows:
+        cells = ((kind, sheet.text(row, column).removeprefix("#")) for kind, column in ids.items())
+        known = {kind: value for kind, value in cells if value}
+        called = (
+            sheet.text(row, name) or f"{sheet.text(row, first)} {sheet.text(row, last)}".strip()
+        )
+        stable = next(iter(known.values()), "" if worksheet else called)
+        if number := re.search(r"\d+$", sheet.text(row, participant)):
+            known["moodle"] = number[0]
+        if (stable or known) and not (
+            called in _NOT_PEOPLE or squash(sheet.text(row, role)) in _STAFF
+        ):
+            when = sheet.value(row, submitted, parse_time)
+            people[row] = Person(stable, called, known, sheet.text(row, group), when)
+    return people
+
+
+def _columns(sheet: Sheet) -> tuple[dict[str, int], int | None]:
+    """Where each kind of id is, the stable one first, and where the full name is."""
+    ids = {kind: sheet.column(*titles) for kind, titles in _IDS.items()}
+    name, student = sheet.column(*_NAME), sheet.column("student")
+    named = name is not None or (student is not None and sheet.column(*_LAST_NAME) is not None)
+    if sheet.column("section") is not None and squash(sheet.header[0]) in ("student", "lastname"):
+        ids["canvas"], ids["id"] = ids["canvas"] or ids["id"], None
+    if sheet.column("lastaccess", "availability") is not None or any(
+        "[total pts" in title.casefold() for title in sheet.header
+    ):
+        ids = {"username": ids["username"]} | ids  # Blackboard goes by the username
+    # "Student" is a name beside a column of ids, and an id beside a column of names or alone.
+    if not named and any(ids[kind] is not None for kind in ("canvas", "id", "sid")):
+        name = student
+    elif ids["id"] is None:
+        ids["id"] = student
+    return {kind: column for kind, column in ids.items() if column is not None}, name

@@ -1,0 +1,105 @@
+"""The arithmetic from raw scores to a course total. It is exact, but for the last rounding."""
+
+import math
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+from fractions import Fraction
+
+from msgspec.structs import replace
+
+from autograder.gradebook.book import ZERO, Entry, Lateness, Total
+from autograder.gradebook.policy import Policy
+
+_DAY = timedelta(days=1)
+
+
+def settle(entries: list[Entry], policy: Policy) -> list[Entry]:
+    """One student's entries, each with its lateness, penalty and final score."""
+    never = datetime.max.replace(tzinfo=UTC)
+    budget, settled = policy.late_days, {}
+    for entry in sorted(entries, key=lambda entry: policy.due.get(entry.assignment, never)):
+        entry = settled[entry.assignment] = _settle(entry, policy, budget)
+        budget -= entry.lateness.forgiven
+    return [settled[entry.assignment] for entry in entries]
+
+
+def course_total(entries: list[Entry], policy: Policy) -> Total:
+    weights = {e.assignment: policy.weights.get(e.assignment, e.maximum) for e in entries}
+    counted = [e for e in entries if e.status != "excused" and weights[e.assignment] and e.maximum]
+    late_days = sum(entry.lateness.forgiven for entry in entries)
+    shares = {
+        entry.assignment: Fraction(entry.score) / Fraction(entry.maximum)
+        for entry in counted
+        if entry.score is not None
+    }
+    if len(shares) < len(counted) or not counted:
+        return Total(None, sum((weights[e.assignment] for e in counted), ZERO), None, (), late_days)
+
+    ranked = sorted(shares, key=lambda name: (shares[name], -weights[name]))
+    drops = min(policy.drop_lowest, len(ranked) - 1)
+    score = sum((shares[name] * Fraction(weights[name]) for name in ranked[drops:]), Fraction())
+    maximum = sum((weights[name] for name in ranked[drops:]), ZERO)
+    percent = rounded(100 * score / Fraction(maximum), 2)
+    return Total(rounded(score, 4), maximum, percent, tuple(ranked[:drops]), late_days)
+
+
+def rounded(number: Fraction, places: int) -> Decimal:
+    """Halves go up, as they do in a spreadsheet."""
+    top, bottom = number.as_integer_ratio()
+    return Decimal((2 * top * 10**places + bottom) // (2 * bottom)).scaleb(-places)
+
+
+def _settle(entry: Entry, policy: Policy, budget: int) -> Entry:
+    lateness = _lateness(entry, policy)
+    manual = sum((row.points or ZERO for row in entry.adjustments), ZERO)
+    entry = replace(entry, lateness=lateness, manual=manual)
+    if any(row.excused for row in entry.adjustments):
+        return replace(entry, status="excused", attention=())
+    for row in entry.adjustments:
+        if row.override is not None:
+            attention = entry.attention if entry.student.doubt else ()
+            if row.override > entry.maximum:
+                attention += (f"The override on row {row.row} is above the maximum.",)
+            return replace(entry, score=row.override, overridden=True, attention=attention)
+    if entry.raw is None and entry.status != "missing":
+        return entry
+
+    earned = max((entry.raw or ZERO) + manual, ZERO)
+    # Late days are not wasted on work that has nothing to lose.
+    forgiven = min(budget, lateness.days) if earned else 0
+    penalty = min(entry.maximum * policy.percent_per_day * (lateness.days - forgiven) / 100, earned)
+    attention = entry.attention
+    if lateness.unmeasured and policy.percent_per_day and earned:
+        attention += (
+            "Marked late with no time, so not penalised. Give one under `submitted` in the "
+            "adjustments sheet.",
+        )
+    lateness = replace(lateness, forgiven=forgiven)
+    return replace(
+        entry, lateness=lateness, penalty=penalty, score=earned - penalty, attention=attention
+    )
+
+
+def _lateness(entry: Entry, policy: Policy) -> Lateness:
+    due, zone = policy.due.get(entry.assignment), policy.zone(entry.assignment)
+    submitted = entry.attempt.author.submitted_at if entry.attempt else None
+    due = due and due.astimezone(zone)
+    for row in entry.adjustments:
+        submitted = row.submitted or submitted
+        if isinstance(row.extension, datetime):
+            due = row.extension.astimezone(zone or row.extension.tzinfo)
+    days = sum(row.extension for row in entry.adjustments if isinstance(row.extension, Decimal))
+    due = due and due + float(days) * _DAY
+    if not submitted:
+        return Lateness(due, unmeasured=bool(entry.attempt and entry.attempt.late))
+    if zone := due.tzinfo if due else zone:
+        submitted = (
+            submitted.astimezone(zone) if submitted.tzinfo else submitted.replace(tzinfo=zone)
+        )
+    if not due:
+        return Lateness(None, submitted)
+    # In one zone this goes by the clock, so a day stays a day when the clocks change.
+    # A deadline lasts to the end of its minute.
+    over = submitted.replace(second=0, microsecond=0) - due
+    over -= timedelta(minutes=policy.grace_minutes)
+    return Lateness(due, submitted, max(math.ceil(over / _DAY), 0))

@@ -1,0 +1,137 @@
+"""Finds the table in a CSV file or spreadsheet, however it was saved."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
+from datetime import date
+from itertools import islice
+from pathlib import Path
+from typing import TypeVar
+
+from autograder.data.errors import UserError
+from autograder.loading.text import decode_text
+
+MAX_BYTES = 20_000_000
+_HEADER_WITHIN = 30  # rows
+_SEPARATORS = ",;\t|"
+_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Sheet:
+    path: Path
+    separator: str
+    header: list[str]
+    rows: dict[int, list[str]]  # by the number that a spreadsheet shows; as wide as the header
+
+    def column(self, *titles: str) -> int | None:
+        """The place of the first of these titles that the sheet has."""
+        present = [squash(title) for title in self.header]
+        for title in titles:
+            if present.count(title) > 1:
+                twice = self.header[present.index(title)]
+                raise UserError(f"{self.path}: two columns are titled {twice!r}. Keep one.")
+            if title in present:
+                return present.index(title)
+        return None
+
+    def text(self, row: int, column: int | None) -> str:
+        """A cell, with its spacing tidied and any guard against spreadsheets taken off."""
+        cell = "" if column is None else " ".join(self.rows[row][column].split())
+        return cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell.lstrip("'")
+
+    def value(self, row: int, column: int | None, parse: Callable[[str], T]) -> T | None:
+        """None for a blank cell or a dash. `parse` raises a ValueError that says what is wrong."""
+        text = self.text(row, column)
+        if column is None or text in ("", "-"):
+            return None
+        try:
+            return parse(text)
+        except ValueError as error:
+            raise self.error(row, f"{self.header[column].strip()} {text!r} {error}") from None
+
+    def error(self, row: int, cause: str) -> UserError:
+        return UserError(f"{self.path}, row {row}: {cause}.")
+
+
+def squash(title: str) -> str:
+    """What is left of a title without its case, spacing and punctuation."""
+    return re.sub(r"[\W_]+", "", title.casefold())
+
+
+def read_sheet(path: Path, titles: Collection[str], wanted: str) -> Sheet:
+    """The table under the row with most of the (squashed) `titles`, which `wanted` describes."""
+    if not path.is_file():
+        raise UserError(f"{path} is not a file.")
+    if path.stat().st_size > MAX_BYTES:
+        raise UserError(f"{path} is over {MAX_BYTES // 10**6} MB, too large for a class's sheet.")
+    best, found = 0, None
+    for separator, rows in _readings(path):
+        for number, row in enumerate(islice(rows(False), _HEADER_WITHIN), 1):
+            known = len({squash(cell) for cell in row}.intersection(titles))
+            if known > best:
+                best, found = known, (separator, rows, number, row)
+    if not found:
+        raise UserError(f"{path}: found no header row. It needs {wanted}.")
+
+    separator, rows, start, header = found
+    while not header[-1].strip():
+        header = header[:-1]
+    sheet, width = Sheet(path, separator, header, {}), len(header)
+    for number, row in enumerate(rows(True), 1):
+        if number <= start or not "".join(row).strip() or row[:width] == header:
+            continue
+        if "".join(row[width:]).strip():
+            raise sheet.error(
+                number,
+                f"it has more cells than the header. Title every column, and put quotes around "
+                f"text with {separator!r} in it",
+            )
+        sheet.rows[number] = row[:width] + [""] * (width - len(row))
+    return sheet
+
+
+def _readings(path: Path) -> Iterator[tuple[str, Callable[[bool], Iterable[list[str]]]]]:
+    """Each way to see rows in the file: by every separator, or on every tab of a workbook."""
+    content = path.read_bytes()
+    if content.startswith(_WORKBOOK):
+        for tab in _tabs(path, content):
+            yield ",", lambda strict, tab=tab: tab  # type: ignore[misc]
+    else:
+        text = decode_text(content)
+        for mark in _SEPARATORS:
+            yield mark, lambda strict, mark=mark: _split(path, text, mark, strict)  # type: ignore[misc]
+
+
+def _split(path: Path, text: str, separator: str, strict: bool) -> Iterator[list[str]]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=strict)
+    number = 0
+    try:
+        for row in reader:
+            number += 1
+            yield row
+    except csv.Error as error:
+        if strict:
+            raise UserError(f"{path}, row {number + 1}: a quote is misplaced ({error}).") from None
+
+
+def _tabs(path: Path, content: bytes) -> Iterator[list[list[str]]]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        for name in workbook.sheet_names:
+            rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            yield [[_spell(cell) for cell in row] for row in rows]
+    except CalamineError as error:
+        raise UserError(f"{path} can't be read as a spreadsheet ({error}).") from None
+
+
+def _spell(cell: object) -> str:
+    if isinstance(cell, float):
+        return f"{cell:.15g}"
+    return cell.isoformat() if isinstance(cell, date) else str(cell)

@@ -1,0 +1,140 @@
+"""The CSV files: one for each assignment, the gradebook, and Otter's form."""
+
+import csv
+import io
+import itertools
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from pathlib import Path
+
+from autograder.data.results import format_points
+from autograder.gradebook.book import ZERO, Book, Entry, format_time
+from autograder.gradebook.files import write_atomically
+from autograder.gradebook.scoring import rounded
+from autograder.gradebook.store import Store
+
+Row = Sequence[str | int | Decimal | None]
+
+_FIXED = ("student", "name", "total", "max", "status", "percent", "dropped", "notes")
+_WORKING = ("raw score", "manual points", "late penalty", "days late", "late days used")
+_SOURCE = ("submitted at", "submitted as", "graded file", "notes")
+
+
+def write_tables(store: Store, book: Book) -> list[str]:
+    """Returns a notice for each file that had to be moved out of the way."""
+    tables = {name: assignment_table(book, name) for name in book.outlines}
+    tables["gradebook"] = gradebook_table(book)
+    return [
+        notice
+        for name, rows in tables.items()
+        for notice in save(store, store.folder / f"{name}.csv", to_csv(as_text(rows)))
+    ]
+
+
+def assignment_table(book: Book, assignment: str) -> list[Row]:
+    questions = book.outlines[assignment].points
+    header = ["student", "name", *_titles(questions), "total", "max", "status"]
+    rows = (_assignment_row(entry, questions) for entry in book.entries[assignment].values())
+    return [[*header, *_WORKING, *_SOURCE], *rows]
+
+
+def gradebook_table(book: Book) -> list[Row]:
+    ending = ["total", "max", "percent", "dropped", "late days used", "notes"]
+    rows: list[Row] = [["student", "name", *_titles(book.outlines), *ending]]
+    for student in book.students:
+        entries = [book.entries[name].get(student.id) for name in book.outlines]
+        notes = [
+            f"{entry.assignment}: {'awaits regrading' if entry.outdated else entry.status}."
+            for entry in entries
+            if entry and (entry.status != "graded" or entry.outdated)
+        ]
+        total = book.totals[student.id]
+        rows.append(
+            [student.id, student.name, *(entry.score if entry else None for entry in entries)]
+            + [total.score, total.maximum, total.percent, ", ".join(total.dropped)]
+            + [total.late_days_used, " ".join([student.doubt, *notes]).strip()]
+        )
+    return rows
+
+
+def otter_table(book: Book, assignment: str) -> list[Row]:
+    """Like Otter's own, it knows only what the checks gave: no penalty and no adjustment."""
+    points = book.outlines[assignment].points
+    questions, maximum = sorted(points), sum(points.values(), ZERO)
+    rows: dict[tuple[str, str], Row] = {}
+    for entry in book.entries[assignment].values():
+        if entry.attempt and entry.raw is not None and not entry.outdated:
+            rows[entry.attempt.origin, entry.attempt.work] = [
+                entry.attempt.origin,
+                *(entry.questions.get(question, ZERO) for question in questions),
+                entry.raw,
+                rounded(Fraction(entry.raw) / Fraction(maximum), 4),
+                "Completed" if entry.questions else entry.status,
+            ]
+    return [
+        ["file", *questions, "total_points_earned", "percent_correct", "grading_status"],
+        ["points-per-question", *(points[question] for question in questions), maximum, 1, "--"],
+        *(rows[key] for key in sorted(rows)),
+    ]
+
+
+def as_text(rows: Iterable[Row]) -> list[list[str]]:
+    """Numbers in full, and text in a form that no spreadsheet takes for a formula."""
+    return [[_as_text(cell) for cell in row] for row in rows]
+
+
+def to_csv(
+    rows: Iterable[list[str]], separator: str = ",", *, quote_all: bool = False, bom: bool = True
+) -> bytes:
+    """Excel needs the byte order mark to read the file as UTF-8."""
+    text = io.StringIO()
+    writer = csv.writer(
+        text, delimiter=separator, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
+    )
+    writer.writerows(rows)
+    return text.getvalue().encode("utf-8-sig" if bom else "utf-8")
+
+
+def save(store: Store, path: Path, content: bytes) -> list[str]:
+    """Writes the file. One that we did not write is kept beside it, with a notice."""
+    notices = []
+    if path.exists():
+        if (old := path.read_bytes()) == content:
+            return []
+        if not store.wrote(old):
+            names = (path.with_stem(f"{path.stem}.kept-{n}") for n in itertools.count(1))
+            kept = path.rename(next(name for name in names if not name.exists()))
+            notices.append(f"{path} held work that is not numgrade's. It is now {kept.name}.")
+    store.add_written(content)
+    write_atomically(path, content)
+    return notices
+
+
+def _titles(names: Iterable[str]) -> list[str]:
+    return [f"{name}()" if name in _FIXED else name for name in names]
+
+
+def _assignment_row(entry: Entry, questions: Iterable[str]) -> Row:
+    attempt, late = entry.attempt, entry.lateness
+    absent = None if entry.raw is None else ZERO
+    notes = [*(f"{row}." for row in entry.adjustments), *entry.attention]
+    return [
+        entry.student.id,
+        entry.student.name,
+        *(entry.questions.get(question, absent) for question in questions),
+        *(entry.score, entry.maximum, entry.status),
+        *(entry.raw, entry.manual, entry.penalty),
+        *("unknown" if late.unmeasured else late.days, late.forgiven),
+        format_time(late.submitted_at) if late.submitted_at else "",
+        attempt.author.id if attempt else "",
+        entry.grading.file if entry.grading else "",
+        " ".join(notes),
+    ]
+
+
+def _as_text(cell: str | int | Decimal | None) -> str:
+    if not isinstance(cell, str):
+        return "" if cell is None else format_points(Decimal(cell))
+    is_formula = cell.lstrip().startswith(("=", "+", "-", "@")) and cell != "--"
+    return f"'{cell}" if is_formula or cell.startswith(("\t", "\r")) else cell
