@@ -7,6 +7,8 @@ import typer
 from autograder.cli.audit import audit
 from autograder.cli.check import check
 from autograder.cli.demo import demo
+from autograder.cli.explain import explain
+from autograder.cli.export import export
 from autograder.cli.generate import generate
 from autograder.cli.grade import grade
 from autograder.cli.init import init
@@ -24,6 +26,8 @@ app = typer.Typer(
 
 app.command()(demo)
 app.command()(grade)
+app.command()(explain)
+app.command()(export)
 app.command()(check)
 app.command()(audit)
 app.command()(generate)

@@ -10,8 +10,10 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
+from autograder.data.errors import UserError
 from autograder.data.results import Outline, Result, Status, format_points
 from autograder.gradebook.records import Attempt, Grading
+from autograder.gradebook.sheets import squash
 
 ZERO = Decimal(0)
 EntryStatus = Status | Literal["missing", "excused", "pending"]  # pending: a run was cut short
@@ -24,6 +26,9 @@ class Student(Struct, frozen=True):
     ids: dict[str, str]  # as in `Person`
     enrolled: bool  # is on the roster
     doubt: str = ""  # why we can't tell who this is
+
+    def __str__(self) -> str:
+        return self.id if self.name in ("", self.id) else f"{self.id} ({self.name})"
 
 
 class Adjustment(Struct, frozen=True):
@@ -133,6 +138,12 @@ class Book:
     strays: dict[str, list[str]]  # by assignment: files that belong to nobody
     notices: list[str]  # for the instructor, about no one entry
     load_result: Callable[[int], Result] = field(repr=False)
+
+    def assignments(self, only: str | None = None) -> list[str]:
+        names = [name for name in self.outlines if not only or squash(name) == squash(only)]
+        if not names:
+            raise UserError(f"{only!r} is not among those graded: {', '.join(self.outlines)}.")
+        return names
 
     def result(self, entry: Entry) -> Result | None:
         """Read on demand, so the store must still be open."""

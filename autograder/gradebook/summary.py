@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
 
-from autograder.gradebook.book import ZERO, Book, Entry, Student, count
+from autograder.gradebook.book import ZERO, Book, Entry, count
 from autograder.gradebook.changes import Change
 from autograder.gradebook.terminal import say, say_list
 
@@ -41,7 +41,7 @@ def print_summary(outcome: Outcome, out: Path, *, preview: bool = False) -> None
         maximum = sum(book.outlines[name].points.values(), ZERO)
         say(f"Mean of those graded: {mean(scores):.1f} of {count(maximum, 'point')}.")
 
-    changes = (f"{label(c.entry.student)}, {c.entry.assignment}: {c}" for c in outcome.changes)
+    changes = (f"{c.entry.student}, {c.entry.assignment}: {c}" for c in outcome.changes)
     say_list(f"Scores that {'would move' if preview else 'moved'}", changes, most=None)
     rest = "." if preview else f": see {out / 'report.html'}"
     say_list("Needs your attention", _attention(entries), rest)
@@ -62,16 +62,12 @@ def print_summary(outcome: Outcome, out: Path, *, preview: bool = False) -> None
     say("", *(f"{title:9}{place}" for title, place in places.items()))
 
 
-def label(student: Student) -> str:
-    return f"{student.id} ({student.name})" if student.name not in ("", student.id) else student.id
-
-
 def _attention(entries: list[Entry]) -> list[str]:
     """A line for each thing to say, with everyone it concerns. The gravest come first."""
     concerned = defaultdict(list)
     for entry in sorted(entries, key=_gravity):
         for remark in entry.attention:
-            concerned[remark].append(label(entry.student))
+            concerned[remark].append(str(entry.student))
     lines = []
     for remark, labels in concerned.items():
         more = f" and {len(labels) - _NAMED} more" if len(labels) > _NAMED else ""

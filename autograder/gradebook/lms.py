@@ -1,0 +1,93 @@
+"""Where each LMS's grade sheet keeps its grades, and what it will accept back."""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+
+from autograder.data.errors import UserError
+from autograder.gradebook.cells import parse_number
+from autograder.gradebook.roster import is_worksheet
+from autograder.gradebook.sheets import Sheet, squash
+
+
+@dataclass(frozen=True)
+class Lms:
+    name: str
+    keys: tuple[str, ...]  # the sheet must have one of these columns to be uploaded
+    heading: str  # a pattern for a grade column's header, with its title and perhaps its maximum
+    excused: str = ""  # how it spells an excusal, if an upload can carry one
+    any_separator: bool = True
+    quote_all: bool = False
+
+
+SYSTEMS = {
+    "canvas": Lms("Canvas", ("id",), r"(?P<title>.+?)( \(\d+\))?", excused="EX"),
+    "moodle": Lms(
+        "Moodle",
+        ("identifier", "idnumber", "emailaddress", "username"),
+        r"(?:Assignment: )?(?P<title>.+?)(?: \(Real\))?",
+    ),
+    "blackboard": Lms(
+        "Blackboard",
+        ("username",),
+        r"(?P<title>.+?) ?(?:\[Total Pts: (?P<maximum>[\d.,]+)[^]]*\])? ?\|\d+",
+        any_separator=False,
+        quote_all=True,
+    ),
+    "brightspace": Lms(
+        "Brightspace",
+        ("orgdefinedid", "username"),
+        r"(?P<title>.+?) Points Grade(?: <(?:[^>]*?MaxPoints: ?(?P<maximum>[\d.,]*\d))?[^>]*>)?",
+        any_separator=False,
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Column:
+    place: int
+    header: str
+    title: str
+    maximum: str  # as the sheet spells it; empty if it does not say
+
+    def is_called(self, name: str) -> bool:
+        return squash(name) in (squash(self.title), squash(self.header))
+
+
+def grade_columns(lms: Lms, sheet: Sheet) -> list[Column]:
+    if sheet.column(*lms.keys) is None:
+        raise UserError(f"{sheet.path} is not a {lms.name} grade sheet: it has none of its ids.")
+    if is_worksheet(sheet):
+        place, maximum = sheet.column("grade") or 0, sheet.column("maximumgrade")
+        stated = (text for row in sheet.rows if (text := sheet.text(row, maximum)))
+        return [Column(place, sheet.header[place], "Grade", next(stated, ""))]
+
+    # Canvas gives the maxima a row of their own.
+    maxima = next((row for row in sheet.rows.values() if squash(row[0]) == "pointspossible"), None)
+    columns = []
+    for place, header in enumerate(sheet.header):
+        if match := re.fullmatch(lms.heading, " ".join(header.split()), re.IGNORECASE):
+            stated_maximum = maxima[place].strip() if maxima else match.groupdict().get("maximum")
+            columns.append(Column(place, header, match["title"], stated_maximum or ""))
+    return columns
+
+
+def read_maximum(sheet: Sheet, column: Column) -> Decimal | None:
+    if not column.maximum:
+        return None
+    try:
+        maximum = parse_number(column.maximum)
+    except ValueError:
+        maximum = Decimal(0)
+    if maximum <= 0:
+        raise UserError(
+            f"{sheet.path}: {column.title!r} is out of {column.maximum!r}, so grades can't be "
+            "scaled to it. Give it points in the LMS, or use --out-of."
+        )
+    return maximum
+
+
+def is_closed(sheet: Sheet, row: int, column: Column, lock: int | None) -> bool:
+    """Whether the LMS has excused this student, not assigned them the work, or locked the grade."""
+    excused = sheet.text(row, column.place).upper() in ("EX", "N/A", "EXEMPT")
+    return excused or sheet.text(row, lock).casefold() == "no"
