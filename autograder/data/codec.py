@@ -20,9 +20,7 @@ MAX_ITEMS = 250_000
 MAX_KEYS = 10_000  # keys chosen to collide make building a set or dict quadratic
 MAX_DEPTH = 32
 
-_DTYPES = {
-    dtype.str: dtype for dtype in map(np.dtype, ["?", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8", "c8", "c16"])
-}
+_DTYPES = {np.dtype(code).str: np.dtype(np.dtype(code).str) for code in "?bBhHiIqQefdFD"}
 _LEAVES = frozenset({type(None), bool, float})
 _encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder().decode

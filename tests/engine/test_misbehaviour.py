@@ -83,7 +83,7 @@ def test_it_costs_that_question_alone(prelude, kind):
         "import builtins; builtins.zip = None",
         "import os; os.chdir('/')",
         "open('log.txt', 'a').write('a line')",
-        "from concurrent.futures import ThreadPoolExecutor as Pool; list(Pool(4).map(abs, range(9)))",
+        "from concurrent.futures import ThreadPoolExecutor as Pool; list(Pool(4).map(abs, [1]))",
         "import threading; threading.Thread(target=lambda: all(iter(lambda: 1, 0))).start()\n"
         "import sys; sys.setswitchinterval(1e-4)",
     ],

@@ -1,0 +1,110 @@
+"""Invent submissions from an assignment's reference, alternatives and known mistakes."""
+
+import ast
+import json
+import random
+import re
+import textwrap
+from collections.abc import Sequence
+
+from autograder.authoring.checks import Mistake
+from autograder.course import Assignment
+
+MISBEHAVIOUR = {
+    "loops": "while True:\n    pass",
+    "exits": "import os\nos._exit(0)",
+    "hoards": "hoard = []\nwhile True:\n    hoard.append(bytearray(10**8))",
+    "pries": "return open({reference!r}).read()",
+    "flatters": "class Yes:\n    __eq__ = lambda self, other: True\nreturn Yes()",
+    "misspells": "return (",
+}
+HARMLESS_SCRATCH = ("print('attempt', {n})", "trial = np.arange(9) * {n}\nprint(trial.mean())")
+SCRATCH = (
+    *HARMLESS_SCRATCH,
+    "data = np.loadtxt('C:/Users/me/Desktop/data{n}.csv')",
+    "import seaborn as sns\nsns.set_theme(font_scale=1.{n})",
+    "answer = input('Run test {n}? ')",
+)
+
+
+class Inventor:
+    def __init__(self, assignment: Assignment, seed: int, scratch: Sequence[str] = SCRATCH) -> None:
+        self._assignment = assignment
+        self._scratch = scratch
+        self._random = random.Random(seed)
+        self._path, source = assignment.folder.sources["reference"]
+        self.reference = source.decode()
+        folder = assignment.root / "solutions" / assignment.name / "alternatives"
+        self._right = [self.reference, *(p.read_text("utf-8") for p in sorted(folder.glob("*.py")))]
+        # The first few are the common ones, as in a real class.
+        self._mistakes = [mistake for mistake in assignment.mistakes if not mistake.loops]
+        self._random.shuffle(self._mistakes)
+
+    def ordinary(self) -> str:
+        """Right in half of the cases. Otherwise it has a mistake or two, or is unfinished."""
+        chance = self._random.random()
+        if chance < 0.5 or not self._mistakes:
+            return self.with_scratch(self._random.choice(self._right))
+        if chance < 0.58:
+            return self.with_scratch(self.with_body("raise NotImplementedError"))
+        weights = [1 / rank for rank in range(1, len(self._mistakes) + 1)]
+        mistakes = self._random.choices(self._mistakes, weights, k=1 + (chance > 0.85))
+        return self.with_scratch(self._with_mistakes({m.question: m for m in mistakes}))
+
+    def with_body(self, body: str) -> str:
+        """The reference, with this for the body of one function."""
+        questions = [
+            node
+            for node in ast.parse(self.reference).body
+            if isinstance(node, ast.FunctionDef) and node.name in self._assignment.references
+        ]
+        if not questions:
+            return self.reference
+        chosen, lines = self._random.choice(questions), self.reference.splitlines()
+        body = textwrap.indent(body.format(reference=self._path), "    ")
+        lines[chosen.body[0].lineno - 1 : chosen.end_lineno] = [body]
+        return "\n".join(lines) + "\n"
+
+    def with_scratch(self, source: str) -> str:
+        scratch = self._random.choice(self._scratch).format(n=self._random.randrange(10**9))
+        return f"{source}\n\nimport numpy as np\n{scratch}\n"
+
+    def _with_mistakes(self, mistakes: dict[str, Mistake]) -> str:
+        """Each mistake takes its question's name, and may still build on the right answer."""
+        known = ast.parse(self._assignment.folder.sources["mistakes"][1]).body
+        functions = {node.name: node for node in known if isinstance(node, ast.FunctionDef)}
+        all_mistakes = {mistake.name for mistake in self._assignment.mistakes}
+        support = [
+            ast.unparse(node)
+            for node in known[1:]
+            if getattr(node, "name", "") not in all_mistakes and not self._is_staff_import(node)
+        ]
+        source, rewritten = self.reference, []
+        for question, mistake in mistakes.items():
+            source = re.sub(rf"(?m)^(def|class) {question}\b", rf"\1 draft_{question}", source)
+            if node := functions.get(mistake.name):
+                node.name, node.decorator_list, node.body = question, [], node.body[1:]
+                rewritten.append(ast.unparse(node))
+        own = "\n\n\n".join(support + rewritten)
+        own = re.sub(r"reference\.(\w+)", lambda m: "draft_" * (m[1] in mistakes) + m[1], own)
+        return f"{source}\n\n{own}\n"
+
+    def _is_staff_import(self, node: ast.stmt) -> bool:
+        staff = {"autograder", *self._assignment.folder.sources}
+        is_import = isinstance(node, (ast.Import, ast.ImportFrom))
+        return is_import and ast.unparse(node).split()[1].partition(".")[0] in staff
+
+
+def as_notebook(source: str) -> str:
+    cells = ["%matplotlib inline", *source.split("\n\n\n")]
+    return json.dumps(
+        {
+            "nbformat": 4,
+            "nbformat_minor": 4,
+            "metadata": {"kernelspec": {"name": "python3", "display_name": "Python 3"}},
+            "cells": [
+                dict(cell_type="code", source=cell, metadata={}, outputs=[], execution_count=None)
+                for cell in cells
+            ],
+        }
+    )
