@@ -4,8 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from autograder.data.errors import UserError
 
-class Refused(Exception):
+
+class Refused(UserError):
     """One student's files cannot safely be read. The message says why."""
 
 
@@ -17,7 +19,7 @@ class Submission:
     """The id in the download, unique within it."""
     origin: str
     """Where in the download the files are."""
-    read: Callable[[], dict[str, bytes]] = field(compare=False, repr=False)
+    read: Callable[[], dict[str, bytes]] = field(default=dict, compare=False, repr=False)
     """Reads the files, by relative path, or raises `Refused`."""
     name: str = ""
     email: str = ""
