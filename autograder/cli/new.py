@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from autograder.cli.generate import generate
+
 
 def new(
     name: Annotated[str, typer.Argument(metavar="NAME", help="Students will hand in NAME.py.")],
@@ -16,5 +18,5 @@ def new(
     from autograder.course.scaffold import new_assignment
 
     new_assignment(course.absolute(), name)
-    print(f"Wrote {course / 'assignments' / name} and {course / 'solutions' / name}.")
-    print(f"Edit reference.py and the checks, then run `autograder audit {name}`.")
+    generate(name, course=course)
+    print(f"Edit solutions/{name} and assignments/{name}, then run `autograder audit {name}`.")
