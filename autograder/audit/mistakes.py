@@ -29,6 +29,8 @@ def _problem(grader: Grader, question: Question, mistake: Mistake) -> str:
     if kinds == {"raised"} and len(failures) == len(outcomes):
         return f"raises on every case, as any broken answer might: {failures[0].detail}"
     timed_out, trace = "timeout" in kinds, hints.trace(outcomes)
+    if timed_out != mistake.loops:
+        return f"{'runs' if timed_out else 'never runs'} out of time: give it loops={timed_out}"
     for known in grader.known_mistakes(question, timed_out):
         if known.matches(trace):
             if known.hint == mistake.text:
@@ -36,8 +38,6 @@ def _problem(grader: Grader, question: Question, mistake: Mistake) -> str:
             return f"gets the hint of {known.name}. Add a case on which their outputs differ"
     if kinds == {"changed arguments"} or any(mistake.text in each.hint for each in failures):
         return ""
-    if timed_out != mistake.loops:
-        return f"{'runs' if timed_out else 'never runs'} out of time: give it loops={timed_out}"
     return (
         "gets no hint, since its outputs are a plot or vary from run to run. "
         "Have the judge raise Wrong with this mistake's docstring as its hint"

@@ -7,29 +7,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-_OPERATORS: dict[type, list[type]] = {
-    ast.Add: [ast.Sub],
-    ast.Sub: [ast.Add],
-    ast.Mult: [ast.Div],
-    ast.Div: [ast.Mult],
-    ast.FloorDiv: [ast.Mult],
-    ast.Mod: [ast.FloorDiv],
-    ast.Pow: [ast.Mult],
-    ast.BitAnd: [ast.BitOr],
-    ast.BitOr: [ast.BitAnd],
-    ast.And: [ast.Or],
-    ast.Or: [ast.And],
-    ast.Lt: [ast.LtE, ast.Gt],
-    ast.LtE: [ast.Lt, ast.GtE],
-    ast.Gt: [ast.GtE, ast.Lt],
-    ast.GtE: [ast.Gt, ast.LtE],
-    ast.Eq: [ast.NotEq],
-    ast.NotEq: [ast.Eq],
-    ast.In: [ast.NotIn],
-    ast.NotIn: [ast.In],
-    ast.Is: [ast.IsNot],
-    ast.IsNot: [ast.Is],
-}
+_TWO_WAY: list[tuple[type, type]] = [
+    *[(ast.Add, ast.Sub), (ast.Mult, ast.Div), (ast.BitAnd, ast.BitOr), (ast.And, ast.Or)],
+    *[(ast.Lt, ast.LtE), (ast.Gt, ast.GtE), (ast.Lt, ast.Gt), (ast.LtE, ast.GtE)],
+    *[(ast.Eq, ast.NotEq), (ast.In, ast.NotIn), (ast.Is, ast.IsNot)],
+]
+_ONE_WAY = [(ast.FloorDiv, ast.Mult), (ast.Mod, ast.FloorDiv), (ast.Pow, ast.Mult)]
+_SWAPS = [*_TWO_WAY, *((new, old) for old, new in _TWO_WAY), *_ONE_WAY]
 _PAIRS = [
     ("min", "max"),
     ("argmin", "argmax"),
@@ -98,11 +82,11 @@ def _variants(node: Any) -> Iterator[tuple[int, Any]]:
 def _changes(node: ast.AST) -> Iterator[ast.AST]:
     match node:
         case ast.BinOp(op=op) | ast.AugAssign(op=op) | ast.BoolOp(op=op):
-            yield from (_with(node, op=other()) for other in _OPERATORS.get(type(op), ()))
+            yield from (_with(node, op=other) for other in _in_place_of(op))
         case ast.Compare(ops=ops):
             for i, comparison in enumerate(ops):
-                for other in _OPERATORS[type(comparison)]:
-                    yield _with(node, ops=[*ops[:i], other(), *ops[i + 1 :]])
+                for other in _in_place_of(comparison):
+                    yield _with(node, ops=[*ops[:i], other, *ops[i + 1 :]])
         case ast.UnaryOp(operand=operand) | ast.Attribute(attr="T", value=operand):
             yield operand
         case ast.Constant(value=bool(value)):
@@ -115,6 +99,10 @@ def _changes(node: ast.AST) -> Iterator[ast.AST]:
             yield ast.Continue()
         case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)):
             yield from _changed_calls(node, name)
+
+
+def _in_place_of(operator: ast.AST) -> list[ast.AST]:
+    return [new() for old, new in _SWAPS if isinstance(operator, old)]
 
 
 def _changed_calls(call: ast.Call, name: str) -> Iterator[ast.AST]:
