@@ -89,14 +89,10 @@ def _checks(grader: Grader) -> dict[str, bytes]:
 
 
 def _try_reference(checks: dict[str, bytes], grader: Grader) -> None:
-    """Here public.py has lost sight of the solutions, and its cases come from the record."""
-    assignment = grader.assignment
-    try:
-        practice = Practice(checks, grader.launcher)
-        practice.reader = grader.reader
-        result = practice.mark({"reference.py": assignment.folder.sources["reference"][1]})
-    except ImportError as error:
-        raise UserError(f"public.py imports {error.name}, which students do not get") from None
+    """With the cases as students get them: from the record."""
+    practice = Practice(checks, grader.launcher)
+    practice.reader = grader.reader
+    result = practice.mark({"reference.py": grader.assignment.folder.sources["reference"][1]})
     if failed := [c.name for q in result.questions for c in q.checks if c.failure]:
         raise UserError(
             f"in the handout, the reference fails {failed[0]}. "

@@ -26,8 +26,8 @@ if "google.colab" in sys.modules and not os.path.isdir("checks"):
     os.chdir("{name}")
 assert os.path.isdir("checks"), "Unzip the whole handout, and open this notebook in its folder."
 if not all(map(find_spec, ["otter", "msgspec", "scipy", "matplotlib"])):
-    %pip install --quiet -r requirements.txt
-
+    %pip install --quiet -r requirements.txt"""
+_GRADER = """\
 import otter
 
 grader = otter.Notebook()"""
@@ -54,6 +54,7 @@ def _cells(assignment: Assignment) -> Iterator[NotebookNode]:
     (_, opening), *sections = _sections(text.standalone(assignment))
     yield v4.new_markdown_cell(opening)
     yield _not_work(_SET_UP.format(name=assignment.name))
+    yield _not_work(_GRADER)
     yield v4.new_code_cell(skeleton.imports(assignment))
     for heading, section in sections:
         if heading in ("## Experiment", "## Points"):  # questions that have no heading go here
@@ -91,12 +92,14 @@ def _sections(markdown: str) -> list[tuple[str, str]]:
 
 
 def _experiment(assignment: Assignment) -> str:
-    """Without its import of the student's functions, which the notebook defines itself."""
+    """Without what the notebook has already: a description, NumPy and the student's functions."""
     code = text.source(assignment, "experiment.py")
     lines = code.split("\n")
     with assignment.blaming_author():
         statements = ast.parse(code, f"assignments/{assignment.name}/experiment.py").body
     for node in reversed(statements):
-        if isinstance(node, ast.ImportFrom) and node.module == assignment.name:
+        is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+        is_work = isinstance(node, ast.ImportFrom) and node.module == assignment.name
+        if is_text or is_work or ast.unparse(node) in skeleton.imports(assignment).split("\n"):
             del lines[node.lineno - 1 : node.end_lineno]
     return re.sub(r"\n{4,}", "\n\n\n", "\n".join(lines)).strip()

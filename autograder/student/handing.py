@@ -25,7 +25,7 @@ def hand_in(practice: "Practice", files: dict[str, bytes], chosen: str | None) -
     """Print how the work does and write its zip, whether or not it passes."""
     needed, card = practice.select(files, chosen)
     if not needed:
-        raise UserError(f"there is nothing to hand in. {card.program.message} Did you save it?")
+        raise UserError("no function has been filled in yet. Did you save your work?")
     results = [card.result(question) for question in card.questions]
     print(*card.summary({result.name: result.checks for result in results}), "", sep="\n")
     for kind, warning in _WARNINGS.items():

@@ -27,9 +27,9 @@ _OTTER_FRAME = re.compile(r"❌ Test case failed\n.*\n.*\n *AssertionError: *\n"
 def check(question: str) -> None:
     """The body of an Otter test."""
     practice, files, cells = _practice(), layout.own_files(layout.FOLDER), _cells_run()
-    # `otter check` runs a script as one cell. Its own name and lines say more.
-    scripts = [name for name in files if name.endswith(".py") and _cells(name, files) <= {*cells}]
-    name = next((name for name in scripts if question.encode() in files[name]), None)
+    # `otter check` runs a script between two cells of its own. The script's name says more.
+    scripts = [name for name in files if name.endswith(".py")] if len(cells) == 3 else []
+    name = next((name for name in scripts if _cells(name, files) == {cells[1]}), None)
     if not name:
         name = f"{practice.plan.name}.ipynb"
         files[name] = _as_notebook(cells)
@@ -99,6 +99,8 @@ def _cells(name: str, files: dict[str, bytes]) -> set[str]:
 
 def _as_notebook(cells: list[str], after: bytes = b"{}") -> bytes:
     notebook = {"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": []} | json.loads(after)
-    blank = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
-    notebook["cells"] += [blank | {"source": cell} for cell in cells]
+    notebook["cells"] += [
+        {"cell_type": "code", "source": cell, "metadata": {}, "outputs": [], "execution_count": 0}
+        for cell in cells
+    ]
     return json.dumps(notebook, indent=1).encode()

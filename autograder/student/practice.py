@@ -67,7 +67,8 @@ class Practice(Marker):
         program = self.load(files)
         if program.status != "graded":
             return {}, self.scorecard(program)
-        places = [each.place for each in (*program.slices.values(), *program.broken.values())]
+        places = [needs.place for needs in program.slices.values()]
+        places += [note.place for note in program.broken.values()]
         names = {program.file, *(place.file for place in places if place)}
         names |= {program.sources[statement.source].file for statement in program.statements}
         needed = {name: files[name] for name in sorted(names & files.keys())} | program.data

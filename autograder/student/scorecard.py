@@ -39,7 +39,7 @@ class Scorecard:
         ]
         score = _out_of([check for row in rows.values() for check in row])
         total = f"{self.program.file or 'Score'}: {score} points."
-        if hidden := sum((self.hidden.get(question, 0) for question in rows), Decimal(0)):
+        if hidden := sum((self.hidden[name] for name in rows.keys() & self.hidden), Decimal(0)):
             total += f" Hidden checks, which were not run, are worth {format_points(hidden)} more."
         return [printable(line) for line in [*lines, total]]
 

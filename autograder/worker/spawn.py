@@ -37,6 +37,9 @@ class Spawner:
 
     def prepare(self, packages: Collection[str]) -> "_Spawned":
         """Have a worker for these packages stand by, without waiting for it."""
+        for dead in [worker for worker in self.idle if not worker.is_running()]:
+            self.idle.remove(dead)
+            dead.kill()
         slow = _SLOW_IMPORTS.keys() & packages
         if not any(slow <= worker.packages for worker in self.idle):
             self.idle.append(_Spawned(self, slow))
@@ -46,11 +49,7 @@ class Spawner:
     def start(self, packages: Collection[str], memory_mb: int) -> "_Spawned":
         worker = self.prepare(packages)
         self.idle.remove(worker)
-        try:
-            worker.begin(memory_mb)
-        except psutil.NoSuchProcess:  # it died while idle
-            worker.kill()
-            return self.start(packages, memory_mb)
+        worker.begin(memory_mb)
         return worker
 
     def close(self) -> None:
@@ -88,9 +87,10 @@ class _Spawned:
                 self.pid = int(self._inbox.get(timeout=_START_SECONDS))
         if not self.pid:
             raise RuntimeError(f"a worker did not start (exit code {self.kill()})")
-        if self._process.poll() is not None:
-            raise psutil.NoSuchProcess(self.pid)
         self._most_bytes = self._memory() + (memory_mb << 20)
+
+    def is_running(self) -> bool:
+        return self._process.poll() is None
 
     def _memory(self) -> int:
         return psutil.Process(self.pid).memory_info().rss

@@ -1,0 +1,168 @@
+"""What a handout holds, and what it must not."""
+
+import ast
+import json
+import re
+import sys
+import zipfile
+
+import msgspec
+import pytest
+
+from autograder.authoring.checks import parameters
+from autograder.course import find_course
+from autograder.data import codec
+from autograder.data.errors import UserError
+from autograder.release import generated, handout, leaks
+from autograder.student import layout
+from autograder.student.record import Record
+from tests.student.desk import COURSE, handout_files, lay_out, run, run_pytest
+from tests.support import ROOT
+
+PERCEPTRON = COURSE.assignment("perceptron")
+SOLUTIONS = ROOT / "solutions" / "perceptron"
+
+
+# It has provided files, a call-back, and neither a handout nor an experiment.
+TINY = {
+    "course.toml": "",
+    "solutions/seed.txt": "some secret words",
+    "assignments/tiny/settings.toml": 'title = "Tiny"',
+    "assignments/tiny/files/start.py": "START = 10",
+    "assignments/tiny/public.py": """
+from autograder.authoring import check
+
+@check("total", points=1)
+def powers():
+    "Adds up powers."
+    return [dict(f=lambda x, p=p: x**p, values=[2, 3]) for p in (1, 2)]
+""",
+    "solutions/tiny/reference.py": """
+import start
+
+def total(f, values):
+    "START plus the sum of f over the values."
+    return start.START + sum(f(value) for value in values)
+""",
+}
+
+
+@pytest.fixture
+def course(tmp_path):
+    return lay_out(tmp_path / "course", TINY)
+
+
+def autograder(course, *arguments):
+    return run(course, "-m", "autograder", *arguments, python=sys.executable)
+
+
+def longest_function(path):
+    source = path.read_text(encoding="utf-8")
+    functions = [node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)]
+    return max((ast.get_source_segment(source, node) for node in functions), key=len)
+
+
+@pytest.mark.parametrize("name", COURSE.names)
+def test_generated_files_are_up_to_date(name):
+    assert not list(generated.stale(COURSE.assignment(name))), "run `autograder generate`"
+
+
+def test_generate_finds_and_mends_stale_files(course):
+    assert autograder(course, "generate", "--check")[0] == 1
+    assert not (course / "student_template").exists()
+    assert autograder(course, "generate")[0] == 0
+    assert not generated.stale(find_course(course).assignment("tiny"))
+    assert "def total(f, values):" in (course / "student_template/tiny.ipynb").read_text()
+
+
+def test_release_builds_a_working_handout_from_the_sources_and_not_from_stale_copies(course):
+    lay_out(course, {"student_template/tiny.py": "stale"})
+    code, output = autograder(course, "release", "tiny")
+    assert code == 0, output
+    with zipfile.ZipFile(course / "dist" / "tiny-handout.zip") as archive:
+        archive.extractall(course.parent)
+    work = course.parent / "tiny" / "tiny.py"
+    answer = "return sum(map(f, values), start.START)"
+    work.write_text(work.read_text().replace("  raise NotImplementedError", f"  {answer}"))
+    assert "tiny.py: 1/1 points" in run_pytest(work.parent)[1]
+
+
+def test_release_writes_nothing_if_the_audit_fails(course):
+    lay_out(course, {"solutions/tiny/alternatives/wrong.py": "def total(f, values): return 0"})
+    code, output = autograder(course, "release", "tiny")
+    assert code == 1
+    assert "wrong" in output
+    assert not (course / "dist").exists()
+
+
+def test_release_writes_nothing_if_a_solution_would_leak(course):
+    lay_out(course, {"assignments/tiny/experiment.py": TINY["solutions/tiny/reference.py"]})
+    code, output = autograder(course, "release", "tiny")
+    assert code == 2
+    assert "experiment.py holds the code of total in solutions/tiny/reference.py" in output
+    assert not (course / "dist").exists()
+
+
+def test_a_callback_that_cannot_be_made_again_stops_the_handout(course):
+    public = TINY["assignments/tiny/public.py"].replace("powers()", "powers(rng)")
+    lay_out(course, {"assignments/tiny/public.py": public.replace("(1, 2)", "rng.random(2)")})
+    with pytest.raises(UserError, match="must not depend on rng"):
+        handout.build(find_course(course).assignment("tiny"))
+
+
+@pytest.mark.parametrize(
+    "secret",
+    ["reference.py", "hidden.py", "mistakes.py", min(SOLUTIONS.glob("alternatives/*.py"))],
+    ids=["solution", "hidden check", "mistake", "alternative"],
+)
+def test_the_scan_finds_planted_code_however_it_is_wrapped(secret):
+    code = longest_function(SOLUTIONS / secret)
+    planted = {
+        "plain.py": code,
+        "renamed.py": re.sub(r"def \w+", "def other", code).replace("    ", "\t"),
+        "commented.py": re.sub(r"(?m)^", "# ", code),
+        "page.html": code.replace(">", "&gt;").replace("<", "&lt;").replace('"', "&quot;"),
+        "cells.ipynb": json.dumps({"cells": [{"source": code.splitlines(keepends=True)}]}),
+    }
+    found = leaks.scan({name: text.encode() for name, text in planted.items()}, PERCEPTRON)
+    assert [leak.split()[0] for leak in found] == list(planted)
+
+
+def test_the_scan_finds_the_seed():
+    seed = (ROOT / "solutions" / "seed.txt").read_bytes().strip()
+    files = {"a.txt": b"seed = " + seed, "b.bin": b"\xff" + seed.hex().encode(), "c.txt": seed[1:]}
+    assert [leak.split()[0] for leak in leaks.scan(files, PERCEPTRON)] == ["a.txt", "b.bin"]
+
+
+@pytest.mark.parametrize("name", COURSE.names)
+def test_the_record_holds_only_public_cases_and_the_answers_that_their_judges_take(name):
+    checks = {check.name: check for check in COURSE.assignment(name).public_checks}
+    record = msgspec.msgpack.decode(handout_files(name)[layout.RECORD], type=Record)
+    recorded = {check: cases for q in record.questions for check, cases in q.cases.items()}
+    assert recorded.keys() == checks.keys()
+    for check, cases in recorded.items():
+        if "expected" not in parameters(checks[check].judge):
+            assert all(codec.decode(case)[1] is None for case in cases)
+
+
+@pytest.mark.parametrize("name", COURSE.names)
+def test_every_formula_is_typeset(name):
+    page = handout_files(name)["handout.html"].decode()
+    assert "<math" in page
+    assert not re.findall(r'class="math [^>]*>\s*<code>.*|\$.*', page)
+
+
+def test_the_copied_package_imports_nothing_that_a_student_lacks():
+    files = handout_files()
+    portable = sys.stdlib_module_names - {"resource", "fcntl", "pwd", "grp", "termios", "select"}
+    available = {*portable, *layout.PACKAGES, "pytest", "IPython", "google", "mpl_toolkits"}
+    for path in (path for path in files if path.startswith("autograder/")):
+        for node in ast.walk(ast.parse(files[path])):
+            modules = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+            modules += [node.module] if isinstance(node, ast.ImportFrom) else []
+            for module in modules:
+                own = module.replace(".", "/")
+                is_copied = f"{own}.py" in files or f"{own}/__init__.py" in files
+                assert is_copied or module.partition(".")[0] in available, f"{path}: {module}"
+    requirements = files["requirements.txt"].decode().replace("-", "_")
+    assert all(package in requirements for package in layout.PACKAGES)

@@ -1,0 +1,104 @@
+"""pytest, `otter check` and `grader.check` in a handout's folder."""
+
+import nbformat
+import pytest
+
+from autograder.intake import read_files
+from autograder.marking.text import explain
+from tests.student.desk import execute, fill_in, run, run_pytest, shown, slow, unzip
+from tests.support import grade, lost, reference
+
+RIGHT = reference()
+WRONG = RIGHT.replace("b > 0, 1, -1", "b >= 0, 1, -1")
+PREDICT = "import numpy as np\ndef predict(X, w, b):\n    return np.where(X @ w + b > 0, 1, -1)\n"
+
+
+def test_pytest_and_otter_explain_a_failure_in_the_graders_words(tmp_path):
+    folder = unzip(tmp_path, perceptron=WRONG)
+    question = grade(WRONG).questions[0]
+    (check,) = (check for check in question.checks if check.public and check.failure)
+    lines = explain(question, check).split("\n")
+    code, from_pytest = run_pytest(folder)
+    _, from_otter = run(folder, "-m", "otter", "check", "perceptron.py", "-q", "predict")
+
+    assert code == 1
+    assert question.hint
+    for line in [*lines, check.title]:
+        assert line.strip() in from_pytest
+        assert line.strip() in from_otter
+    assert "autograder" not in from_pytest
+
+
+def test_a_loop_a_crash_and_a_memory_hog_each_cost_their_own_question(tmp_path):
+    work = RIGHT + (
+        "def update(*arguments):\n    while True: pass\n"
+        "def fit_one_vs_rest(*arguments):\n    import os; os._exit(0)\n"
+        "def predict_one_vs_rest(*arguments):\n    hoard = []\n"
+        "    while len(hoard) < 100: hoard.append(np.ones(1_000_000))\n"
+        "    while True: pass\n"
+        "while True: print(input())\n"
+    )
+    code, output = run_pytest(unzip(tmp_path, perceptron=work), "perceptron.py", "-k", "not plot")
+    rows = {line.split()[0]: line for line in output.partition("= score =")[2].splitlines()}
+    assert code == 1
+    assert "still running after 2 s" in rows["update"]
+    assert "Python itself stopped" in rows["fit_one_vs_rest"]
+    assert "more memory than is allowed" in rows["predict_one_vs_rest"]
+    assert all(rows[name].endswith("ok") for name in ("predict", "count_errors", "fit"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "checked"), [([], "perceptron.ipynb"), (["perceptron.py"], "perceptron.py")]
+)
+def test_pytest_takes_the_file_with_more_answers_unless_told(arguments, checked, tmp_path):
+    folder = unzip(tmp_path, perceptron=PREDICT.replace("b > 0", "0 < b"))
+    fill_in(folder / "perceptron.ipynb", RIGHT)
+    _, output = run_pytest(folder, *arguments, "-k", "count_errors")
+    assert f"\n{checked}: " in output
+    assert ("perceptron.py holds a different attempt" in output) == (not arguments)
+
+
+def test_a_notebook_that_is_not_on_disk_is_checked_and_handed_in_as_it_was_run(tmp_path):
+    """As on Colab, where the folder holds only the skeleton."""
+    folder = unzip(tmp_path, perceptron=RIGHT, signs="def sign(s):\n    return 2 * (s > 0) - 1\n")
+    check = 'grader.check("predict")'
+    sources = [
+        "import otter\ngrader = otter.Notebook()",
+        check,
+        "def predict(X, w, b):\n    while True: pass",
+        check,
+        "def predict(X, w, b):\n    raise ValueError('a<b>c')",
+        check,
+        "%%time\nfrom signs import sign\ndef predict(X, w, b):\n    return sign(X @ w + b)",
+        check,
+        "from autograder.student.notebook import hand_in\nhand_in()",
+    ]
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
+    cells = execute(folder, notebook)
+
+    assert "Not attempted" in shown(cells[1])
+    assert "still running after 2 s" in shown(cells[3])
+    assert "cell 5, line 2" in shown(cells[5])
+    assert "a&lt;b&gt;c" in shown(cells[5], "text/html")
+    assert "Error at line" not in shown(cells[5], "text/html")
+    assert "All test cases passed" in shown(cells[7])
+    assert "WARNING: not answered: count_errors" in shown(cells[8])
+    handed_in = read_files(folder / "perceptron-submission.zip")
+    assert list(handed_in) == ["perceptron.ipynb", "signs.py"]
+    assert "predict" not in lost(grade(handed_in))
+
+
+@slow
+def test_otter_check_on_a_notebook_skips_the_experiment_and_the_hand_in(tmp_path):
+    folder = unzip(tmp_path)
+    fill_in(folder / "perceptron.ipynb", RIGHT + "def update(w, b, x, y):\n    while True: pass")
+    _, output = run(folder, "-m", "otter", "check", "perceptron.ipynb", "-q", "update")
+    assert "still running after 2 s" in output
+    assert not list(folder.glob("*.zip"))
+
+
+def test_missing_packages_are_named_with_the_remedy(tmp_path):
+    code, output = run(unzip(tmp_path), "-S", "hand_in.py")
+    assert code == 1
+    assert output.startswith("error: this Python lacks numpy")
+    assert output.endswith("-r requirements.txt\n")

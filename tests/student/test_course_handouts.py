@@ -1,0 +1,43 @@
+"""Every assignment's handout, used as its README says."""
+
+from xml.etree import ElementTree
+
+import pytest
+
+from autograder.intake import read_files
+from tests.student.desk import COURSE, execute, fill_in, run_pytest, shown, slow, unzip
+from tests.support import grade, lost, reference
+
+FIRST, *LATER = COURSE.names
+
+
+@pytest.mark.parametrize("name", COURSE.names)
+def test_the_skeleton_fails_every_public_check_as_not_attempted(name, tmp_path):
+    code, output = run_pytest(unzip(tmp_path, name), "--junit-xml", tmp_path / "report.xml")
+    cases = ElementTree.parse(tmp_path / "report.xml").iter("testcase")
+    messages = [case.findtext("failure") for case in cases]
+    assert messages == ["Not attempted."] * len(COURSE.assignment(name).public_checks)
+    assert code == 1
+    assert "Hidden checks, which were not run, are worth" in output
+
+
+@pytest.mark.parametrize("name", COURSE.names)
+def test_the_reference_passes_every_public_check(name, tmp_path):
+    code, output = run_pytest(unzip(tmp_path, name, **{name: reference(name)}))
+    assert code == 0, output
+    assert f"{len(COURSE.assignment(name).public_checks)} passed" in output
+
+
+@pytest.mark.parametrize("name", [FIRST, *(pytest.param(name, marks=slow) for name in LATER)])
+def test_the_filled_in_notebook_runs_and_its_zip_earns_full_marks(name, tmp_path):
+    folder = unzip(tmp_path, name)
+    cells = execute(folder, fill_in(folder / f"{name}.ipynb", reference(name)))
+
+    checks = [shown(cell) for cell in cells if cell.source.startswith("grader.check")]
+    assert len(checks) == len(COURSE.questions[name])
+    assert all("All test cases passed" in check for check in checks), checks
+    assert shown(cells[-2], "image/png").strip(), "the experiment drew nothing"
+
+    handed_in = read_files(folder / f"{name}-submission.zip")
+    assert handed_in == {f"{name}.ipynb": (folder / f"{name}.ipynb").read_bytes()}
+    assert not lost(grade(handed_in, name))
