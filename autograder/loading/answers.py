@@ -3,40 +3,38 @@
 from typing import Literal, NamedTuple
 
 from autograder.data.results import Place
+from autograder.loading import providers
 from autograder.loading.library import Library
 from autograder.loading.module import Module
-from autograder.loading.steps import Step
+
+_MAX_HOPS = 10  # imports may run in a circle
 
 
 class Answer(NamedTuple):
     state: Literal["written", "stub", "missing", "broken"]
     place: Place | None = None
     problem: str = ""
-    step: Step | None = None  # the definition
-    imported: bool = False
+    home: Module | None = None  # the student's module in which it is written, if any
 
 
-def find_answer(library: Library, module: Module, name: str, depth: int = 0) -> Answer:
+def find_answer(library: Library, module: Module, name: str, hops: int = 0) -> Answer:
     answer = Answer("missing")
-    for step in module.lasting_writers(name, user=None, called=True):
-        if name not in step.facts.now.binds:
-            continue
-        binding = step.facts.now.binds[name][-1]
-        place = library.place(step.source, step.node.lineno)
-        helpers, rest = library.resolve(binding.follow(name), module)
-        if helpers and rest and depth < 10:  # imports may run in a circle
-            found = find_answer(library, helpers[-1], rest, depth + 1)._replace(imported=True)
-        elif binding.kind == "stub":
-            found = Answer("stub", place)
-        elif binding.kind in ("placeholder", "literal", "loop") or binding.origin == name:
-            continue
-        else:
-            found = Answer("written", place, step=step, imported=binding.kind == "import")
-        if found.state == "written":
-            return found
-        if answer.state == "missing":
-            answer = found
-    for source, error in reversed(module.errors):
-        if name in error.names:
-            return Answer("broken", library.place(source, error.line), error.message)
+    for step in providers.for_function(module, name, reader=None, called=True):
+        if step.bindings(name) and answer.state == "missing":
+            binding = step.bindings(name)[-1]
+            place = library.place(step.source, step.node.lineno)
+            helpers, rest = library.resolve(binding.follow(name), module)
+            if helpers and rest:
+                if hops < _MAX_HOPS:
+                    answer = find_answer(library, helpers[-1], rest, hops + 1)
+            elif binding.kind == "stub":
+                answer = Answer("stub", place)
+            elif binding.kind == "import":
+                answer = Answer("written", place)
+            elif binding.kind not in ("placeholder", "literal", "loop") and binding.origin != name:
+                answer = Answer("written", place, home=module)
+    if not answer.home:
+        for source, error in reversed(module.errors):
+            if name in error.names:
+                return Answer("broken", library.place(source, error.line), error.message)
     return answer

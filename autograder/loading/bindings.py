@@ -5,6 +5,9 @@ from typing import Literal, NamedTuple
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
+IMPORTS = {"import", "submodule"}  # kinds of binding
+CODE = {"function", "factory", "class", "stub", *IMPORTS}
+
 _WRAPPERS = {"partial", "vectorize", "frompyfunc", "lru_cache", "cache", "wraps", "jit", "njit"}
 _NUMBERS = {"inf", "Inf", "infty", "nan", "pi", "e", "maxsize"}
 
@@ -68,7 +71,7 @@ def imported(node: ast.Import | ast.ImportFrom, alias: ast.alias) -> tuple[str, 
     """The name that an import binds, and how."""
     if "." in alias.name and not alias.asname:
         return root(alias.name), Binding("submodule", alias.name)
-    package = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+    package = f"{node.module}." if isinstance(node, ast.ImportFrom) and node.module else ""
     return alias.asname or alias.name, Binding("import", package + alias.name)
 
 

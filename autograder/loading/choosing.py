@@ -3,31 +3,37 @@
 import ast
 import re
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from autograder.loading.answers import Answer, find_answer
 from autograder.loading.library import Library
 from autograder.loading.module import Module
-from autograder.loading.sources import UnusableFile
+from autograder.loading.slicing import Reach
+from autograder.loading.sources import UnusableFile, is_blank
 
 _SUPERSEDED = re.compile(
     r"(?i)(?<![a-z])(old|backup|bak|draft|scratch|tests?|orig|original)(?![a-z])"
 )
 
 
-class Attempt(NamedTuple):
+@dataclass
+class Attempt:
     module: Module
     answers: dict[str, Answer]
 
-    def count(self, *states: str) -> int:  # type: ignore[override]
+    def count(self, *states: str) -> int:
         return sum(answer.state in states for answer in self.answers.values())
 
-    def differs_from(self, chosen: "Attempt") -> bool:
+    def differs_from(self, chosen: "Attempt", library: Library) -> bool:
         """Whether this holds work that `chosen` doesn't."""
         return any(
-            answer.state == "written" and _code(answer) != _code(chosen.answers[question])
+            answer.home and self._code(question, library) != chosen._code(question, library)
             for question, answer in self.answers.items()
         )
+
+    def _code(self, question: str, library: Library) -> set[str]:
+        needed = Reach(library, self.module, question).steps.values()
+        return {ast.dump(step.node) for steps in needed for step in steps if not step.is_import}
 
 
 def find_attempts(
@@ -35,9 +41,9 @@ def find_attempts(
 ) -> list[Attempt]:
     """The files that take up the assignment, best first. There is at least one with work in it."""
     attempts, elsewhere = [], ""
+    cues = [*questions, "import *"]
     for path, sources in library.code.items():
-        texts = [source.text for source in sources]
-        if path in library.provided or not any(q in text for q in questions for text in texts):
+        if path in library.provided or not any(cue in s.text for cue in cues for s in sources):
             continue
         module = library.module(path)
         attempt = Attempt(module, {name: find_answer(library, module, name) for name in questions})
@@ -67,7 +73,7 @@ def _nothing_to_grade(library: Library, questions: Sequence[str]) -> UnusableFil
                 return UnusableFile("unreadable", f"{path} can't be read as Python.")
             wanted = ", ".join(questions)
             return UnusableFile("wrong assignment", f"{path} defines none of these: {wanted}.")
-    found = [p for p, data in library.files.items() if data.strip() and p not in library.code]
+    found = [p for p, data in library.files.items() if not is_blank(data) and p not in library.code]
     if found:
         listed = ", ".join(found[:5])
         return UnusableFile("no code", f"There is no script or notebook, only {listed}.")
@@ -90,18 +96,15 @@ def _other_assignment(attempt: Attempt, others: Mapping[str, Sequence[str]]) -> 
 def _merit(attempt: Attempt) -> tuple[object, ...]:
     path = attempt.module.path
     name = path.rpartition("/")[2]
-    own = sum(a.state == "written" and not a.imported for a in attempt.answers.values())
+    homes = [answer.home for answer in attempt.answers.values() if answer.home]
     return (
-        attempt.count("written"),
+        len(homes),
         attempt.count("broken"),
+        homes.count(attempt.module),
+        attempt.count("stub"),
         not _SUPERSEDED.search(path),
-        own,
         "final" in name.lower(),
         -path.count("/"),
         [int(digits) for digits in re.findall(r"[0-9]{1,9}", name)],  # `hw (2)` follows `hw (1)`
         name.endswith(".ipynb"),  # a script beside it is usually an earlier export
     )
-
-
-def _code(answer: Answer) -> object:
-    return answer.step and ast.dump(answer.step.node)

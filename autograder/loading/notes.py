@@ -5,9 +5,10 @@ from collections.abc import Collection, Iterator
 from itertools import groupby
 
 from autograder.data.results import Note
-from autograder.loading.bindings import Definition, root
+from autograder.loading.bindings import root
 from autograder.loading.library import Library
-from autograder.loading.module import Module, is_import
+from autograder.loading.module import Module
+from autograder.loading.sources import HandoutCell
 from autograder.loading.steps import Step
 
 MAX_NOTES = 10  # of each kind
@@ -26,7 +27,7 @@ def syntax_notes(library: Library, modules: Collection[Module]) -> Iterator[Note
 
 
 def scratch_notes(library: Library, main: Module, needed: Collection[Step]) -> Iterator[Note]:
-    steps = [step for step in main.steps if step in needed or _is_worth_a_note(step)]
+    steps = [step for step in main.steps if step in needed or _is_worth_a_note(step, library)]
     runs = [list(run) for kept, run in groupby(steps, lambda step: step in needed) if not kept]
     for first, last in ((run[0], run[-1]) for run in runs[:MAX_NOTES]):
         if first.source != last.source:
@@ -47,10 +48,12 @@ def unused_files_note(paths: list[str], graded: str) -> Iterator[Note]:
         yield Note(f"Graded {graded}. Not used: {', '.join(paths[:MAX_NOTES])}{more}.")
 
 
-def _is_worth_a_note(step: Step) -> bool:
+def _is_worth_a_note(step: Step, library: Library) -> bool:
     """Unused imports and definitions, docstrings and the handout's own cells are not."""
     reads = step.facts.now.reads
-    if isinstance(step.node, Definition | ast.Pass) or is_import(step):
+    if isinstance(library.sources[step.source], HandoutCell):
+        return False
+    if step.is_definition or step.is_import or isinstance(step.node, ast.Pass):
         return False
     if isinstance(step.node, ast.Expr) and not reads:
         return False

@@ -20,9 +20,7 @@ from autograder.loading.steps import Step
 from autograder.loading.tidiness import is_tidy
 
 # Parts of the handout, which students often hand back.
-_IRRELEVANT = re.compile(
-    r"(?i)(^|/)(autograder/|tests/|__\w+__$|(README|LICENSE|requirements)[^/]*$)|\.otter$"
-)
+_IRRELEVANT = re.compile(r"(?i)(^|/)(tests/|__\w+__$|(README|LICENSE|requirements)[^/]*$)|\.otter$")
 
 
 def load(
@@ -68,20 +66,24 @@ def _assemble(
     data |= {path: file for path, file in library.provided.items() if not path.endswith(".py")}
 
     used = {module.path for module in modules} | set(named.values())
-    rivals = [a.module.path for a in rest if a.module.path not in used and a.differs_from(chosen)]
+    used |= {library.sources[step.source].file for step in numbers}  # by `%%writefile`
+    rivals = [
+        a.module.path for a in rest if a.module.path not in used and a.differs_from(chosen, library)
+    ]
     used |= {attempt.module.path for attempt in rest} - set(rivals)
     unused = [path for path in library.files if path not in used and not _IRRELEVANT.search(path)]
     attention = [problem.message for problem in library.unusable.values()]
     if rivals:
         attention.append(f"Graded {main.path}, but {', '.join(rivals)} holds a different attempt.")
 
+    reached = {name for needs in slices.values() for name in needs.reaches}
     return Program(
         "graded",
         file=main.path,
         sources=library.sources,
         statements=[_statement(step) for step in numbers],
         slices=slices,
-        broken={name: note for module in modules for name, note in _lost(library, module)},
+        broken={name: note for module in modules for name, note in _lost(library, module, reached)},
         data=data,
         notes=(
             *notes.syntax_notes(library, modules),
@@ -116,9 +118,9 @@ def _statement(step: Step) -> Statement:
     return Statement(marshal.dumps(step.code), step.source, step.node.lineno, binds)
 
 
-def _lost(library: Library, module: Module) -> Iterator[tuple[str, Note]]:
+def _lost(library: Library, module: Module, reached: set[str]) -> Iterator[tuple[str, Note]]:
     """The names that a syntax error leaves without a working definition."""
     errors = {name: (source, error) for source, error in module.errors for name in error.names}
     for name, (source, error) in errors.items():
-        if all(binding.kind == "stub" for binding in module.bindings(name)):
+        if name in reached and all(s.binds_only(name, {"stub"}) for s in module.writers(name)):
             yield name, Note(error.message, library.place(source, error.line))

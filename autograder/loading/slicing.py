@@ -4,13 +4,13 @@ import ast
 import builtins
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
-from autograder.loading.bindings import Binding, leaf, root
+from autograder.loading import providers
+from autograder.loading.bindings import IMPORTS, leaf, root
 from autograder.loading.library import Library
-from autograder.loading.module import END, Module, is_import
+from autograder.loading.module import END, Module
 from autograder.loading.steps import Step
 
 _DYNAMIC = {"globals", "eval", "exec"}
@@ -23,11 +23,11 @@ _SHADOWS = {"numpy.*": _NUMPY_BUILTINS, "pylab.*": _NUMPY_BUILTINS, "math.*": {"
 class _Need(NamedTuple):
     module: Module
     chain: str
-    position: int  # the step during which it is read, or END
-    user: Step | None = None
+    position: int = END  # the step during which it is read
+    reader: Step | None = None
     line: int = 0
     called: bool = False
-    live: bool = False  # read while the question runs, and not just while the file loads
+    live: bool = False  # in use while the question runs, and not just while the file loads
 
 
 class Reach:
@@ -35,19 +35,19 @@ class Reach:
 
     def __init__(self, library: Library, main: Module, question: str) -> None:
         self._library = library
-        self.steps: dict[Module, set[Step]] = defaultdict(set)
+        self.steps: dict[Module, set[Step]] = {}
         self.names: set[str] = set()
         self._loops: list[tuple[int, int]] = []  # (source, line)
         self._calls: dict[Step, set[Step]] = defaultdict(set)
-        self._first: dict[Step, set[Step]] = defaultdict(set)  # what must run before each step
-        self._visited: set[tuple[Step, bool, bool]] = set()
-        self._pending = [_Need(main, question, END, called=True, live=True)]
-        seen = set()
+        self._earlier: dict[Step, set[Step]] = defaultdict(set)  # what must run before each step
+        self._taken: set[tuple[Step, bool]] = set()
+        self._pending = [_Need(main, question, called=True, live=True)]
         self._enter(main)
+        met = set()
         while self._pending:
             need = self._pending.pop()
-            if need not in seen:
-                seen.add(need)
+            if need not in met:
+                met.add(need)
                 self._meet(need)
 
     def in_order(self, module: Module) -> list[Step]:
@@ -60,71 +60,61 @@ class Reach:
                 ordered.setdefault(stack.pop())
             else:
                 started.add(step)
-                stack += sorted(self._first[step] - started, key=lambda step: -step.index)
+                stack += sorted(self._earlier[step] - started, key=lambda step: -step.index)
         return list(ordered)
 
     def first_loop(self) -> tuple[int, int] | None:
-        try:
-            TopologicalSorter(self._calls).prepare()
-        except CycleError as recursion:
-            self._loops += [(step.source, step.node.lineno) for step in recursion.args[1]]
-        return min(self._loops, default=None)
+        """The source and line of the first loop or recursion in the functions reached."""
+        loops = self._loops
+        if self._calls:
+            try:
+                TopologicalSorter(self._calls).prepare()
+            except CycleError as recursion:
+                loops = loops + [(step.source, step.node.lineno) for step in recursion.args[1]]
+        return min(loops, default=None)
 
     def _enter(self, module: Module) -> None:
         if module not in self.steps:
             self.steps[module] = set()
             for step in module.settings:
-                self._take(step, _Need(module, "", step.index))
+                self._take(module, step)
 
     def _meet(self, need: _Need) -> None:
-        module, name = need.module, root(need.chain)
-        if need.user:
+        module, name, reader = need.module, root(need.chain), need.reader
+        if reader:
             self.names.add(name)
-        steps = list(self._providers(need))
-        for step in steps:
-            self._take(step, need)
-            if need.user and need.position != END:
-                self._first[module.steps[need.position]].add(step)
-            for binding in step.facts.now.binds.get(name, ()):
-                self._follow_import(binding.follow(need.chain), need)
-        if not any(name in step.facts.now.binds for step in steps):
-            self._meet_unbound(need)
-
-    def _providers(self, need: _Need) -> Iterator[Step]:
-        module, name = need.module, root(need.chain)
         if need.position == END:
-            writers = module.lasting_writers(name, need.user, need.called)
-        elif next(module.writers(name, need.position), None) or hasattr(builtins, name):
-            writers = module.writers(name, need.position)
+            steps = list(providers.for_function(module, need.chain, reader, need.called))
         else:
-            writers = iter([s for s in module.binders.get(name, ()) if s.index > need.position][:1])
-
-        replaced = bound = False
-        for step in writers:
-            facts, bindings = step.facts, step.facts.now.binds.get(name, ())
-            if replaced and not (bindings and (is_import(step) or not facts.now.reads)):
-                continue  # what costs nothing is kept, in case its replacement fails
-            if bound and bindings and _is_other_submodule(bindings[0], need.chain):
-                continue
-            yield step
-            bound = bound or bool(bindings)
-            if name in facts.sure and isinstance(step.node, ast.FunctionDef | ast.ClassDef):
-                return
-            replaced = replaced or (name in facts.sure and not is_import(step))
+            steps = list(providers.for_statement(module, need.chain, need.position))
+            self._earlier[module.steps[need.position]].update(steps)
+        for step in steps:
+            self._take(module, step, need.live)
+            if reader and need.live and need.called and isinstance(step.node, ast.FunctionDef):
+                self._calls[reader].add(step)
+            for binding in step.bindings(name):
+                self._follow_import(binding.follow(need.chain), need)
+        if not any(step.bindings(name) for step in steps):
+            self._meet_unbound(need)
+        if not (reader and name in reader.facts.later.written()):  # as it would its own cache
+            for importer, step in module.outside_writers.get(name, ()):
+                if importer in self.steps:
+                    self._take(importer, step)
 
     def _meet_unbound(self, need: _Need) -> None:
         module, name = need.module, root(need.chain)
         self._notice_loop(need.chain, need)
-        if name in _DYNAMIC and need.user:
-            words = {word for text in need.user.facts.strings for word in re.findall(r"\w+", text)}
+        if name in _DYNAMIC and need.reader:
+            words = set(re.findall(r"\w+", " ".join(need.reader.facts.strings)))
             for other, steps in module.binders.items():
-                if other in words or isinstance(steps[-1].node, ast.FunctionDef | ast.ClassDef):
-                    self._pending.append(need._replace(chain=other, live=other in words))
-        for step in module.stars:
-            for star in step.facts.now.binds["*"]:
+                if other in words or steps[-1].is_definition:
+                    self._pending.append(_Need(module, other, live=need.live and other in words))
+            self.names |= words & module.binders.keys()
+        for step in module.binders.get("*", ()):
+            for star in step.bindings("*"):
                 if not hasattr(builtins, name) or name in _SHADOWS.get(star.origin, ()):
-                    self._take(step, need)
-                    self._follow_import(star.origin.removesuffix("*") + need.chain, need)
+                    self._take(module, step)
+                    self._follow_import(star.origin.removesuffix("*") + root(need.chain), need)
 
     def _follow_import(self, chain: str, need: _Need) -> None:
         helpers, rest = self._library.resolve(chain, need.module)
@@ -133,47 +123,37 @@ class Reach:
             return
         for helper in helpers:
             self._enter(helper)
-        self.names.add(root(rest))
         for wanted in [rest] if rest else helpers[-1].binders:
-            self._pending.append(_Need(helpers[-1], wanted, END, None, 0, need.called, need.live))
+            self.names.add(root(wanted))
+            self._pending.append(_Need(helpers[-1], wanted, called=need.called, live=need.live))
 
     def _notice_loop(self, chain: str, need: _Need) -> None:
-        if need.live and need.user and (leaf(chain) in _LOOPING or chain == "functools.reduce"):
-            self._loops.append((need.user.source, need.line))
+        if need.live and need.reader and (leaf(chain) in _LOOPING or chain == "functools.reduce"):
+            self._loops.append((need.reader.source, need.line))
 
-    def _take(self, step: Step, need: _Need) -> None:
-        module, facts = need.module, step.facts
-        is_function = isinstance(step.node, ast.FunctionDef)
-        if is_function and need.live and need.called and need.user:
-            self._calls[need.user].add(step)
-        if (step, need.live, need.called) in self._visited:
+    def _take(self, module: Module, step: Step, live: bool = False) -> None:
+        if (step, live) in self._taken:
             return
-        self._visited.add((step, need.live, need.called))
+        self._taken.add((step, live))
         self.steps[module].add(step)
-        if need.live and facts.loop:
+        facts, pending = step.facts, self._pending
+        if live and facts.loop:
             self._loops.append((step.source, facts.loop))
 
         for chain, line in facts.later.reads.items():
-            called = chain in facts.later.calls
-            self._pending.append(_Need(module, chain, END, step, line, called, need.live))
+            pending.append(_Need(module, chain, END, step, line, chain in facts.later.calls, live))
         for chain, line in facts.local_imports.items():
-            self._follow_import(chain, _Need(module, chain, END, step, line, True, need.live))
+            self._follow_import(chain, _Need(module, chain, END, step, line, live=live))
+        # After `f = wrap(g)` or `m = Model()` the callee stays in use; after `t = fill()`, not.
+        makes_code = any(module.defines(step, name) for name in facts.now.binds)
         for chain, line in facts.now.reads.items():
-            # `f = wrap(g)` runs `wrap` and `g` when `f` is called; `table = fill()` runs nothing.
-            live = need.live and (need.called or chain not in facts.now.calls)
-            self._pending.append(_Need(module, chain, step.index, step, line, False, live))
-        for chain in module.uses_when_run(step):
-            self._pending.append(_Need(module, chain, step.index, step))
+            stays = (
+                makes_code or chain not in facts.now.calls or module.latest(chain).kind == "class"
+            )
+            pending.append(_Need(module, chain, step.index, step, line, live=live and stays))
+        pending += [_Need(module, chain, step.index, step) for chain in module.graph.read_by(step)]
         for bindings in facts.now.binds.values():
             for binding in bindings:
-                if binding.kind in ("import", "submodule"):
+                if binding.kind in IMPORTS:
                     for helper in self._library.resolve(binding.origin, module)[0]:
                         self._enter(helper)
-
-
-def _is_other_submodule(binding: Binding, chain: str) -> bool:
-    """`import scipy.stats` is nothing to `scipy.optimize.minimize`."""
-    return binding.kind == "submodule" and chain.split(".")[1:2] not in (
-        [],
-        binding.origin.split(".")[1:2],
-    )

@@ -13,10 +13,10 @@ from autograder.loading.text import decode_text
 MAX_CODE = 1_000_000  # characters in one file, not counting a notebook's outputs
 
 _NOTEBOOK = re.compile(rb'[\xef\xbb\xbf\xfe\xff\0\s]*\{[\0\s]*"')  # in any encoding
-_BINARY = re.compile(rb"%PDF|PK\x03\x04|\x89PNG|\xff\xd8\xff|\xd0\xcf\x11\xe0|\{\\rtf")
+_DOCUMENT = re.compile(rb"%PDF|PK\x03\x04|\x89PNG|\xff\xd8|\xd0\xcf|\{\\rtf|\s*<(?i:!doctype|html)")
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)(.*)")
 _PYTHON_CELL_MAGICS = {"time", "timeit", "capture", "prun", "debug", "memit", "python", "python3"}
-_COLAB_CELL = re.compile(r"(?m)(?<=^# Commented out IPython magic).*\n# %%.*\n(?:#.*\n?)*")
+_COLAB_CELL = re.compile(r"# Commented out IPython magic.*\n# %%.*\n(?:#.*\n?)*")
 
 
 class UnusableFile(Exception):
@@ -24,10 +24,15 @@ class UnusableFile(Exception):
         self.status, self.message = status, message
 
 
+class HandoutCell(Source, frozen=True):
+    """A cell that came with the notebook: its set-up, its checks or its experiment."""
+
+
 class _Cell(msgspec.Struct):
     cell_type: str = "code"
     source: str | list[str] | None = None
     input: str | list[str] | None = None  # nbformat 3
+    metadata: object = None
 
 
 class _Notebook(msgspec.Struct):
@@ -39,10 +44,17 @@ def is_notebook(data: bytes) -> bool:
     return bool(_NOTEBOOK.match(data))
 
 
+def is_document(data: bytes) -> bool:
+    """A PDF, a picture, a word processor's file or a web page, whatever its name."""
+    return bool(_DOCUMENT.match(data))
+
+
+def is_blank(data: bytes) -> bool:
+    return not data or data.isspace()
+
+
 def read_sources(path: str, data: bytes) -> dict[str, list[Source]]:
     """The sources of this file, and of those that its `%%writefile` cells write."""
-    if _BINARY.match(data):
-        raise UnusableFile("no code", f"{path} is a document or picture, not Python.")
     if not is_notebook(data):
         _check_size(path, len(data) // 4)  # no encoding takes more than four bytes a character
         text = _normalise(decode_text(data))
@@ -72,7 +84,8 @@ def _code_cells(path: str, data: bytes) -> Iterator[Source]:
     cells = notebook.cells or [cell for sheet in notebook.worksheets for cell in sheet.cells]
     for number, cell in enumerate(cells, 1):
         if cell.cell_type == "code" and (text := cell.source or cell.input):
-            yield Source(path, _normalise("".join(text)), number)
+            kind = HandoutCell if "otter_ignore" in str(cell.metadata) else Source
+            yield kind(path, _normalise("".join(text)), number)
 
 
 def _decode_notebook(data: bytes) -> _Notebook:

@@ -14,13 +14,14 @@ _TOKEN = re.compile(_STRING + r"| \#[^\n]* | \\\n | [][(){}\n]", re.VERBOSE | re
 _DEFINITION = r"(?:(?:async +)?def|class) +(\w+)"
 _LANDMARK = re.compile(rf"(?m)^(?:{_DEFINITION} *[(:]|import \w|from \S+ import )")
 _START = re.compile(r"(?m)^(?![\s#)\]}]|(?:else|elif|except|finally)\b|\Z)")
-_HEADER = re.compile(rf"(?:@.*\n(?:[\s)#].*\n|\n)*?)*[ \t]*{_DEFINITION}")
-_ASSIGNMENT = re.compile(r"\s*(\w+(?: *, *\w+)*) *=(?!=)")
+_DECORATOR = r"@.*+\n(?:[ \t)#].*+\n|\n){0,20}+"
+_HEADER = re.compile(rf"(?:{_DECORATOR}){{0,20}}+[ \t]*+{_DEFINITION}")
+_ASSIGNMENT = re.compile(r"\s*+(\w++(?: *+, *+\w++)*+) *+=(?!=)")
 _MAGIC = re.compile(
-    r"""([ \t]*)(?:
-        (?P<target>[\w, ]+= *)? %time(?:it)?\ +(?P<timed>[^-\s].*)
+    r"""([ \t]*+)(?:
+        (?P<target>[\w, ]+=\ *)? %time(?:it)?\ +(?P<timed>[^-\s].*)
         | %run\ +(?:-\w\ +)*["']?(?:\S*/)?(?P<script>\w+).*
-        | (?:[\w, ]+= *)? [%!?](?:.*\\\n)*.*
+        | (?:[\w, ]+=\ *)? [%!?](?:.*\\\n)*.*
         | [\w.]+\?+[ \t]*$ | (?:pip3?|conda)\ install\ .*
     )""",
     re.VERBOSE | re.MULTILINE,
@@ -55,7 +56,7 @@ def _unindent(text: str) -> str:
     """Like IPython, forgive a cell that is indented, or pasted with its prompts."""
     if text.lstrip().startswith(">>> "):
         return re.sub(r"(?m)^ *(>>>|\.\.\.) ?", "", text)
-    first = re.search(r"(?m)^([ \t]*)[^\s#%!]", text)
+    first = re.search(r"(?m)^([ \t]*+)[^\s#%!]", text)
     return re.sub(f"(?m)^{first[1]}", "", text) if first and first[1] else text
 
 
@@ -71,9 +72,10 @@ def _parse_piecemeal(text: str) -> Iterator[ast.stmt | Broken]:
             # An unclosed bracket or quote has swallowed what follows it.
             patience -= end - start
             end = _next_start(text, start)
-            last_line = offset + text.count("\n", start, end)
-            if parsed[0].line > last_line:
-                parsed = [parsed[0]._replace(line=offset + 1, message="a quote is never closed")]
+            if parsed[0].line > offset + text.count("\n", start, end):
+                quote = max(start, text.rfind('"""', start, end), text.rfind("'''", start, end))
+                line = offset + text.count("\n", start, quote) + 1
+                parsed = [parsed[0]._replace(line=line, message="a quote is never closed")]
         yield from parsed
         start, offset = end, offset + text.count("\n", start, end)
 
@@ -130,23 +132,25 @@ def _parse_statement(code: str, offset: int, *, split: bool = True) -> list[ast.
         tree = ast.increment_lineno(ast.parse(code), offset)
     except FAILURES as error:
         line, message = diagnose(error)
-        if split and isinstance(error, IndentationError) and (parts := _split_at(code, line)):
+        if split and (parts := _split_at(code, line, isinstance(error, IndentationError))):
             before = _parse_statement(parts[0], offset, split=False)
             if not isinstance(before[0], Broken):
                 return before + _parse_statement(parts[1], offset + line - 1, split=False)
         header, assignment = _HEADER.match(code), _ASSIGNMENT.match(code)
         names = tuple(re.findall(r"\w+", match[1])) if (match := header or assignment) else ()
-        returns = not split and not header and bool(re.search(r"(?m)^\s+return\b", code))
+        returns = not split and not header and bool(re.search(r"(?m)^[ \t]++return\b", code))
         return [Broken(offset + line, message, names, returns)]
     return list(tree.body) or [ast.Pass(lineno=offset + 1, col_offset=0)]
 
 
-def _split_at(code: str, line: int) -> tuple[str, str] | None:
-    """Separate a stray indented block from the sound statement above it."""
+def _split_at(code: str, line: int, misindented: bool) -> tuple[str, str] | None:
+    """Separate the lines from `line` on, if they are no part of the statement above them."""
     *lines, stray = code.split("\n", line - 1)
     above = "\n".join(lines)
-    if _LANDMARK.search(above, _body(above)):
+    if not lines or _LANDMARK.search(above, _body(above)):
         return None
-    if _HEADER.match(stray):
+    if misindented and _HEADER.match(stray):
         return above, textwrap.dedent(stray)
-    return None if _HEADER.match(above) else (above, stray)
+    if stray[:1].strip() or (misindented and not _HEADER.match(above)):
+        return above, stray
+    return None
