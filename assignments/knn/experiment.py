@@ -5,12 +5,12 @@ import numpy as np
 from knn import choose_k, plot_error_curve, predict
 from matplotlib.colors import ListedColormap
 
-sampler = np.random.default_rng(4)
+sampler = np.random.default_rng(1)
 centres = np.array([[-1.3, -0.7], [1.3, -0.7], [0.0, 1.3]])
 train_labels = np.repeat([0, 1, 2], [40, 30, 20])
 val_labels = np.repeat([0, 1, 2], [120, 90, 60])
-train_points = sampler.normal(centres[train_labels], 0.9)
-val_points = sampler.normal(centres[val_labels], 0.9)
+train_points = sampler.normal(centres[train_labels], 1.05)
+val_points = sampler.normal(centres[val_labels], 1.05)
 
 palette = ListedColormap(["#1f6fb2", "#d9622b", "#2e9960"])
 colours = dict(cmap=palette, vmin=0, vmax=2)

@@ -129,10 +129,10 @@ def curve_of(got, ks, errors, name):
     if marks:
         return marks
     hint = "Draw both lists of errors as they are given, each error above its own k."
-    if any(plots.series(got, np.arange(len(ks)) + start, errors) for start in (0, 1)):
-        hint = "Your horizontal axis shows positions in the list. It should show k itself."
-    elif plots.series(got, sorted(ks), errors):
+    if plots.series(got, sorted(ks), errors):
         hint = "You sorted ks but not the errors, so they no longer belong together."
+    elif any(plots.series(got, np.arange(len(ks)) + start, errors) for start in (0, 1)):
+        hint = "Your horizontal axis shows positions in the list. It should show k itself."
     raise Wrong(f"the {name} errors are not drawn over k", hint)
 
 

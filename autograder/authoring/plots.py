@@ -3,12 +3,11 @@
 import itertools
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from autograder.authoring.polylines import covered, runs_one_way, segments, stack
+from autograder.authoring.polylines import covered, is_staircase, runs_one_way, segments, stack
 from autograder.authoring.values import Wrong
 from autograder.data.drawing import Drawing, Mark
 
@@ -91,14 +90,15 @@ def has_line(got: Drawing, w: np.ndarray, b: float, X: np.ndarray) -> bool:
     # Turn the plane, so that the line is the first axis and the data lies around 0 on it.
     turn = np.array([[-w[1], w[0]], [w[0], w[1]]]) / norm
     shift = np.array([-X.mean(axis=0) @ turn[0], b / norm])
-    strokes = [replace(mark, xy=mark.xy @ turn + shift) for mark in _strokes(got)]
-    start, end = segments(mark.xy for mark in strokes if not mark.traced)
+    start, end = segments(mark.xy @ turn + shift for mark in _strokes(got))
     with np.errstate(all="ignore"):
         slope = (end[:, 1] - start[:, 1]) / (end[:, 0] - start[:, 0])
         offset = start[:, 1] + slope * (np.clip(0, start[:, 0], end[:, 0]) - start[:, 0])
     on_line = (abs(slope) <= _PARALLEL) & (abs(offset) <= _ON_CURVE * extent)
     return covered(start[on_line, 0], end[on_line, 0]) >= _STRETCH * extent or any(
-        _traces_axis(mark.xy, extent) for mark in strokes if mark.traced and len(mark.xy) > 1
+        _traces_axis(mark.xy @ turn + shift, extent)
+        for mark in got.curves
+        if mark.traced and is_staircase(mark.xy)
     )
 
 
@@ -153,9 +153,9 @@ def series(got: Drawing, x: Sequence[float], y: Sequence[float]) -> list[Mark]:
         for place, text in got.xticks.items()
         if (number := re.search(r"-?[0-9]+(\.[0-9]+)?", text))
     }
-    layouts = [np.columnstack([x, y])]
+    layouts = [np.column_stack([x, y])]
     if all(value in places for value in x):
-        layouts.append(np.columnstack([[places[value] for value in x], y]))
+        layouts.append(np.column_stack([[places[value] for value in x], y]))
     groups: dict[tuple[str, str, str], list[np.ndarray]] = {}
     for mark in (*got.curves, *got.points):
         groups.setdefault((mark.colour, mark.shape, mark.label), []).append(mark.xy)

@@ -22,6 +22,17 @@ def runs_one_way(xy: np.ndarray) -> bool:
     return bool((steps >= 0).all() or (steps <= 0).all())
 
 
+def is_staircase(xy: np.ndarray) -> bool:
+    """Whether a contour keeps to its grid. An exact line is straight, with uneven steps."""
+    if len(xy) < 6:
+        return False
+    steps = np.diff(xy[1:-1], axis=0)  # a label may have cut the ends short
+    lengths, (dx, dy) = np.hypot(*steps.T), xy[-1] - xy[0]
+    noise = 1e-6 * lengths.max()
+    is_bent = abs(steps @ [-dy, dx]).max() > noise * np.hypot(dx, dy)
+    return bool(is_bent or ((lengths < noise) | (lengths > lengths.max() - noise)).all())
+
+
 def covered(starts: np.ndarray, ends: np.ndarray) -> float:
     """The length of the union of these intervals."""
     starts, ends = np.sort(starts), np.sort(ends)

@@ -67,7 +67,7 @@ def capture(axes: Axes) -> Drawing:
         artist
         for layer in layers
         for artist in (*layer.lines, *layer.collections, *layer.patches)
-        if artist.get_visible() and not np.array_equal(artist.get_alpha(), 0)
+        if artist.get_visible() and np.any(artist.get_alpha() != 0)
     ]
     key = Key(layers)
     for artist in artists:
@@ -83,7 +83,7 @@ def capture(axes: Axes) -> Drawing:
 
 
 def _points(artist: Any) -> Iterator[Mark]:
-    if isinstance(artist, Line2D) and artist.get_marker() not in _NONE and artist.get_markersize():
+    if isinstance(artist, Line2D) and artist.get_markersize() and _has_marker(artist):
         face, edge = artist.get_markerfacecolor(), artist.get_markeredgecolor()
         xy = _in_data(artist, artist.get_xydata())
         yield Mark(xy, _hex(face) + _hex(edge), _marker(artist.get_marker()))
@@ -159,6 +159,10 @@ def _hex(colour: Any) -> str:
 @functools.cache
 def _hex_of_rgba(rgba: tuple[float, ...]) -> str:
     return f"#{_rgb(rgba)[0]:06x}"
+
+
+def _has_marker(line: Line2D) -> bool:
+    return str(line.get_marker()) not in _NONE
 
 
 def _marker(marker: Any) -> str:

@@ -2,8 +2,9 @@
 
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import Collection
+from matplotlib.collections import PathCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
@@ -50,9 +51,8 @@ def _look(artist: Any) -> tuple[object, ...]:
             artist.get_alpha(),
         )
     colour = _first_colour(artist.get_facecolor()) or _first_colour(artist.get_edgecolor())
-    if isinstance(artist, Collection):
-        return colour, type(artist), [path.vertices.tobytes() for path in artist.get_paths()[:1]]  # type: ignore[union-attr]
-    return (colour,)
+    markers = artist.get_paths() if isinstance(artist, PathCollection) else []
+    return colour, type(artist), [np.ravel(marker.vertices).tolist() for marker in markers]
 
 
 def _first_colour(colours: Any) -> list[list[float]]:

@@ -137,12 +137,19 @@ def absent_classes(rng):
     return prediction(rng, n=18, d=3, classes=[1, 4, 11], k=5, m=20, draw=whole)
 
 
+def neighbourhoods(rng, rows):
+    """A training set, and one query per row whose neighbours have those labels, nearest first."""
+    queries = 20.0 * np.arange(len(rows))[:, None]
+    X = queries + np.sort(rng.uniform(1, 5, len(rows[0])))
+    return dict(X_train=X.reshape(-1, 1), y_train=np.ravel(rows)), queries
+
+
 @check("predict", points=0.25)
 def several_tied_votes(rng):
     """A tie goes to the smallest of the labels that have the most votes."""
     rows = [[8, 3, 3, 8, 0], [10, 10, 1, 2, 2], [9, 6, 4, 7, 5], [4, 9, 4, 9, 1]]
-    X = np.add.outer(20 * np.arange(4), np.sort(rng.uniform(1, 5, 5))).reshape(-1, 1)
-    return dict(X_train=X, y_train=np.ravel(rows), X_query=20.0 * np.arange(4)[:, None], k=5)
+    training, queries = neighbourhoods(rng, rows)
+    return training | dict(X_query=queries, k=5)
 
 
 def selection(rng, ks, best, classes=(0, 1), d=3):
@@ -156,7 +163,7 @@ def selection(rng, ks, best, classes=(0, 1), d=3):
             return dict(X_train=X, y_train=y, X_val=X_val, y_val=y_val, ks=ks)
 
 
-@check("choose_k", points=1.25)
+@check("choose_k", points=1)
 def best_of_several(rng):
     """Finds the best k, be it the smallest, the largest or between, in lists of any order."""
     return [
@@ -166,6 +173,14 @@ def best_of_several(rng):
         selection(rng, [3, 21, 7, 1], best=1, d=2),
         selection(rng, [11, 3, 17], best=11),
     ]
+
+
+@check("choose_k", points=0.25)
+def uneven_errors(rng):
+    """Tries every k although the errors rise at first, and counts all errors alike."""
+    rows = [[0, 0, 7, 7, 7], [1, 1, 2, 2, 2], [2, 2, 1, 1, 1], [2, 1, 1, 2, 2]]
+    training, queries = neighbourhoods(rng, rows)
+    return training | dict(X_val=queries, y_val=np.array([0, 2, 1, 2]), ks=[1, 3, 5])
 
 
 def two_clusters(rng):
