@@ -10,6 +10,9 @@ from autograder.intake.archives import open_archive
 from autograder.intake.records import Refused
 from autograder.intake.tree import Entry, File, Folder, Hazard, at_path, walk
 
+# Not empty, so that a lone large PDF is not reported as an empty file.
+NOT_READ = b"(too large to read)"
+
 
 def read_files(path: Path) -> dict[str, bytes]:
     """One student's file, folder or archive, by relative path. Raises `Refused`."""
@@ -20,7 +23,7 @@ def read_files(path: Path) -> dict[str, bytes]:
 
 
 def read_entries(entries: Sequence[Entry]) -> dict[str, bytes]:
-    """Unpacks and reads the entries. Bulky data keeps its name and is given no bytes."""
+    """Unpacks and reads the entries. Bulky data keeps its name and holds `NOT_READ`."""
     budget = limits.Budget()
     found = list(_find(entries, budget, "", 0))
     code = [file for _, file in found if kinds.is_code(file.name)]
@@ -32,7 +35,7 @@ def read_entries(entries: Sequence[Entry]) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
     room = budget.code.left
     for path, file in sorted(found, key=lambda each: each[1].size):
-        content = b""
+        content = NOT_READ
         if kinds.is_code(file.name):
             content = file.read()
         elif file.size <= room and (

@@ -4,7 +4,7 @@ import re
 
 _JUNK = re.compile(
     r"""
-    \.[^\s./][^\s/]* | \._.*  # hidden; but ". Sari" is how an LMS writes a one-word name
+    \.[^\s./][^\s/]* | \._.* | \.\.?  # hidden; but ". Sari" is how an LMS writes a one-word name
     | __MACOSX | Thumbs\.db | desktop\.ini | ~\$.* | .*:Zone\.Identifier
     | __pycache__ | .*\.pyc | venv | site-packages | node_modules
     | __zip_filename__ | .*\.otter

@@ -1,7 +1,7 @@
 """What a download holds, whichever system it came from."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from autograder.data.errors import UserError
@@ -34,6 +34,9 @@ class Submission:
     late: bool | None = None
     attention: tuple[str, ...] = ()
     """What the instructor should look at, a sentence each."""
+
+    def doubting(self, doubt: str) -> "Submission":
+        return replace(self, attention=(*self.attention, doubt))
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ import zipfile
 import pytest
 
 from autograder.intake import Refused, limits, read_class, read_files
+from autograder.intake.files import NOT_READ
 from tests.intake.downloads import tarred, within, write, zipped
 
 CODE = b"def predict(w, x): ...\n"
@@ -129,7 +130,7 @@ def test_too_many_files_are_refused_unless_they_are_junk(tmp_path):
 
 def test_junk_is_left_out_whatever_it_holds(tmp_path):
     junk = [".git/HEAD", "__MACOSX/._hw1.py", ".ipynb_checkpoints/hw1.py", ".OTTER_LOG"]
-    junk += ["env/pyvenv.cfg", "env/bin/a.py", "ml/conda-meta/a", "ml/ssl/a", "pyvenv.cfg"]
+    junk += ["env/pyvenv.cfg", "env/bin/a.py", "ml/conda-meta/a", "ml/ssl/a", "pyvenv.cfg", "a/."]
     files = WORK | dict.fromkeys(junk, CODE) | {zip_link("bin/python"): b"/usr/bin/python3"}
     assert read_files(write(tmp_path / "ada.zip", files)) == WORK
 
@@ -161,7 +162,7 @@ def test_a_big_notebook_is_read_and_a_video_is_only_named(tmp_path):
         with (tmp_path / name).open("wb") as file:
             file.truncate(size)
     read = {name: len(data) for name, data in read_files(tmp_path).items()}
-    assert read == sizes | {"talk.mp4": 0}
+    assert read == sizes | {"talk.mp4": len(NOT_READ)}
 
 
 def test_a_rar_is_named_when_it_is_all_there_is(tmp_path):

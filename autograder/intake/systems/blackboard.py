@@ -8,6 +8,7 @@ from os.path import commonprefix
 from autograder.intake import limits
 from autograder.intake.attempts import Piece, Reading, grouped, renamed
 from autograder.intake.records import Refused, Submission
+from autograder.intake.systems.groups import as_group
 from autograder.intake.tree import Entry, File
 
 # The word "attempt" and the receipt's labels are translated, so only positions are relied on.
@@ -82,22 +83,16 @@ def _usernames(matches: list[re.Match[str]], receipts: dict[str, _Receipt]) -> d
 
 
 def _describe(match: re.Match[str], username: str, receipt: _Receipt) -> Submission:
-    group = "" if receipt.username else receipt.name
-    when = _submitted_at(match["stamp"], receipt.date)
-    attention = []
-    if group:
-        attention.append("This looks like a group's work, and the receipt names no members.")
-    if when is None:
-        attention.append(f"The time of submission, {match['stamp']}, cannot be read.")
-    return Submission(
+    about = Submission(
         student=username,
         username=username,
         name=receipt.name,
-        group=group,
-        submitted_at=when,
+        submitted_at=_submitted_at(match["stamp"], receipt.date),
         origin=match.string,
-        attention=tuple(attention),
     )
+    if about.submitted_at is None:
+        about = about.doubting(f"The time of submission, {match['stamp']}, cannot be read.")
+    return as_group(about) if receipt.name and not receipt.username else about
 
 
 def _submitted_at(stamp: str, date: str) -> datetime | None:

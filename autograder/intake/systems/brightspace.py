@@ -5,6 +5,7 @@ from datetime import datetime
 
 from autograder.intake.attempts import Piece, Reading, renamed
 from autograder.intake.records import Submission
+from autograder.intake.systems.groups import as_group, names_a_group
 from autograder.intake.tree import Entry
 
 # Names and files can hold " - " too, so the date is the anchor. Unzipping may replace its colon.
@@ -18,7 +19,6 @@ _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 _WITH_USERNAME = re.compile(
     r"(?!(?:al|bin|d[aeiou]s?|del|el|l[ae]|te[nr]|v[ao]n) )([a-z\d][a-z\d._@-]*) (\S+ .+)"
 )
-_GROUP = re.compile(r"\b(team|group)(\b|\d)", re.IGNORECASE)
 
 
 def read(folder: str, entries: list[Entry]) -> Reading:
@@ -42,21 +42,12 @@ def _describe(match: re.Match[str], student: str) -> Submission:
     both = _WITH_USERNAME.fullmatch(match["name"])
     username, name = both.groups() if both and not both[2][0].islower() else ("", match["name"])
     when = _submitted_at(match)
-    group = name if _GROUP.search(name) else ""
-    attention = []
-    if group:
-        attention.append("This looks like a group's work, and Brightspace names no members.")
-    if when is None:
-        attention.append(f"The date {match['date']} cannot be read, so all attempts are pooled.")
-    return Submission(
-        student=student,
-        name=name,
-        username=username,
-        group=group,
-        submitted_at=when,
-        origin=match.string,
-        attention=tuple(attention),
+    about = Submission(
+        student=student, name=name, username=username, submitted_at=when, origin=match.string
     )
+    if when is None:
+        about = about.doubting(f"The date {match['date']} cannot be read, so attempts are pooled.")
+    return as_group(about) if names_a_group(name) else about
 
 
 def _submitted_at(match: re.Match[str]) -> datetime | None:

@@ -88,4 +88,4 @@ def _set_apart(about: Submission) -> Submission:
     """Students type their own ids, so two can give the same one."""
     doubt = f"Another student also gives the id {about.student}."
     student = about.email or f"{about.name} {about.origin}"
-    return replace(about, student=student, sid="", attention=(*about.attention, doubt))
+    return replace(about, student=student, sid="").doubting(doubt)

@@ -1,15 +1,16 @@
 """Moodle: `Ada Quill_5531_assignsubmission_file`, as a folder or in front of a file's name."""
 
 import re
+from dataclasses import replace
 
 from autograder.intake.attempts import Piece, Reading, renamed
 from autograder.intake.records import Submission
+from autograder.intake.systems.groups import as_group, names_a_group
 from autograder.intake.tree import Entry
 
 _NAME = re.compile(
     r"(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_[a-z\d]+(?:_(?P<file>.*))?", re.DOTALL
 )
-_GROUP = re.compile(r"\b(team|group|groupe|gruppe|grupo|équipe)(\b|\d)", re.IGNORECASE)
 
 
 def read(folder: str, entries: list[Entry]) -> Reading:
@@ -23,20 +24,14 @@ def read(folder: str, entries: list[Entry]) -> Reading:
 
 
 def _describe(match: re.Match[str]) -> Submission:
-    name, group, attention = match["name"], "", []
-    team, _, member = name.partition("-")
-    if match["id"] and _GROUP.search(team) and " " in member.strip():
-        name = member.strip()  # Before Moodle 4.1, each member got a copy.
-    elif not match["id"] or _GROUP.search(name):
-        group = name
-        attention.append("This looks like a group's work, and Moodle does not name its members.")
-    elif name == "Participant":
-        name = ""
-        attention.append("The id is anonymous. It matches this assignment's grading worksheet.")
-    return Submission(
-        student=match["id"] or name,
-        name=name,
-        group=group,
-        origin=match.string,
-        attention=tuple(attention),
-    )
+    name = match["name"]
+    about = Submission(student=match["id"] or name, name=name, origin=match.string)
+    team, _, member = (part.strip() for part in name.partition("-"))
+    if match["id"] and names_a_group(team) and " " in member:
+        return replace(about, name=member)  # Before Moodle 4.1, each member got a copy.
+    if not match["id"] or names_a_group(name):
+        return as_group(about)
+    if name == "Participant":
+        doubt = "The id is anonymous. It matches this assignment's grading worksheet."
+        return replace(about, name="").doubting(doubt)
+    return about

@@ -14,7 +14,8 @@ _SIGN_OF_CODE = re.compile(rb'def \w+ ?\(|"cell_type"')
 
 
 def read(entries: list[Entry]) -> Reading:
-    inside = (entry for entry in entries if "/" not in entry.name and entry.name != "..")
+    # A name with a slash is a path that leads out of the download, so it is nobody's.
+    inside = (entry for entry in entries if "/" not in entry.name)
     return Reading(
         [
             Piece(

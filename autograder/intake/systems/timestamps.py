@@ -13,5 +13,4 @@ def dated(about: Submission, text: str) -> Submission:
     try:
         return replace(about, submitted_at=datetime.fromisoformat(iso)) if iso else about
     except ValueError:
-        doubt = f"The time of submission, {text}, cannot be read."
-        return replace(about, attention=(*about.attention, doubt))
+        return about.doubting(f"The time of submission, {text}, cannot be read.")
