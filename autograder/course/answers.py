@@ -26,10 +26,14 @@ def make_plan(assignment: Assignment, hidden: bool = True) -> Plan:
     )
 
 
+def takes_axes(reference: Function) -> bool:
+    return next(iter(parameters(reference)), "") == "ax"
+
+
 def _make_question(assignment: Assignment, name: str, hidden: bool) -> Question:
     reference = assignment.references[name]
     names = tuple(parameters(reference))
-    draws = names[:1] == ("ax",)
+    draws = takes_axes(reference)
     checks = [(check, True) for check in assignment.public_checks]
     checks += [(check, False) for check in assignment.hidden_checks if hidden]
     cases = []

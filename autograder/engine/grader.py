@@ -10,15 +10,14 @@ from msgspec.structs import replace
 
 from autograder.authoring.checks import Mistake
 from autograder.course import Assignment
-from autograder.course.answers import make_plan
-from autograder.data.results import Evidence, Result
+from autograder.course.answers import make_plan, takes_axes
+from autograder.data.results import Result
 from autograder.engine.gallery import Gallery
 from autograder.engine.sharing import Sharing
 from autograder.engine.staff import StandIns, staff_subject
 from autograder.marking import hints
 from autograder.marking.attempt import Attempt
 from autograder.marking.marker import Marker, Outcomes, Sheet, score
-from autograder.marking.outcome import Outcome
 from autograder.marking.plan import Case, Plan, Question
 from autograder.marking.subject import Subject
 from autograder.sandbox.choice import Sandbox
@@ -34,7 +33,7 @@ class Grader(Marker):
     ) -> None:
         super().__init__(plan, launcher)
         self.assignment = assignment
-        self._gallery = Gallery(assignment.pictures) if pictures else None
+        self._gallery = Gallery(assignment.pictures if pictures else ())
         self._sharing = Sharing(launcher, plan)
         self._known: dict[str, hints.Known] = {}
         self._staff_code = functools.cache(functools.partial(staff_subject, assignment))
@@ -96,11 +95,8 @@ class Grader(Marker):
             limits = replace(limits, call_seconds=_LOOPING_MISTAKE_SECONDS)
         return Attempt(self.launcher, question, subject, limits).run()
 
-    def gather_evidence(self, question: Question, case: Case, outcome: Outcome) -> Evidence:
-        evidence = super().gather_evidence(question, case, outcome)
-        if self._gallery and case.public and outcome.kind == "value":
-            return replace(evidence, picture=self._gallery.draw(question, case, outcome.value))
-        return evidence
+    def draw(self, question: Question, case: Case, got: object) -> bytes:
+        return self._gallery.draw(question, case, got)
 
 
 @contextlib.contextmanager
@@ -114,7 +110,7 @@ def open_grader(
     plan: Plan | None = None,
 ) -> Iterator[Grader]:
     """A grader whose sandbox has passed the canary. `secrets` are paths that it must not read."""
-    draws = b"(ax" in assignment.folder.sources.get("reference", ("", b""))[1]
+    draws = any(map(takes_axes, assignment.references.values()))
     sandbox = Sandbox(assignment.rules, [*assignment.secrets, *secrets], unconfined, draws)
     with contextlib.closing(sandbox.launcher):
         plan = plan or make_plan(assignment, hidden)  # while the servers start

@@ -22,7 +22,7 @@ _MAX_LENGTH = 1500
 _INLINE_LENGTH = 16
 
 
-def gather(question: Question, case: Case, outcome: Outcome) -> Evidence:
+def gather(question: Question, case: Case, outcome: Outcome, picture: bytes) -> Evidence:
     has_answer = "expected" in parameters(case.check.judge) and not question.draws
     return Evidence(
         call=show_call(question, case),
@@ -30,6 +30,7 @@ def gather(question: Question, case: Case, outcome: Outcome) -> Evidence:
         got=show(outcome.value)[:_MAX_LENGTH] if outcome.answered else "",
         expected=show(case.expected)[:_MAX_LENGTH] if has_answer else "",
         printed=outcome.printed[:_MAX_LENGTH],
+        picture=picture,
     )
 
 

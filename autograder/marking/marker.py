@@ -1,12 +1,11 @@
 """Mark one question of one submission. The batch grader, pytest and Otter all come through here."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
-from autograder.authoring.checks import Check
 from autograder.data.messages import Open
 from autograder.data.program import Program, Slice
-from autograder.data.results import CheckResult, Evidence, Failure, QuestionResult, Result
+from autograder.data.results import CheckResult, Failure, QuestionResult, Result
 from autograder.marking import evidence, hints
 from autograder.marking.attempt import Attempt
 from autograder.marking.outcome import Outcome
@@ -58,8 +57,9 @@ class Marker:
         """The better outcomes for a failed question, and the questions stood in for."""
         return sheet.own(question), ()
 
-    def gather_evidence(self, question: Question, case: Case, outcome: Outcome) -> Evidence:
-        return evidence.gather(question, case, outcome)
+    def draw(self, question: Question, case: Case, got: object) -> bytes:
+        """A PNG of a wrong answer to a public case, or nothing."""
+        return b""
 
 
 def score(question: Question, outcomes: Outcomes) -> Decimal:
@@ -109,14 +109,12 @@ class Sheet:
         return any(outcome.kind for outcome in self.own(question).values())
 
     def mark(self, question: Question) -> QuestionResult:
-        outcomes, stood_in = self.own(question), tuple[str, ...]()
+        outcomes = self.own(question)
+        stood_in: tuple[str, ...] = ()
         is_written = self.slice(question).state == "written"
         if is_written and self.fails(question):
             outcomes, stood_in = self.marker.follow_through(self, question)
-        checks = tuple(
-            self._summarise(question, check, {case: outcomes[case] for case in cases}, is_written)
-            for check, cases in question.by_check()
-        )
+        checks = tuple(self._summarise(question, outcomes))
         remarks = sorted(set().union(*(outcome.remarks for outcome in outcomes.values())))
         if stood_in:
             remarks.append(
@@ -134,29 +132,36 @@ class Sheet:
         digest = hints.digest(trace)
         return QuestionResult(question.name, checks, name, hint, tuple(remarks), stood_in, digest)
 
-    def _summarise(
-        self, question: Question, check: Check, outcomes: Outcomes, is_written: bool
-    ) -> CheckResult:
-        failure = None
-        if failed := [case for case, outcome in outcomes.items() if outcome.kind]:
-            case = min(
-                failed, key=lambda case: (outcomes[case].kind == "not run", len(case.encoded))
-            )
-            outcome = outcomes[case]
-            assert outcome.kind
-            ran = is_written and outcome.kind != "not run"
-            proof = self.marker.gather_evidence(question, case, outcome) if ran else None
-            place = outcome.place or (self.slice(question).place if ran else None)
-            failure = Failure(outcome.kind, outcome.reason, outcome.hint, place, proof)
-        public = next(iter(outcomes)).public
-        return CheckResult(check.name, check.text, check.points, public, failure)
+    def _summarise(self, question: Question, outcomes: Outcomes) -> Iterator[CheckResult]:
+        """Each check fails on its smallest failing case. One picture is enough for a question."""
+        is_drawn = False
+        for check, cases in question.by_check():
+            failure = None
+            if failed := [case for case in cases if outcomes[case].kind]:
+                case = min(failed, key=lambda c: (outcomes[c].kind == "not run", len(c.encoded)))
+                outcome, picture = outcomes[case], b""
+                if case.public and outcome.kind == "value" and not is_drawn:
+                    picture = self.marker.draw(question, case, outcome.value)
+                    is_drawn = bool(picture)
+                failure = self._describe(question, case, outcome, picture)
+            yield CheckResult(check.name, check.text, check.points, cases[0].public, failure)
+
+    def _describe(
+        self, question: Question, case: Case, outcome: Outcome, picture: bytes
+    ) -> Failure:
+        assert outcome.kind
+        needs = self.slice(question)
+        if needs.state != "written" or outcome.kind == "not run":
+            return Failure(outcome.kind, outcome.reason, place=outcome.place)
+        proof = evidence.gather(question, case, outcome, picture)
+        return Failure(
+            outcome.kind, outcome.reason, outcome.hint, outcome.place or needs.place, proof
+        )
 
     def _name_suspects(self, question: Question, stood_in: tuple[str, ...]) -> list[str]:
         """The student's other functions in which this question's fault may lie."""
-        reaches, plan = (
-            set(self.slice(question).reaches) - {question.name, *stood_in},
-            self.marker.plan,
-        )
+        plan = self.marker.plan
+        reaches = set(self.slice(question).reaches) - {question.name, *stood_in}
         remarks = [
             f"It calls your {other.name}, which fails checks of its own. Mend that first."
             for other in plan.questions

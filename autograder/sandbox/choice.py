@@ -18,7 +18,7 @@ from autograder.sandbox import macos
 from autograder.sandbox.reach import Reach, find_reach
 from autograder.worker.client import Ended, Threw
 from autograder.worker.peer import Remote
-from autograder.worker.process import Launcher
+from autograder.worker.process import Launcher, LaunchError
 from autograder.worker.spawn import Spawner
 
 _REMEDIES = (
@@ -59,7 +59,7 @@ class Sandbox:
             return
         try:
             problems = self._run_canary(self._reach)
-        except (Ended, Threw, RuntimeError, OSError) as error:
+        except (Ended, Threw, LaunchError, OSError) as error:
             raise _refusal(f"the sandbox did not start ({error or 'a worker died'})") from None
         if problems:
             raise _refusal("a sandboxed program " + ", ".join(problems))

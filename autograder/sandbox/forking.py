@@ -15,7 +15,7 @@ from autograder.data.settings import Rules
 from autograder.sandbox.orders import Fork, Order, Reap, Setup
 from autograder.sandbox.reach import Reach
 from autograder.sandbox.scratch import Scratch
-from autograder.worker.process import python_command, scrubbed_environment
+from autograder.worker.process import LaunchError, python_command, scrubbed_environment
 
 # A fork costs more with each library loaded, so only workers that need these pay for them.
 _PRELOADS = {
@@ -84,7 +84,7 @@ class _ForkServer:
             answer = b""
         if not answer:
             complaint = self.process.communicate()[1].decode(errors="replace").strip()
-            raise RuntimeError(f"the fork server stopped: {complaint.rpartition(chr(10))[2]}")
+            raise LaunchError(f"the fork server stopped: {complaint.rpartition(chr(10))[2]}")
         return int.from_bytes(answer, "big", signed=True)
 
     def close(self) -> None:
@@ -107,7 +107,7 @@ class _Forked:
         # A failure up to here is ours, and must not be taken for the student's.
         if not self._channel.recv(1):
             self.kill()
-            raise RuntimeError("a worker could not enter its sandbox")
+            raise LaunchError("a worker could not enter its sandbox")
         self._channel.settimeout(_WRITE_SECONDS)
         self._poll = select.poll()
         self._poll.register(self._channel, select.POLLIN)

@@ -15,7 +15,7 @@ from autograder.data import codec
 from autograder.data.messages import HEADER, Call, Fault, Message, Raised, Returned, pack, unpack
 from autograder.worker.meter import TICK, Meter
 from autograder.worker.peer import Peer, Remote
-from autograder.worker.process import Process
+from autograder.worker.process import LaunchError, Process
 
 _MAX_MESSAGE = codec.MAX_BYTES + (1 << 20)
 _MAX_NESTING = 16
@@ -140,6 +140,8 @@ class Worker(Peer):
         self._nesting += 1
         try:
             return Returned(self.encode(self._perform(call)))
+        except LaunchError:
+            raise
         except Exception as error:
             return Raised(_plain_fault(error))
         finally:

@@ -23,26 +23,26 @@ class Meter:
         """Begin a call that may take this long."""
         self.seconds = seconds
         self.spent = self._slept = 0.0
-        now = time.monotonic()
-        self.next_tick = now + TICK
-        self._deadline = now + (seconds + 1) * self._process.patience
+        self.next_tick = time.monotonic() + TICK
+        # Counted in ticks, the backstop stands still while the judge is suspended.
+        self._ticks_left = (seconds + 1) * self._process.patience / TICK
         self._judge_start = time.thread_time()
         self._start: float | None = None
 
     def overdue(self, silent: bool) -> bool:
         """Take a reading, once a tick. `silent`: the worker has sent nothing for a tick."""
-        now = time.monotonic()
-        self.next_tick = now + TICK
+        self.next_tick = time.monotonic() + TICK
+        self._ticks_left -= 1
         try:
             worker = psutil.Process(self._process.pid)
             with worker.oneshot():
                 times, status = worker.cpu_times(), worker.status()
         except psutil.NoSuchProcess:
-            return now > self._deadline
+            return self._ticks_left < 0
         if silent and status in (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED):
             self._slept += TICK
         reading = times.user + times.system + self._slept
         if self._start is None:
             self._start = reading
         self.spent = reading - self._start + time.thread_time() - self._judge_start
-        return self.spent > self.seconds or now > self._deadline
+        return self.spent > self.seconds or self._ticks_left < 0

@@ -9,6 +9,10 @@ from typing import Protocol
 import autograder
 
 
+class LaunchError(RuntimeError):
+    """No worker could be had. That is never the submission's fault."""
+
+
 class Process(Protocol):
     pid: int
     # Wall time allowed per second of the limit, where CPU time and sleep don't end a call first.

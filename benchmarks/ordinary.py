@@ -1,0 +1,36 @@
+"""The same checks as ordinary tests would run them: in the student's own process."""
+
+import copy
+import pickle
+from pathlib import Path
+
+from autograder.authoring.checks import call_by_name
+from autograder.authoring.folder import Folder
+from autograder.authoring.values import Wrong
+
+sources, checks = pickle.loads(Path(__file__).with_name("cases.pickle").read_bytes())
+_folder = Folder(sources)
+
+
+def run_check(name: str, namespace: dict) -> None:
+    module, question, draws, cases = checks[name]
+    check = getattr(_folder.module(module), name)
+    for arguments, expected in cases:
+        given = copy.deepcopy(arguments)
+        if draws:
+            from autograder.worker import canvas
+
+            axes = canvas.fresh_axes()
+            namespace[question](axes, *given.values())
+            got = canvas.capture(axes)
+            canvas.plt.close(axes.figure)
+        else:
+            optional = {key: given[key] for key in ("max_epochs", "bias") if key in given}
+            got = namespace[question](
+                *(given[key] for key in given if key not in optional), **optional
+            )
+        try:
+            call_by_name(check.judge, arguments, got=got, expected=expected)
+        except Wrong as wrong:
+            raise AssertionError(wrong.detail) from None
+        assert not check.unchanged or repr(given) == repr(arguments)

@@ -1,0 +1,29 @@
+import ast
+
+import pytest
+
+from tests.support import ROOT
+
+LAYERS = [
+    *("data", "authoring", "loading", "worker", "marking", "student"),
+    *("sandbox", "course", "engine", "intake", "gradebook", "reports"),
+    *("audit", "hosts", "release", "demo", "cli", "pytest_plugin", "__main__"),
+]
+PACKAGE = ROOT / "autograder"
+
+
+def imported_layers(file):
+    for node in ast.walk(ast.parse(file.read_bytes())):
+        if isinstance(node, ast.ImportFrom):
+            assert node.level == 0, f"{file} has a relative import"
+            names = [f"{node.module}.{alias.name}" for alias in node.names]
+        else:
+            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+        yield from (name.split(".")[1] for name in names if name.startswith("autograder."))
+
+
+@pytest.mark.parametrize("part", sorted({path.stem for path in PACKAGE.glob("[!_]*")}))
+def test_imports_run_one_way(part):
+    allowed = LAYERS[: LAYERS.index(part) + 1]
+    for file in [*PACKAGE.glob(f"{part}.py"), *PACKAGE.glob(f"{part}/**/*.py")]:
+        assert set(imported_layers(file)) <= set(allowed), file
