@@ -266,11 +266,12 @@ def test_clones_lose_the_assignments_prefix(download, repositories, students):
     assert (found.system, list(files_of(found))) == ("git", [*students, "zoe"])
 
 
-def test_classrooms_grades_file_names_a_teams_members(download):
+@pytest.mark.parametrize("separator", [b",", b"; ", b"\t"])
+def test_classrooms_grades_file_names_a_teams_members(download, separator):
     sheet = (
-        b"github_username,roster_identifier,student_repository_name,submission_timestamp\n"
+        b"Week 1\nGitHub_username,roster_identifier,student_repository_name,submission_timestamp\n"
         b"ada,00412233,hw1-kestrel,2026-02-04 02:14:09 UTC\nbo,bo@example.edu,hw1-kestrel,\n"
-    )
+    ).replace(b",", separator)
     found = download(within("hw1-submissions", {"hw1-kestrel/a.py": CODE, "grades.csv": sheet}))
     ada, bo = found.submissions
     assert (ada.sid, ada.submitted_at) == ("00412233", datetime(2026, 2, 4, 2, 14, 9, tzinfo=UTC))

@@ -1,8 +1,8 @@
 """A folder of clones, such as GitHub Classroom's `hw1-submissions/hw1-ada-quill`."""
 
 import csv
-import io
 from dataclasses import replace
+from itertools import dropwhile
 from os.path import commonprefix
 
 from autograder.intake import limits
@@ -53,9 +53,14 @@ def _grade_sheet(entry: Entry) -> list[dict[str, str]]:
         return []
     if entry.size > limits.DATA_FILE_BYTES:
         return []
-    text = entry.read().decode("utf-8-sig", "replace")
+    lines = entry.read().decode("utf-8-sig", "replace").splitlines()
+    table = list(dropwhile(lambda line: _REPOSITORY not in line.lower(), lines))
+    if not table:
+        return []
+    reader = csv.reader(table, delimiter=max(",;\t", key=table[0].count), skipinitialspace=True)
     try:
-        rows = list(csv.DictReader(io.StringIO(text, newline=None), restval=""))
+        header = [title.strip().lower() for title in next(reader)]
+        rows = [dict(zip(header, map(str.strip, cells))) for cells in reader]
     except csv.Error:
         return []
     return [row for row in rows if row.get(_REPOSITORY)]
