@@ -67,6 +67,13 @@ def owner(node: ast.expr) -> str:
                 return ""
 
 
+def target(node: ast.expr) -> str:
+    """The name whose object an assignment to `table[i].rows` changes."""
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    return dotted(node)
+
+
 def imported(node: ast.Import | ast.ImportFrom, alias: ast.alias) -> tuple[str, Binding]:
     """The name that an import binds, and how."""
     if "." in alias.name and not alias.asname:

@@ -12,6 +12,7 @@ from autograder.loading.bindings import (
     leaf,
     owner,
     root,
+    target,
 )
 from autograder.loading.usage import Scope
 
@@ -56,14 +57,14 @@ class Facts(ast.NodeVisitor):
         while len(sure) > size:
             sure.popitem()
 
-    def _assign(self, target: ast.expr, binding: Binding) -> None:
-        if isinstance(target, ast.Name):
-            self._scope.bind(target.id, binding)
-        elif isinstance(target, ast.Tuple | ast.List) and binding.kind == "loop":
-            for part in target.elts:
+    def _assign(self, node: ast.expr, binding: Binding) -> None:
+        if isinstance(node, ast.Name):
+            self._scope.bind(node.id, binding)
+        elif isinstance(node, ast.Tuple | ast.List) and binding.kind == "loop":
+            for part in node.elts:
                 self._assign(part, binding)
         else:
-            self.visit(target)
+            self.visit(node)
 
     def _loops_on(self, line: int) -> None:
         if self._scope.is_function and self.loop is None:
@@ -81,7 +82,7 @@ class Facts(ast.NodeVisitor):
 
     def visit_Attribute(self, node: ast.Attribute | ast.Subscript) -> None:
         if not isinstance(node.ctx, ast.Load):
-            self._scope.now.changes.add(owner(node))
+            self._scope.now.changes.add(target(node))
         if chain := dotted(node):
             self._scope.read(chain, node.lineno)
         else:
@@ -101,8 +102,8 @@ class Facts(ast.NodeVisitor):
 
     def visit_Assign(self, node: ast.Assign) -> None:
         self.visit(node.value)
-        for target in node.targets:
-            self._assign(target, assigned(node.value))
+        for each in node.targets:
+            self._assign(each, assigned(node.value))
 
     def visit_AnnAssign(self, node: ast.AnnAssign) -> None:
         marker = dotted(getattr(node.annotation, "value", node.annotation))
@@ -113,8 +114,8 @@ class Facts(ast.NodeVisitor):
             self._assign(node.target, assigned(node.value))
 
     def visit_AugAssign(self, node: ast.AugAssign) -> None:
-        self._scope.now.changes.add(owner(node.target))
-        self._scope.read(owner(node.target), node.lineno)
+        self._scope.now.changes.add(target(node.target))
+        self._scope.read(target(node.target), node.lineno)
         self._visit_all([node.value, node.target])
 
     def visit_NamedExpr(self, node: ast.NamedExpr) -> None:

@@ -4,6 +4,7 @@ import ast
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from operator import attrgetter
 
 from autograder.loading.bindings import CODE, IMPORTS, Binding, leaf, root
@@ -14,6 +15,7 @@ from autograder.loading.syntax import Broken
 END = 1 << 62  # the position from which the grader calls: after every step
 
 _SETTINGS = {"setrecursionlimit", "set_int_max_str_digits", "getcontext"}
+_SERVICES = {"default_rng", "RandomState", "Random", "getLogger"}
 _index = attrgetter("index")
 
 
@@ -50,8 +52,7 @@ class Module:
         passed = {name for function, name in now.passes if self._changes_arguments(function)}
         changed = now.changes | now.commands | passed
         for name in changed | {self._owners.get(name, name) for name in changed}:
-            # `np.float = float` sets something up; `np.seterr()` and `plt.plot()` don't.
-            if name in now.changes or not self.is_imported(name):
+            if name in now.changes or self._holds_data(name):
                 self._changers[name].append(step)
 
     def latest(self, name: str) -> Binding:
@@ -66,7 +67,7 @@ class Module:
         """The steps that bind or change a name, themselves or by a call, latest first."""
         if name not in self._writers:
             steps = {*self._standing_binders(name), *self._changers.get(name, ())}
-            if not self.is_imported(name):
+            if self._holds_data(name):
                 for function in self.graph.setters.get(name, ()):
                     steps |= self.graph.runners(function, avoid=self.questions)
             self._writers[name] = sorted(steps, key=_index)
@@ -75,9 +76,13 @@ class Module:
 
     def _standing_binders(self, name: str) -> list[Step]:
         steps = self.binders.get(name, [])
-        # A block need not run for the sake of an import that also stands alone.
+        # An import is needed once, and no block need run for one that also stands alone.
         alone = {step.bindings(name)[0] for step in steps if step.is_import}
         steps = [s for s in steps if s.is_import or not alone.issuperset(s.bindings(name))]
+        repeats = {
+            b for a, b in pairwise(steps) if b.is_import and a.bindings(name) == b.bindings(name)
+        }
+        steps = [step for step in steps if step not in repeats]
         # A stub replaces no definition, and an import replaces no answer.
         for weaker in [{"stub", *IMPORTS}] * (name in self.questions) + [{"stub"}]:
             stronger = [step for step in steps if not step.binds_only(name, weaker)]
@@ -96,6 +101,10 @@ class Module:
     def is_imported(self, name: str) -> bool:
         binders = self.binders.get(name)
         return bool(binders and binders[0].bindings(name)[0].kind in IMPORTS)
+
+    def _holds_data(self, name: str) -> bool:
+        """`table.append(1)` sets something up; `np.seterr()` and `rng.shuffle(X)` don't."""
+        return not self.is_imported(name) and leaf(self.latest(name).origin) not in _SERVICES
 
     def _changes_arguments(self, function: str) -> bool:
         binders = self.binders.get(root(function))

@@ -46,7 +46,8 @@ def _until_reader(module: Module, name: str, position: int) -> Iterator[Step]:
     """A writer that reads the name will itself ask for those before it."""
     for step in module.writers(name, position):
         yield step
-        if name in map(root, step.facts.now.reads) and not module.is_imported(name):
+        reads = [*step.facts.now.reads, *module.graph.read_by(step)]
+        if name in map(root, reads) and not module.is_imported(name):
             return
 
 

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Set
 from dataclasses import dataclass, field
 
-from autograder.loading.bindings import Binding, dotted, leaf, owner, root
+from autograder.loading.bindings import Binding, dotted, leaf, owner, root, target
 
 # Methods that change their object even where the result is used.
 _CHANGING_METHODS = {"append", "extend", "insert", "add", "update", "setdefault", "register"}
@@ -40,10 +40,10 @@ class Usage:
         """A call whose result is thrown away is made for its effect."""
         callee = dotted(call.func)
         if leaf(callee) in _IN_PLACE:
-            self.changes.update(map(owner, call.args[:1]))
+            self.changes.update(map(target, call.args[:1]))
         if isinstance(call.func, ast.Attribute):
             self.commands.add(owner(call.func))
-        self.changes.update(owner(k.value) for k in call.keywords if k.arg == "out")
+        self.changes.update(target(k.value) for k in call.keywords if k.arg == "out")
         arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
         self.passes.update((callee, owner(argument)) for argument in arguments)
 

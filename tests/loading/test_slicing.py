@@ -1,5 +1,7 @@
 """A question gets the top-level code that it needs, and no other."""
 
+import json
+
 import pytest
 
 from tests.loading.samples import CELLS, ENDLESS, lines_run, notebook, predict_with, read, script
@@ -78,6 +80,8 @@ SCRATCH = [
     "predict = predict(X, w, b)\nfit = fit(X, y)",
     "zero = zero()",
     "del np, Z, zero",
+    "while True:\n    np.random.shuffle(np.arange(3))\n    np.asarray(X)[0] = 1",
+    "def demo():\n    rng.shuffle(X)\n    input()\ndemo()",
     "range = 3\nzip = [1]\nint = np.inf\nlist = [2]",
     "for Z in range(9):\n    print(Z)",
     "for k in range(9):\n    Z = k\n    count_errors(X, y, w, b)",
@@ -89,7 +93,8 @@ SCRATCH = [
     "def predict(X, w, b):\n    'Doc.'\n    raise NotImplementedError('Your turn')",
     "import otter\ngrader = otter.Notebook()\ngrader.check('fit')",
 ]
-SET_UP = "Z = 0\nLOG = []\ndef zero():\n    LOG.append(1)\n    return Z + isinstance(Z, list)"
+SET_UP = "Z = 0\nLOG = []\nrng = np.random.default_rng()\n"
+SET_UP += "def zero():\n    LOG.append(rng.random())\n    return Z + isinstance(Z, list)"
 
 
 @pytest.mark.parametrize("case", NEEDED.values(), ids=NEEDED)
@@ -118,6 +123,12 @@ def test_an_absent_import_costs_only_its_users_and_is_named():
 def test_cells_that_were_run_out_of_order():
     cells = ["ZERO = np.zeros(1)[0]", *CELLS[::-1], CELLS[1].replace("> 0", "> ZERO")]
     assert lost(grade({"hw.ipynb": notebook(cells)})) == set()
+
+
+def test_the_handouts_own_cells_replace_nothing():
+    cells = json.loads(notebook([predict_with("offset", "offset = 0"), "offset = 9"]))
+    cells["cells"][1]["metadata"] = {"tags": ["otter_ignore"]}
+    assert "offset = 9" not in lines_run(read({"hw.ipynb": json.dumps(cells).encode()}), "predict")
 
 
 def test_a_question_imports_only_what_it_uses():
