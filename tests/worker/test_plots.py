@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from autograder.authoring import plots
 from autograder.data.codec import Malformed
 from autograder.data.drawing import Drawing
-from autograder.worker import canvas
+from autograder.worker.marks import capture
 from tests.support import grade
 
 IMPORTS = "import matplotlib.pyplot as plt\nimport numpy as np\n"
@@ -286,7 +286,7 @@ def test_level_lines_span_the_data_however_late_it_is_drawn(scale):
     ax.hlines(400, 200, 900)
     ax.scatter(*X.T)
     ax.set(xscale=scale, yscale=scale)
-    drawing = canvas.capture(ax)
+    drawing = capture(ax)
     levels = [c for c in (400, 450, 500) if plots.has_line(drawing, np.array([0, 1]), -c, X)]
     assert levels == [400, 500]
 
@@ -295,8 +295,8 @@ def test_a_redrawn_plot_keeps_its_classes_and_its_line():
     first, second = Figure().subplots(), Figure().subplots()
     X, y = np.array([[0.0, 1.0], [2.0, 3.0], [1.0, 0.0]]), np.array([1, 1, -1])
     first.plot(*X[:2].T, "k+", *X[2:].T, "kx", [0, 3], [0, 3], "r")
-    plots.redraw(second, canvas.capture(first))
-    drawing = canvas.capture(second)
+    plots.redraw(second, capture(first))
+    drawing = capture(second)
     plots.classes_apart(drawing, X, y)
     assert plots.has_line(drawing, np.array([1, -1]), 0, X)
 
