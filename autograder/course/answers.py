@@ -46,9 +46,9 @@ def _make_question(assignment: Assignment, name: str, hidden: bool) -> Question:
                     _answer(Case(check, public, names[draws:], arguments, None), reference, draws)
                     for arguments in _draw(check, seed)
                 ]
-    arrays = tuple(
-        "ndarray" in str(each.annotation).lower() for each in parameters(reference).values()
-    )
+    # The outermost type counts: a list of arrays may be ragged, and is no array itself.
+    types = [str(each.annotation).partition("[")[0] for each in parameters(reference).values()]
+    arrays = tuple("ndarray" in each.lower() for each in types)
     return Question(name, cases, draws, arrays)
 
 
