@@ -4,13 +4,12 @@ from functools import partial
 
 import matplotlib.pyplot as plt
 import numpy as np
-
 from cross_validation import cross_val_error, k_fold, select_and_test, split
 
 SEED = 1
 rng = np.random.default_rng(SEED)
 inputs = rng.uniform(-3, 3, (80, 1))
-targets = np.sin(2 * inputs[:, 0]) + rng.normal(0, 0.3, 80)
+targets = np.sin(3 * inputs[:, 0]) + rng.normal(0, 0.3, 80)
 
 
 def kernel_ridge(X_train, y_train, X_query, C, gamma):

@@ -72,7 +72,7 @@ def with_each_seed(split, n, seeds):
 
 def follows_the_seed(got, n, seeds):
     seen = {}
-    for seed, answer in zip(seeds, got):
+    for seed, answer in zip(seeds, as_parts(got, len(seeds))):
         parts = three_parts(answer, n)
         if seen.setdefault(seed, parts) != parts:
             hint = "The same seed gives different splits. Make it the only source of chance, 0 too."

@@ -2,7 +2,6 @@
 
 import matplotlib.pyplot as plt
 import numpy as np
-
 from vc_shattering import (
     halfspace_realizes,
     halfspace_witness,

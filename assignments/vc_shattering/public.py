@@ -8,7 +8,7 @@ import numpy as np
 from autograder.authoring import Wrong, any_order, as_array, as_number, as_parts, check, close
 
 # The handout's invented cars: price and engine power, and whether each is a family car.
-CARS = np.array([[26.0, 150], [12, 120], [20, 110], [44, 140], [32, 130], [24, 200], [28, 70]])
+CARS = np.array([[26.0, 150], [12, 120], [20, 110], [44, 140], [32, 130], [24, 200], [48, 70]])
 FAMILY = np.array([1, -1, 1, -1, 1, -1, -1])
 
 corners = close(parts=("lo", "hi"))

@@ -6,7 +6,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 from reference import general_rectangle, specific_rectangle
 
-CARS = np.array([[26.0, 150], [12, 120], [20, 110], [44, 140], [32, 130], [24, 200], [28, 70]])
+CARS = np.array([[26.0, 150], [12, 120], [20, 110], [44, 140], [32, 130], [24, 200], [48, 70]])
 FAMILY = np.array([1, -1, 1, -1, 1, -1, -1])
 BLUE, ORANGE, GREEN = "#1f6fb2", "#d9622b", "#2e8b57"
 
@@ -30,7 +30,7 @@ figure, axes = plt.subplots(1, 3, figsize=(10, 3.7), sharey=True, layout="constr
 draw_cars(axes[0], CARS, FAMILY, general_rectangle(CARS, FAMILY), "The version space")
 draw_rectangle(axes[0], (17, 92), (39, 172), "grey", ":", 0)
 axes[0].set_ylabel("engine power")
-axes[0].legend(loc="lower center", ncols=2, frameon=False, borderaxespad=0.1)
+axes[0].legend(loc="lower center", ncols=2, framealpha=1)
 X, y = np.vstack([CARS[FAMILY == 1], [42, 200]]), np.array([1, 1, 1, -1])
 draw_cars(axes[1], X, y, ([-np.inf] * 2, [42, np.inf]), "Only one negative: one G")
 draw_cars(axes[2], X, y, ([-np.inf] * 2, [np.inf, 200]), "The same data: another G")

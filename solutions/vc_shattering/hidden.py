@@ -110,14 +110,21 @@ def with_intruder(rng, data):
     return shuffled(rng, np.vstack([data["X"], (lo + hi) / 2]), [*data["y"], -1])
 
 
+def fenced(rng, d=4):
+    """Each side of S has a negative that no other side keeps out."""
+    X = np.vstack([np.ones(d), -np.ones(d), 2 * np.eye(d), -2 * np.eye(d)])
+    return shuffled(rng, X + rng.integers(5, 9, d), [1, 1] + [-1] * 2 * d)
+
+
 @check("in_version_space", points=0.5)
 def version_space_any_shape(rng):
     """Notices one wrong row, for any number of rows and features, and with a class absent."""
     cases = []
-    for data in [*(boxed(rng, *shape) for shape in SHAPES), boxed(rng, 1, 3, 1)]:
+    for data in [*(boxed(rng, *shape) for shape in SHAPES), boxed(rng, 1, 3, 1), fenced(rng)]:
         right = around_positives(data, 0.5)
         flip = np.where(np.arange(len(data["y"])) == 0, -1, 1)  # the first row, then the last
         cases += [right, right | dict(y=data["y"] * flip), right | dict(y=data["y"] * flip[::-1])]
+    cases.append(right | dict(y=np.roll(right["y"], 1)))  # as many positives, but other ones
     far = dict(X=rng.uniform(3, 4, (3, 2)), lo=np.zeros(2), hi=np.array([5.0, 1.0]))
     cases += [far | dict(y=np.array(y)) for y in ([-1, -1, -1], [-1, 1, -1])]
     return [*cases, around_positives(with_intruder(rng, boxed(rng, 6, 3)), 0.5)]
@@ -139,7 +146,8 @@ def version_space_borders(rng):
 @check("rectangle_realizes", points=0.5)
 def rectangle_any_shape(rng):
     """Works for any number of rows and features, and for integer data."""
-    return varied_shapes(rng) + [with_intruder(rng, boxed(rng, *shape)) for shape in SHAPES]
+    spoilt = [with_intruder(rng, boxed(rng, *shape)) for shape in SHAPES]
+    return [*varied_shapes(rng), fenced(rng), *spoilt]
 
 
 @check("rectangle_realizes", points=0.25)
@@ -294,7 +302,7 @@ def dimension_of_nearest_neighbour(rng):
 def bound_on_either_side(rng):
     """Rounds the ratio up, and caps it at the dimension, however thin the margin."""
     whole, margin = int(rng.integers(10, 40)), rng.uniform(0.2, 0.8)
-    ratios = [(whole + 0.2, 500), (whole + 0.8, 500), (whole + 0.5, whole), (1e20, 3), (1.5, 1)]
+    ratios = [(whole + 0.2, 500), (whole + 0.8, 500), (whole + 0.5, whole), (1e12, 3), (1.5, 1)]
     return [dict(diameter=margin * ratio**0.5, margin=margin, d=d) for ratio, d in ratios]
 
 

@@ -52,7 +52,7 @@ def in_version_space(X: np.ndarray, y: np.ndarray, lo: np.ndarray, hi: np.ndarra
     It predicts +1 inside and on its border, and -1 outside.
     y holds -1 and +1; either class may be absent.
     """
-    inside = ((lo <= X) & (X <= hi)).all(axis=1)
+    inside = ((lo <= X) & (hi >= X)).all(axis=1)
     return bool(np.all(inside == (y == 1)))
 
 

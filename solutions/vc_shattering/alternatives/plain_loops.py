@@ -62,10 +62,8 @@ def halfspace_realizes(X, y):
 
 
 def shatters(X, realizes):
-    for labels in labelings(len(X)):
-        if not realizes([list(row) for row in X], labels):
-            return False
-    return True
+    rows = [list(row) for row in X]
+    return not [labels for labels in labelings(len(X)) if not realizes(rows, labels)]
 
 
 def rectangle_witness():
