@@ -1,5 +1,6 @@
 """The sheet in which the instructor grants extensions, excusals, points and overrides."""
 
+import difflib
 import re
 from collections.abc import Collection
 from datetime import datetime, tzinfo
@@ -15,7 +16,7 @@ from autograder.gradebook.policy import Policy
 from autograder.gradebook.sheets import Sheet, read_sheet, squash
 
 STEM = "adjustments"
-_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
+_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
 _ACTIONS = ("extension", "submitted", "excused", "points", "override", "submission")
 _COLUMNS = ("student", "assignment", *_ACTIONS, "reason")
 _ALL = ("*", "all")
@@ -35,17 +36,18 @@ def read_adjustments(out: Path, policy: Policy, assignments: Collection[str]) ->
     sheet, *others = sheets
     if others:
         raise UserError(f"{sheet.path} and {others[0].path} both hold adjustments. Keep one.")
-    for title in sheet.header:
-        if squash(title) not in (*_COLUMNS, "name", "notes", ""):
-            known = ", ".join(_COLUMNS)
-            raise UserError(f"{sheet.path}: {title!r} is not one of its columns: {known}.")
     columns = {title: sheet.column(title) for title in _COLUMNS}
+    absent = [title for title, column in columns.items() if column is None]
+    for title in (title for title in sheet.header if squash(title) not in columns):
+        if meant := difflib.get_close_matches(squash(title), absent, n=1):
+            raise UserError(f"{sheet.path}: should the column {title!r} be titled {meant[0]!r}?")
     names = {squash(name): name for name in assignments}
     return [_read_row(sheet, row, columns, policy, names) for row in sheet.rows]
 
 
 def _files(out: Path) -> list[Path]:
-    return [path for suffix in _SUFFIXES if (path := out / f"{STEM}{suffix}").exists()]
+    names = {STEM + suffix for suffix in _SUFFIXES}
+    return sorted(path for path in out.glob("*") if path.name.lower() in names)
 
 
 def _read_row(

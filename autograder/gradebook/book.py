@@ -26,6 +26,7 @@ class Student(Struct, frozen=True):
     ids: dict[str, str]  # as in `Person`
     enrolled: bool  # is on the roster
     doubt: str = ""  # why we can't tell who this is
+    submitted_as: tuple[str, ...] = ()  # their ids in downloads
 
     def __str__(self) -> str:
         return self.id if self.name in ("", self.id) else f"{self.id} ({self.name})"

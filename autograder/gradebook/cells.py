@@ -1,11 +1,13 @@
 """Numbers, times and ticks as people type them. A ValueError completes "<the text> ..."."""
 
 import re
+import unicodedata
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from decimal import Decimal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-_NUMBER = re.compile(r"[+-]?(\d{1,9}([.,]\d{0,20})?|[.,]\d{1,20})")
+_NUMBER = re.compile(r"[+-]?(\d{1,9}([.,]\d{0,20})?|[.,]\d{1,20})([eE][+-]?0?\d)?")
+_LARGEST = 1_000_000
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _ZONE_NAME = re.compile(r"\s+\[?([A-Z][A-Za-z]+(?:/[A-Za-z_+-]+)+)\]?$")
 _YES = {"yes", "y", "true", "x", "1", "ex", "excused", "✓", "✔"}
@@ -13,12 +15,13 @@ _NO = {"no", "n", "false", "0"}
 
 
 def parse_number(text: str) -> Decimal:
+    text = unicodedata.normalize("NFKC", text)
     text = text.replace("\N{MINUS SIGN}", "-").replace("\N{EN DASH}", "-")
-    if not _NUMBER.fullmatch(text):
-        raise ValueError("is not a number")
+    if not _NUMBER.fullmatch(text) or abs(number := Decimal(text.replace(",", "."))) > _LARGEST:
+        raise ValueError("is not a number of points")
     if _THOUSANDS.fullmatch(text):
         raise ValueError("could be thousands or a fraction. Write it without the comma")
-    return Decimal(text.replace(",", "."))
+    return number
 
 
 def parse_tick(text: str) -> bool:
@@ -44,7 +47,10 @@ def parse_time(text: str, zone: tzinfo | None = None) -> datetime:
     orders = [False] if year_first else [True] if dotted else [False, True]
     moment, *others = (_read_time(text, zone, day_first) for day_first in orders)
     if others and others != [moment]:
-        raise ValueError(f"could be {moment:%B %d} or {others[0]:%B %d}. Write it year-month-day")
+        raise ValueError(
+            f"could be {moment:%B %d} or {others[0]:%B %d}. Write it year-month-day, and if your "
+            "spreadsheet changes it back, save the sheet as .xlsx"
+        )
     return moment
 
 

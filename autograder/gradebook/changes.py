@@ -32,7 +32,7 @@ def find_changes(book: Book, last: Standings, gradings: dict[int, Grading]) -> l
         standings = last.get(assignment, {})
         for student, entry in entries.items():
             # A roster may since have given the student another id.
-            known_as = [student, *(attempt.author.id for attempt in entry.attempts)]
+            known_as = [student, *entry.student.submitted_as]
             ids = [id_ for id_ in known_as if id_ == student or id_ not in entries]
             before = next((standings[id_] for id_ in ids if id_ in standings), None)
             if before and before.score != entry.score:

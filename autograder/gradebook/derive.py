@@ -55,8 +55,12 @@ def derive_book(store: Store, course: "Course") -> Book:
 
 
 def find_students(texts: set[str], students: dict[str, Student]) -> dict[str, list[Student]]:
-    """Whom each text could mean: an id, an address or a name."""
-    found = {text: [students[text]] for text in texts & students.keys()}
+    """Whom each text could mean: an id, even one from before the roster, an address or a name."""
+    found: dict[str, list[Student]] = {}
+    for student in students.values():
+        for text in texts.intersection(student.submitted_as):
+            found.setdefault(text, []).append(student)
+    found |= {text: [students[text]] for text in texts & students.keys()}
     if texts - found.keys():
         people = [Person(s.id, s.name, s.ids | {"id": s.id}) for s in students.values()]
         directory = Directory(people)

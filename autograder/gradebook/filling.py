@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from decimal import Decimal
-from fractions import Fraction
 
 from autograder.data.results import format_points
 from autograder.gradebook.book import Entry, count
@@ -82,7 +81,7 @@ class Filler:
         new = self.lms.excused
         if entry.score is not None:
             maximum = self.maximum or entry.maximum
-            grade = rounded(Fraction(entry.score * maximum) / Fraction(entry.maximum), 2)
+            grade = rounded(entry.score * maximum / entry.maximum, 2)
             if grade > maximum and is_worksheet(self.sheet):
                 self.export.notices.append(f"{who}: capped, as Moodle skips a grade over the top.")
                 grade = maximum

@@ -70,6 +70,8 @@ def grade_class(
             done.update(due)
             book = derive_book(store, course)
 
+        if done and request.submissions and not request.roster and name in store.setup.worksheets:
+            notices.append("Times are from the worksheet given earlier. --roster takes a new one.")
         changes = find_changes(book, store.standings(), store.gradings())
         if not request.preview:
             notices += write_tables(store, book)

@@ -37,8 +37,9 @@ def identify(
         for kind, value in author.ids.items():
             if kind != "moodle":
                 students[owner].ids.setdefault(kind, value)
-        if author.name and not students[owner].name:
-            students[owner] = replace(students[owner], name=author.name)
+        student = students[owner]
+        aliases = tuple(dict.fromkeys([*student.submitted_as, author.id]))
+        students[owner] = replace(student, name=student.name or author.name, submitted_as=aliases)
     return _with_pages(students), [(owners[attempt.sender], attempt) for attempt in attempts]
 
 

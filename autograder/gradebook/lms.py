@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from autograder.data.errors import UserError
 from autograder.gradebook.cells import parse_number
-from autograder.gradebook.roster import is_worksheet
+from autograder.gradebook.roster import canvas_maxima, is_worksheet
 from autograder.gradebook.sheets import Sheet, squash
 
 
@@ -62,8 +62,7 @@ def grade_columns(lms: Lms, sheet: Sheet) -> list[Column]:
         stated = (text for row in sheet.rows if (text := sheet.text(row, maximum)))
         return [Column(place, sheet.header[place], "Grade", next(stated, ""))]
 
-    # Canvas gives the maxima a row of their own.
-    maxima = next((row for row in sheet.rows.values() if squash(row[0]) == "pointspossible"), None)
+    maxima = canvas_maxima(sheet)
     columns = []
     for place, header in enumerate(sheet.header):
         if match := re.fullmatch(lms.heading, " ".join(header.split()), re.IGNORECASE):

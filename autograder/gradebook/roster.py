@@ -1,6 +1,7 @@
 """Reads the people in a roster: any LMS's own export, or a plain sheet."""
 
 import re
+from itertools import islice
 from pathlib import Path
 
 from autograder.data.errors import UserError
@@ -23,7 +24,6 @@ _LAST_NAME = ("lastname", "surname", "familyname", "last")
 _SUBMITTED = "lastmodifiedsubmission"
 _TITLES = {"student", "identifier", *_NAME, *_FIRST_NAME, *_LAST_NAME}.union(*_IDS.values())
 _STAFF = {"instructor", "ta", "teacher", "reader", "teachingassistant", "grader", "observer"}
-_NOT_PEOPLE = {"Points Possible", "Student, Test", "Test Student"}  # Canvas's
 
 
 def read_class_sheet(path: Path) -> Sheet:
@@ -34,6 +34,12 @@ def read_class_sheet(path: Path) -> Sheet:
 def is_worksheet(sheet: Sheet) -> bool:
     """Moodle's grading worksheet, whose identifiers hold for one assignment only."""
     return sheet.column("identifier") is not None and sheet.column("grade") is not None
+
+
+def canvas_maxima(sheet: Sheet) -> list[str] | None:
+    """The row near the top in which Canvas says what each assignment is out of."""
+    top = islice(sheet.rows.values(), 3)
+    return next((row for row in top if "pointspossible" in map(squash, row)), None)
 
 
 def read_roster(sheet: Sheet) -> list[Person]:
@@ -61,7 +67,7 @@ def people_in(sheet: Sheet, *, with_times: bool = False) -> dict[int, Person]:
     participant = sheet.column("identifier") if worksheet else None
     people = {}
     for row in sheet.rows:
-        cells = ((kind, sheet.text(row, column).removeprefix("#")) for kind, column in ids.items())
+        cells = ((kind, _bare(sheet.text(row, column))) for kind, column in ids.items())
         known = {kind: value for kind, value in cells if value}
         called = (
             sheet.text(row, name) or f"{sheet.text(row, first)} {sheet.text(row, last)}".strip()
@@ -70,11 +76,22 @@ def people_in(sheet: Sheet, *, with_times: bool = False) -> dict[int, Person]:
         if number := re.search(r"\d+$", sheet.text(row, participant)):
             known["moodle"] = number[0]
         if (stable or known) and not (
-            called in _NOT_PEOPLE or squash(sheet.text(row, role)) in _STAFF
+            _is_placeholder(called, known) or squash(sheet.text(row, role)) in _STAFF
         ):
             when = sheet.value(row, submitted, parse_time)
             people[row] = Person(stable, called, known, sheet.text(row, group), when)
     return people
+
+
+def _is_placeholder(name: str, ids: dict[str, str]) -> bool:
+    """Canvas's row of maxima, or its test student, who unlike a real one has no student number."""
+    is_test = squash(name) in ("studenttest", "teststudent") and "canvas" in ids
+    return squash(name) == "pointspossible" or (is_test and "sid" not in ids)
+
+
+def _bare(id_: str) -> str:
+    """Brightspace puts a # in front of an id, and a data frame puts .0 behind it."""
+    return re.sub(r"^#|^(\d+)\.0$", r"\1", id_)
 
 
 def _columns(sheet: Sheet) -> tuple[dict[str, int], int | None]:
@@ -82,8 +99,8 @@ def _columns(sheet: Sheet) -> tuple[dict[str, int], int | None]:
     ids = {kind: sheet.column(*titles) for kind, titles in _IDS.items()}
     name, student = sheet.column(*_NAME), sheet.column("student")
     named = name is not None or (student is not None and sheet.column(*_LAST_NAME) is not None)
-    if sheet.column("section") is not None and squash(sheet.header[0]) in ("student", "lastname"):
-        ids["canvas"], ids["id"] = ids["canvas"] or ids["id"], None
+    if canvas_maxima(sheet) or sheet.column("sisuserid", "sisloginid") is not None:
+        ids["canvas"], ids["id"] = sheet.column("id", *_IDS["canvas"]), None
     if sheet.column("lastaccess", "availability") is not None or any(
         "[total pts" in title.casefold() for title in sheet.header
     ):

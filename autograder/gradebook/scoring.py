@@ -1,9 +1,8 @@
-"""The arithmetic from raw scores to a course total. It is exact, but for the last rounding."""
+"""The arithmetic from raw scores to a course total, in decimal throughout."""
 
 import math
 from datetime import UTC, datetime, timedelta
-from decimal import Decimal
-from fractions import Fraction
+from decimal import ROUND_HALF_UP, Decimal
 
 from msgspec.structs import replace
 
@@ -11,6 +10,7 @@ from autograder.gradebook.book import ZERO, Entry, Lateness, Total
 from autograder.gradebook.policy import Policy
 
 _DAY = timedelta(days=1)
+_HAIR = Decimal("1e-18")
 
 
 def settle(entries: list[Entry], policy: Policy) -> list[Entry]:
@@ -28,7 +28,7 @@ def course_total(entries: list[Entry], policy: Policy) -> Total:
     counted = [e for e in entries if e.status != "excused" and weights[e.assignment] and e.maximum]
     late_days = sum(entry.lateness.forgiven for entry in entries)
     shares = {
-        entry.assignment: Fraction(entry.score) / Fraction(entry.maximum)
+        entry.assignment: entry.score / entry.maximum
         for entry in counted
         if entry.score is not None
     }
@@ -37,16 +37,15 @@ def course_total(entries: list[Entry], policy: Policy) -> Total:
 
     ranked = sorted(shares, key=lambda name: (shares[name], -weights[name]))
     drops = min(policy.drop_lowest, len(ranked) - 1)
-    score = sum((shares[name] * Fraction(weights[name]) for name in ranked[drops:]), Fraction())
+    score = sum((shares[name] * weights[name] for name in ranked[drops:]), ZERO)
     maximum = sum((weights[name] for name in ranked[drops:]), ZERO)
-    percent = rounded(100 * score / Fraction(maximum), 2)
+    percent = rounded(100 * score / maximum, 2)
     return Total(rounded(score, 4), maximum, percent, tuple(ranked[:drops]), late_days)
 
 
-def rounded(number: Fraction, places: int) -> Decimal:
-    """Halves go up, as they do in a spreadsheet."""
-    top, bottom = number.as_integer_ratio()
-    return Decimal((2 * top * 10**places + bottom) // (2 * bottom)).scaleb(-places)
+def rounded(number: Decimal, places: int) -> Decimal:
+    """Halves go up, as in a spreadsheet, even one that a division has left a hair short."""
+    return (number + _HAIR).quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP)
 
 
 def _settle(entry: Entry, policy: Policy, budget: int) -> Entry:

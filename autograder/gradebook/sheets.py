@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
@@ -60,7 +61,7 @@ class Sheet:
 
 def squash(title: str) -> str:
     """What is left of a title without its case, spacing and punctuation."""
-    return re.sub(r"[\W_]+", "", title.casefold())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", title).casefold())
 
 
 def read_sheet(path: Path, titles: Collection[str], wanted: str) -> Sheet:
@@ -125,7 +126,9 @@ def _tabs(path: Path, content: bytes) -> Iterator[list[list[str]]]:
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         for name in workbook.sheet_names:
-            rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
             yield [[_spell(cell) for cell in row] for row in rows]
     except CalamineError as error:
         raise UserError(f"{path} can't be read as a spreadsheet ({error}).") from None

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
@@ -46,7 +47,7 @@ def print_summary(outcome: Outcome, out: Path, *, preview: bool = False) -> None
     rest = "." if preview else f": see {out / 'report.html'}"
     say_list("Needs your attention", _attention(entries), rest)
     say_list("Files that belong to nobody", book.strays[name], rest)
-    say_list("Also", outcome.notices + book.notices, ".")
+    say_list("Also", [*outcome.notices, *book.notices, *_untimed(entries)], most=None)
     if outcome.faults:
         say("", f"The grader failed on {count(len(outcome.faults), 'submission')}.")
         say("They have no score, and the next run tries them again.")
@@ -73,6 +74,16 @@ def _attention(entries: list[Entry]) -> list[str]:
         more = f" and {len(labels) - _NAMED} more" if len(labels) > _NAMED else ""
         lines.append(f"{', '.join(labels[:_NAMED])}{more}: {textwrap.shorten(remark, _WIDTH)}")
     return lines
+
+
+def _untimed(entries: list[Entry]) -> Iterator[str]:
+    """Where a download says nothing of time, a deadline would otherwise lapse unnoticed."""
+    timeless = [e for e in entries if e.lateness.due and not e.lateness.submitted_at]
+    if number := sum(e.attempt is not None and e.attempt.late is None for e in timeless):
+        yield (
+            f"Taken as on time, for want of a time: {count(number, 'submission')}. Times come from "
+            "Moodle's worksheet as --roster, or from `submitted` in the adjustments sheet."
+        )
 
 
 def _gravity(entry: Entry) -> tuple[bool, ...]:

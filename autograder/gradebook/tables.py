@@ -5,7 +5,6 @@ import io
 import itertools
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
-from fractions import Fraction
 from pathlib import Path
 
 from autograder.data.results import format_points
@@ -69,7 +68,7 @@ def otter_table(book: Book, assignment: str) -> list[Row]:
                 entry.attempt.origin,
                 *(entry.questions.get(question, ZERO) for question in questions),
                 entry.raw,
-                rounded(Fraction(entry.raw) / Fraction(maximum), 4),
+                rounded(entry.raw / maximum, 4),
                 "Completed" if entry.questions else entry.status,
             ]
     return [

@@ -1,5 +1,6 @@
 """Prints text that came from users as text, whatever it holds."""
 
+import sys
 from collections.abc import Iterable
 
 LISTED = 15
@@ -11,8 +12,9 @@ def printable(text: str) -> str:
 
 
 def say(*lines: str) -> None:
+    encoding = sys.stdout.encoding or "utf-8"
     for line in lines:
-        print(printable(line))
+        print(printable(line).encode(encoding, "backslashreplace").decode(encoding))
 
 
 def say_list(heading: str, items: Iterable[str], rest: str = "", most: int | None = LISTED) -> None:

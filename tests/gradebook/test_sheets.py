@@ -1,0 +1,152 @@
+import csv
+import io
+import zipfile
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from autograder.data.errors import UserError
+from autograder.gradebook.cells import parse_number, parse_time
+from autograder.gradebook.roster import read_class_sheet, read_roster
+from tests.gradebook.term import CANVAS_ROSTER, RIGHT
+
+NEW_YORK = ZoneInfo("America/New_York")
+
+
+def respelled(text, separator):
+    saved = io.StringIO()
+    csv.writer(saved, delimiter=separator).writerows(csv.reader(io.StringIO(text)))
+    return saved.getvalue()
+
+
+def workbook(text):
+    """The least that counts as an xlsx file."""
+    cell = '<c t="inlineStr"><is><t>{}</t></is></c>'.format
+    rows = "".join(
+        f"<row>{''.join(f'<c><v>{v}</v></c>' if v[:1] == '4' else cell(v) for v in row)}</row>"
+        for row in csv.reader(io.StringIO(text))
+    )
+    links = '<Relationships><Relationship Id="a" Type="{}" Target="{}"/></Relationships>'.format
+    kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+    parts = {
+        "_rels/.rels": links(f"{kind}/officeDocument", "xl/workbook.xml"),
+        "xl/_rels/workbook.xml.rels": links(f"{kind}/worksheet", "worksheets/a.xml"),
+        "xl/workbook.xml": f'<workbook xmlns:r="{kind}"><sheets><sheet name="A" r:id="a"/></sheets>'
+        "</workbook>",
+        "xl/worksheets/a.xml": f"<worksheet><sheetData>{rows}</sheetData></worksheet>",
+    }
+    saved = io.BytesIO()
+    with zipfile.ZipFile(saved, "w") as archive:
+        for name, part in parts.items():
+            archive.writestr(name, part)
+    return saved.getvalue()
+
+
+SAVINGS = {
+    "plain": str.encode,
+    "bom": lambda text: text.encode("utf-8-sig"),
+    "windows": lambda text: text.replace("\n", "\r\n").encode("cp1252"),
+    "tabs in utf-16": lambda text: respelled(text, "\t").encode("utf-16"),
+    "semicolons": lambda text: ("sep=;\n" + respelled(text, ";").replace(".5", ",5")).encode(),
+    "upper case": lambda text: (text[: (end := text.index("\n"))].upper() + text[end:]).encode(),
+    "title and gaps": lambda text: ("Spring, 2026\n\n" + text.replace("\n", "\n,,\n")).encode(),
+    "xlsx": workbook,
+}
+
+
+def roster(tmp_path, content):
+    (path := tmp_path / "roster.csv").write_bytes(content)
+    return [(person.id, person.name) for person in read_roster(read_class_sheet(path))]
+
+
+@pytest.mark.parametrize("saving", SAVINGS)
+def test_a_roster_reads_the_same_however_it_is_saved(tmp_path, saving):
+    expected = [("40117", "Quill, Ada"), ("40160", "Okafor, Bo"), ("40152", "Park, Zoë")]
+    assert roster(tmp_path, SAVINGS[saving](CANVAS_ROSTER)) == expected
+
+
+@pytest.mark.parametrize("saving", SAVINGS)
+def test_adjustments_read_the_same_however_they_are_saved(term, saving):
+    text = "student,assignment,points,reason,remarks\nZoë,sums,-1.5,late demo,none\n"
+    name = "adjustments.xlsx" if saving == "xlsx" else "Adjustments.CSV"
+    (term.out / name).write_bytes(SAVINGS[saving](text))
+    term.grade({"Zoë": RIGHT})
+    assert term.column() == {"Zoë": "8.5"}
+
+
+@pytest.mark.parametrize(
+    ("text", "id_"),
+    [
+        ('First name,Surname,"ID number",Email address\nAda,Quill,007,a@example.edu', "007"),
+        ("First name,Last name,ID number,Email address\nAda,Quill,,a@example.edu", "a@example.edu"),
+        ("Last Name,First Name,Username,Student ID,Last Access\nQuill,Ada,aq,007,", "aq"),
+        ("OrgDefinedId,Username,Last Name,First Name\n#007,#aq,Quill,Ada", "007"),
+        ("First Name,Last Name,SID,Role\nAda,Quill,007,Student\nT,A,8,TA", "007"),
+        ("LastName,FirstName,ID,SIS Login ID\nQuill,Ada,40117,aq\nStudent,Test,9,x", "40117"),
+        ("ID,Student\n,Points Possible\n40117.0,Ada Quill", "40117"),
+        ("student,name\naq,Ada Quill\naq,Ada Quill", "aq"),
+        ('Student,Student ID\nAda Quill,="007"', "007"),
+        ("Name\nAda Quill", "Ada Quill"),
+    ],
+)
+def test_each_kind_of_roster_gives_its_stable_id(tmp_path, text, id_):
+    assert roster(tmp_path, text.encode()) == [(id_, "Ada Quill")]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "no header row"),
+        (b"id,name\n", "lists no students"),
+        (b"id,name\n1,Ada\n1,Bo\n", "row 3: '1' is also on row 2"),
+        (b"name\nAda\nAda\n", "row 3: 'Ada' is also on row 2"),
+        (b"id,name\n1,Quill, Ada\n", "row 2: it has more cells"),
+        (b'id,name\n1,"Ada\n2,Bo\n', "row 2: a quote is misplaced"),
+        (b"id,name,ID\n1,Ada,2\n", "two columns are titled"),
+        (b"id,name\n4.12E+11,Ada\n", "row 2: a spreadsheet has rounded"),
+        (b"PK\x03\x04 and no more", "can't be read as a spreadsheet"),
+    ],
+)
+def test_a_bad_roster_is_explained(tmp_path, content, message):
+    with pytest.raises(UserError, match=f"roster.csv.*{message}"):
+        roster(tmp_path, content)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2026-02-13 21:14",
+        "2026-02-14T02:14:00Z",
+        "2026-02-13 21:14:00 -0500",
+        "2026-02-13 21:14 UTC-5",
+        "2026-02-14 03:14 Europe/Berlin",
+        "Friday, 13 February 2026, 9:14 PM",
+        "Feb 13, 2026 at 9:14pm EST",
+        "2/13/26 21:14",
+        "13/02/2026 21:14",
+        "13.02.2026 21:14",
+    ],
+)
+def test_spellings_of_one_time(text):
+    assert parse_time(text, NEW_YORK) == datetime(2026, 2, 14, 2, 14, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("03/02/2026 21:14", "could be March 02 or February 03"),
+        ("Feb 3 at 9pm", "needs a year"),
+        ("2026-02-03 21:14 PST", "not the course's"),
+        ("soon", "is not a time"),
+    ],
+)
+def test_an_unclear_time_is_not_guessed(text, message):
+    with pytest.raises(ValueError, match=message):
+        parse_time(text, NEW_YORK)
+
+
+@pytest.mark.parametrize("text", ["1,000", "NaN", "1e999999", "1.2.3"])
+def test_an_unclear_number_is_not_guessed(text):
+    with pytest.raises(ValueError):
+        parse_number(text)

@@ -1,0 +1,108 @@
+import signal
+import sqlite3
+from contextlib import closing
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+
+from autograder.data.errors import UserError
+from autograder.gradebook.store import open_store
+from autograder.gradebook.term import open_book
+from tests.gradebook.term import PARTLY, POOR, RIGHT, write
+
+CLASS = {f"s{n}": f"{work}# {n}\n" for n, work in enumerate([RIGHT, PARTLY, POOR] * 2)}
+STOP = """
+import itertools, os
+from autograder.gradebook.store import Store
+calls, real = itertools.count(1), {function}
+def stop(*arguments):
+    if next(calls) == {call}:
+        os.kill(os.getpid(), {signal})
+    return real(*arguments)
+{function} = stop
+"""
+FULL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, -1))"
+
+
+def sql(term, script):
+    term.out.mkdir(exist_ok=True)
+    with closing(sqlite3.connect(term.out / "store.sqlite")) as database:
+        database.executescript(script)
+
+
+def tables(out):
+    return {path.name: path.read_bytes() for path in out.glob("*.csv")}
+
+
+def test_a_run_stopped_at_many_points_ends_like_an_undisturbed_one(fresh):
+    arguments = "grade", "sums", fresh.download(CLASS), "--jobs", 1
+    calm = fresh.root / "calm"
+    undisturbed = fresh.start(*arguments, out=calm)
+    stops = [
+        (STOP.format(function="Store.add_attempt", call=4, signal=signal.SIGKILL), -9, 0),
+        (STOP.format(function="Store.add_result", call=3, signal=signal.SIGKILL), -9, 2),
+        (STOP.format(function="Store.add_result", call=2, signal=signal.SIGINT), 130, 3),
+        (FULL_DISK, 2, 3),
+        (STOP.format(function="os.replace", call=2, signal=signal.SIGKILL), -9, 6),
+    ]
+    undisturbed.communicate()
+    for before, code, kept in stops:
+        run = fresh.start(*arguments, before=before)
+        output = run.communicate()[0]
+        assert (run.returncode, "Traceback" in output) == (code, False), output
+        assert tables(fresh.out).items() <= tables(calm).items()
+        with open_store(fresh.out) as store:
+            assert len(store.gradings()) >= kept
+    assert fresh.grade(arguments[2]).graded == 0
+    assert tables(fresh.out) == tables(calm)
+    assert list(fresh.column().values()) == ["10", "7", "3"] * 2
+
+
+def test_two_runs_at_once_take_turns(term):
+    with open_store(term.out):
+        works = [term.download({"ada": RIGHT}), term.download({"bo": POOR})]
+        runs = [term.start("grade", "sums", work) for work in works]
+        assert all("Waiting" in run.stdout.readline() for run in runs)
+    for run in runs:
+        run.communicate()
+    assert term.column() == {"ada": "10", "bo": "3"}
+
+
+@pytest.mark.parametrize(
+    ("prepare", "message"),
+    [
+        (lambda term: sql(term, "PRAGMA user_version = 2"), "has format 2"),
+        (lambda term: sql(term, "CREATE TABLE mine (x)"), "belongs to another program"),
+        (lambda term: write(term.out, {"store.sqlite": "text" * 99}), "not a database"),
+        (lambda term: write(term.out, {"gradebook.csv": "mine"}), "would be overwritten"),
+    ],
+)
+def test_a_folder_that_is_not_ours_is_left_alone(fresh, prepare, message):
+    prepare(fresh)
+    before = {path: path.read_bytes() for path in fresh.out.iterdir()}
+    with pytest.raises(UserError, match=message):
+        fresh.grade({"ada": RIGHT})
+    assert {path: path.read_bytes() for path in fresh.out.iterdir()} == before
+
+
+def test_a_csv_edited_by_hand_is_kept(term):
+    term.grade({"ada": RIGHT})
+    write(term.out, {"sums.csv": "my notes"})
+    assert "sums.kept-1.csv" in term.grade({"bo": POOR}).notices[0]
+    assert [path.read_text() for path in term.out.glob("*.kept-*")] == ["my notes"]
+
+
+def test_a_store_of_format_1_opens_whole(fresh):
+    sql(fresh, Path(__file__).with_name("format_1.sql").read_text(encoding="utf-8"))
+    with open_book(fresh.out, fresh.course) as (book, store):
+        entries = book.entries["sums"]
+        assert {id_: entry.score for id_, entry in entries.items()} == {"1": 7, "2": 0}
+        entry = entries["1"]
+        assert entry.student.name == "Zoë Park"
+        assert entry.lateness.submitted_at.isoformat() == "2026-02-03T21:14:00"
+        assert store.files(entry.attempt.work) == {"work.py": PARTLY.encode()}
+        lost = [check for check in book.result(entry).questions[1].checks if check.failure]
+        assert [check.points for check in lost] == [Decimal(p) for p in ["0.1", "0.2", "2.7"]]
+        assert store.standings()["sums"]["2"].status == "missing"
+        assert book.strays["sums"][0].startswith("notes.txt")
