@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 
-from autograder.course import Assignment
+from autograder.course import Assignment, skeleton
 
 _RUN = 8  # tokens in a row; a shorter function is no secret
 _SHARE = 0.7  # of a function's runs in one file make a leak
@@ -17,7 +17,9 @@ Runs = set[tuple[str, ...]]
 
 def scan(files: Mapping[str, bytes], assignment: Assignment) -> list[str]:
     """Each leak, in words."""
-    secrets = dict(_secrets(assignment))
+    # A call that passes all its arguments on repeats a signature, which is no secret.
+    signatures = _runs(" ".join(re.findall(r"(?m)^ *def .*", skeleton.script(assignment))))
+    secrets = {what: runs - signatures for what, runs in _secrets(assignment)}
     seed = bytes.fromhex(assignment.seed)
     spellings = re.compile(rb"(?<!\w)(%b|%b)(?!\w)" % (re.escape(seed), assignment.seed.encode()))
     found = []
@@ -29,7 +31,7 @@ def scan(files: Mapping[str, bytes], assignment: Assignment) -> list[str]:
         found += [
             f"{name} holds the code of {what}"
             for what, secret in secrets.items()
-            if len(secret & runs) >= _SHARE * len(secret)
+            if secret and len(secret & runs) >= _SHARE * len(secret)
         ][:1]
     return found
 
@@ -45,8 +47,8 @@ def _secrets(assignment: Assignment) -> Iterator[tuple[str, Runs]]:
             if isinstance(node, ast.FunctionDef):
                 body = node.body[bool(ast.get_docstring(node)) :]
                 code = b"\n".join(_segment(lines, statement) for statement in body)
-                if runs := _runs(re.sub(r"(?m)(^|\s)#.*", "", code.decode(errors="replace"))):
-                    yield f"{node.name} in {path.relative_to(assignment.root).as_posix()}", runs
+                runs = _runs(re.sub(r"(?m)(^|\s)#.*", "", code.decode(errors="replace")))
+                yield f"{node.name} in {path.relative_to(assignment.root).as_posix()}", runs
 
 
 def _segment(lines: list[bytes], node: ast.stmt) -> bytes:

@@ -1,6 +1,7 @@
 """A handout as one web page that needs no network: browsers set its MathML themselves."""
 
 import html
+import re
 from typing import Any
 
 from docutils.utils.math import MathError
@@ -8,6 +9,14 @@ from docutils.utils.math.latex2mathml import tex2mathml
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
+# The converter lacks \dots, takes a whole number as an argument where TeX takes one digit,
+# and sets the index of an accented letter beneath it.
+_SPELLINGS = {
+    r"\\dots(?![a-z])": r"\\ldots",
+    r"(\\[dt]?frac|\\binom) *(\d) *(\d)": r"\1{\2}{\3}",
+    r"([_^]|\\sqrt *)(\d)": r"\1{\2}",
+    r"(\\(hat|bar|tilde|vec)( +\w|\{\w\}))(?=[_^])": r"{\1}",
+}
 _PAGE = """\
 <!doctype html>
 <html lang="en">
@@ -42,6 +51,8 @@ def render(title: str, markdown: str) -> str:
 
 
 def _formula(tex: str, options: dict[str, Any]) -> str:
+    for pattern, replacement in _SPELLINGS.items():
+        tex = re.sub(pattern, replacement, tex)
     try:
         return tex2mathml(tex, as_block=options["display_mode"])
     except MathError:

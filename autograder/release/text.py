@@ -37,8 +37,8 @@ Work in `{name}.py` or in `{name}.ipynb`, whichever you prefer. `README.md` says
 
 | | In `{name}.py` | In `{name}.ipynb` |
 |---|---|---|
-| Check everything | `python -m pytest` | `grader.check_all()` |
-| Check one question | `python -m pytest -k {first}` | `grader.check("{first}")` |
+| Check everything | `pytest` | `grader.check_all()` |
+| Check one question | `pytest -k {first}` | `grader.check("{first}")` |
 | Make the file to upload | `python hand_in.py` | run the last cell |
 
 Then upload `{name}-submission.zip`.

@@ -27,7 +27,7 @@ def hand_in(practice: "Practice", files: dict[str, bytes], chosen: str | None) -
     if not needed:
         raise UserError("no function has been filled in yet. Did you save your work?")
     results = [card.result(question) for question in card.questions]
-    print(*card.summary({result.name: result.checks for result in results}), "", sep="\n")
+    print(card.summary(results), end="\n\n")
     for kind, warning in _WARNINGS.items():
         if names := [r.name for r in results if any(f.kind == kind for f in r.failures)]:
             print(f"WARNING: {warning}: {', '.join(names)}")

@@ -7,7 +7,7 @@ from typing import Any
 import pytest
 
 from autograder.authoring.checks import Check
-from autograder.data.results import CheckResult
+from autograder.data.results import CheckResult, QuestionResult
 from autograder.marking.text import explain
 from autograder.student.scorecard import Scorecard
 
@@ -43,7 +43,8 @@ class Checks:
             rows.setdefault(question, []).append(check)
         if rows:
             terminalreporter.section("score")
-            terminalreporter.line("\n".join(self.card.summary(rows)))
+            results = [QuestionResult(name, tuple(checks)) for name, checks in rows.items()]
+            terminalreporter.line(self.card.summary(results))
 
     def _worth_reading(self, reports: list[pytest.TestReport]) -> list[pytest.TestReport]:
         first: dict[object, pytest.TestReport] = {}

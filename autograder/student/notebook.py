@@ -21,7 +21,7 @@ from autograder.student.practice import Practice
 from autograder.worker.spawn import Spawner
 
 _DEFINED = re.compile(r"(?m)^(?:def +|class +|(?=\w+ *=))(\w+)")
-_OTTER_FRAME = re.compile(r"❌ Test case failed\n.*\n.*\n *AssertionError: *\n")
+_OTTER_NOISE = re.compile(r"(?m)^Public checks message: |^ *Public checks result:\n(.*\n){4}|^ {6}")
 
 
 def check(question: str) -> None:
@@ -36,9 +36,10 @@ def check(question: str) -> None:
     program = practice.load(layout.without_rivals(files, name, practice.plan.names))
     if program.status == "wrong assignment":
         raise AssertionError(f"\nNot attempted. Run the cell that defines {question} first.")
-    result = practice.scorecard(program).result(question)
+    card = practice.scorecard(program)
+    result = card.result(question)
     if result.failures:
-        raise AssertionError("\n".join(["", *explain_question(result)]))
+        raise AssertionError("\n".join(["", *explain_question(result), card.total([result])]))
     for remark in advice(result):
         print(remark)
 
@@ -81,7 +82,7 @@ def _practice() -> Practice:
 
 def _as_html(results: Any) -> str:
     """Otter's own HTML would take `a<b` for a tag, and points at a line of its test file."""
-    return f"<pre>{html.escape(_OTTER_FRAME.sub('❌' + chr(10), results.summary()))}</pre>"
+    return f"<pre>{html.escape(_OTTER_NOISE.sub('', results.summary()))}</pre>"
 
 
 def _cells_run() -> list[str]:

@@ -1,14 +1,15 @@
 """One submission's marks, worked out only for the questions that are asked about."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 
 from autograder.authoring.checks import Check
 from autograder.data.errors import UserError
 from autograder.data.program import Program
-from autograder.data.results import CheckResult, QuestionResult, format_points
+from autograder.data.results import QuestionResult, format_points
 from autograder.marking.marker import Marker, Sheet
+from autograder.marking.text import _out_of as out_of
 from autograder.marking.text import printable
 
 
@@ -28,20 +29,20 @@ class Scorecard:
             self._results[question] = self._sheet.mark(self.questions[question])
         return self._results[question]
 
-    def summary(self, checks: Mapping[str, Iterable[CheckResult]]) -> list[str]:
-        """Notes, a row for each of these questions' checks, and the score."""
-        rows = {question: list(each) for question, each in checks.items()}
-        width = max(map(len, rows))
+    def summary(self, results: Sequence[QuestionResult]) -> str:
+        """Notes, a row for each question, and the total."""
+        width = max(len(result.name) for result in results)
         lines = [f"Note: {note}" for note in self.program.notes]
-        lines += [
-            f"{question:<{width}}  {_out_of(row):>11}  {_verdict(row)}"
-            for question, row in rows.items()
-        ]
-        score = _out_of([check for row in rows.values() for check in row])
-        total = f"{self.program.file or 'Score'}: {score} points."
-        if hidden := sum((self.hidden[name] for name in rows.keys() & self.hidden), Decimal(0)):
-            total += f" Hidden checks, which were not run, are worth {format_points(hidden)} more."
-        return [printable(line) for line in [*lines, total]]
+        for result in results:
+            verdict = result.failures[0].reason if result.failures else "ok"
+            lines.append(f"{result.name:<{width}}  {out_of([result]):>11}  {verdict}")
+        return printable("\n".join([*lines, self.total(results)]))
+
+    def total(self, results: Sequence[QuestionResult]) -> str:
+        line = f"{self.program.file or 'Score'}: {out_of(results)} points."
+        if hidden := sum((self.hidden.get(each.name, Decimal(0)) for each in results), Decimal(0)):
+            line += f" Hidden checks, which were not run, are worth {format_points(hidden)} more."
+        return line
 
 
 def points_by_question(checks: Iterable[Check]) -> defaultdict[str, Decimal]:
@@ -49,13 +50,3 @@ def points_by_question(checks: Iterable[Check]) -> defaultdict[str, Decimal]:
     for check in checks:
         points[check.question] += check.points
     return points
-
-
-def _out_of(checks: list[CheckResult]) -> str:
-    earned = sum((check.points for check in checks if not check.failure), Decimal(0))
-    possible = sum((check.points for check in checks), Decimal(0))
-    return f"{format_points(earned)}/{format_points(possible)}"
-
-
-def _verdict(checks: list[CheckResult]) -> str:
-    return next((check.failure.reason for check in checks if check.failure), "ok")

@@ -13,7 +13,7 @@ from autograder.authoring.checks import parameters
 from autograder.course import find_course
 from autograder.data import codec
 from autograder.data.errors import UserError
-from autograder.release import generated, handout, leaks
+from autograder.release import generated, handout, leaks, page
 from autograder.student import layout
 from autograder.student.record import Record
 from tests.student.desk import COURSE, handout_files, lay_out, run, run_pytest
@@ -147,9 +147,13 @@ def test_the_record_holds_only_public_cases_and_the_answers_that_their_judges_ta
 
 @pytest.mark.parametrize("name", COURSE.names)
 def test_every_formula_is_typeset(name):
-    page = handout_files(name)["handout.html"].decode()
-    assert "<math" in page
-    assert not re.findall(r'class="math [^>]*>\s*<code>.*|\$.*', page)
+    shown = handout_files(name)["handout.html"].decode()
+    assert "<math" in shown
+    assert not re.findall(r'class="math [^>]*>\s*<code>.*|\$.*', shown)
+
+
+def test_an_argument_without_braces_is_one_digit_as_in_tex():
+    assert page.render("", r"$\tfrac12 x^23$") == page.render("", r"$\tfrac{1}{2} x^{2}3$")
 
 
 def test_the_copied_package_imports_nothing_that_a_student_lacks():

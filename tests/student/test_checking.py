@@ -5,7 +5,18 @@ import pytest
 
 from autograder.intake import read_files
 from autograder.marking.text import explain
-from tests.student.desk import execute, fill_in, run, run_pytest, shown, slow, unzip
+from autograder.student.archive import zipped
+from tests.student.desk import (
+    execute,
+    fill_in,
+    handout_files,
+    lay_out,
+    run,
+    run_pytest,
+    shown,
+    slow,
+    unzip,
+)
 from tests.support import grade, lost, reference
 
 RIGHT = reference()
@@ -58,32 +69,42 @@ def test_pytest_takes_the_file_with_more_answers_unless_told(arguments, checked,
     assert ("perceptron.py holds a different attempt" in output) == (not arguments)
 
 
-def test_a_notebook_that_is_not_on_disk_is_checked_and_handed_in_as_it_was_run(tmp_path):
-    """As on Colab, where the folder holds only the skeleton."""
-    folder = unzip(tmp_path, perceptron=RIGHT, signs="def sign(s):\n    return 2 * (s > 0) - 1\n")
+def test_on_colab_the_cells_that_were_run_are_checked_and_handed_in(tmp_path):
+    """There the notebook is not on disk. A mock of `google.colab` uploads and downloads."""
+    files = handout_files() | {
+        "perceptron.py": RIGHT.encode(),
+        "signs.py": b"def sign(s):\n    return 2 * (s > 0) - 1\n",
+    }
+    upload = zipped({f"perceptron/{name}": data for name, data in files.items()})
+    folder = lay_out(tmp_path / "content", {"up.zip": upload})
+    colab = (
+        "import shutil, sys, types\n"
+        "sys.modules['google.colab'] = types.SimpleNamespace(files=types.SimpleNamespace(\n"
+        "    upload=lambda: {'up.zip': b''}, download=lambda p: shutil.copy(p, '../down.zip')))"
+    )
+    skeleton = nbformat.reads(files["perceptron.ipynb"], 4).cells
+    set_up, grader, *_, last = (cell.source for cell in skeleton if cell.cell_type == "code")
     check = 'grader.check("predict")'
     sources = [
-        "import otter\ngrader = otter.Notebook()",
-        check,
+        *(colab, set_up, grader, check),
         "def predict(X, w, b):\n    while True: pass",
         check,
         "def predict(X, w, b):\n    raise ValueError('a<b>c')",
-        check,
+        "grader.check_all()",
         "%%time\nfrom signs import sign\ndef predict(X, w, b):\n    return sign(X @ w + b)",
-        check,
-        "from autograder.student.notebook import hand_in\nhand_in()",
+        *(check, last),
     ]
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
-    cells = execute(folder, notebook)
+    *_, unwritten, _, endless, _, raising, _, right, handing_in = execute(folder, notebook)
 
-    assert "Not attempted" in shown(cells[1])
-    assert "still running after 2 s" in shown(cells[3])
-    assert "cell 5, line 2" in shown(cells[5])
-    assert "a&lt;b&gt;c" in shown(cells[5], "text/html")
-    assert "Error at line" not in shown(cells[5], "text/html")
-    assert "All test cases passed" in shown(cells[7])
-    assert "WARNING: not answered: count_errors" in shown(cells[8])
-    handed_in = read_files(folder / "perceptron-submission.zip")
+    assert "Not attempted" in shown(unwritten)
+    assert "still running after 2 s" in shown(endless)
+    assert "cell 7, line 2" in shown(raising)
+    assert "a&lt;b&gt;c" in shown(raising, "text/html")
+    assert "Error at line" not in shown(raising, "text/html")
+    assert "All test cases passed" in shown(right)
+    assert "WARNING: not answered: count_errors" in shown(handing_in)
+    handed_in = read_files(folder / "down.zip")
     assert list(handed_in) == ["perceptron.ipynb", "signs.py"]
     assert "predict" not in lost(grade(handed_in))
 
