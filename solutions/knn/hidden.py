@@ -178,9 +178,9 @@ def best_of_several(rng):
 @check("choose_k", points=0.25)
 def uneven_errors(rng):
     """Tries every k although the errors rise at first, and counts all errors alike."""
-    rows = [[0, 0, 7, 7, 7], [1, 1, 2, 2, 2], [2, 2, 1, 1, 1], [2, 1, 1, 2, 2]]
+    rows = [[0, 0] + [7] * 5, [1, 1] + [2] * 5, [2, 2] + [1] * 5, [2, 1, 1] + [2] * 4]
     training, queries = neighbourhoods(rng, rows)
-    return training | dict(X_val=queries, y_val=np.array([0, 2, 1, 2]), ks=[1, 3, 5])
+    return training | dict(X_val=queries, y_val=np.array([0, 2, 1, 2]), ks=[1, 3, 7])
 
 
 def two_clusters(rng):
@@ -201,7 +201,7 @@ def several_tied_ks(rng):
 def a_single_k(rng):
     """Returns the only candidate, however badly it does."""
     data = two_clusters(rng)
-    return data | dict(y_val=1 - data["y_val"], ks=[int(rng.choice([5, 7, 9]))])
+    return data | dict(y_val=1 - data["y_val"], ks=[9])
 
 
 def errors_over(rng, ks):
