@@ -42,10 +42,10 @@ class Directory:
         ]
         claims = Counter(place for places in alike for place in places)
         return [
-            Match(sorted(found), len(found) == 1)
+            Match(sorted(found), len(found) == 1 and not _clash(self.people[min(found)], other))
             if found
             else Match(places, len(places) == 1 == claims[places[0]] and places[0] not in taken)
-            for found, places in zip(exact, alike)
+            for other, found, places in zip(others, exact, alike)
         ]
 
     def find(self, text: str) -> Match:
@@ -90,6 +90,12 @@ def _ids_differ(one: Person, other: Person) -> bool:
         one.ids[kind].lstrip("0").casefold() != other.ids[kind].lstrip("0").casefold()
         for kind in one.ids.keys() & other.ids.keys() - {"id"}
     )
+
+
+def _clash(one: Person, other: Person) -> bool:
+    """Whether all else says that a shared id is a typing slip: students type their own."""
+    words = set(_words(one.name)), set(_words(other.name))
+    return _ids_differ(one, other) and all(words) and words[0].isdisjoint(words[1])
 
 
 def _names_differ(one: Person, other: Person) -> bool:

@@ -57,6 +57,14 @@ def test_a_namesake_from_outside_is_not_taken_for_the_student(term, roster):
     assert "Matches nobody" in term.column("notes")["50000"]
 
 
+def test_a_mistyped_gradescope_id_credits_nobody_else(term):
+    record = "submission_{0}:\n  :submitters:\n  - :name: {1}\n    :sid: {0}\n    :email: {2}\n"
+    metadata = record.format(1, "Al Kim", "al@home.example") + record.format(2, "Di", "di@example")
+    work = {"submission_1": RIGHT, "submission_2": POOR, "submission_metadata.yml": metadata}
+    term.grade(work, roster=NAMESAKES)
+    assert term.column() == {"1": "10", "2": "0", "2 (2)": "3"}
+
+
 def test_an_ambiguous_name_waits_for_the_instructor(term):
     term.grade({moodle("Alex Kim", 11): RIGHT}, roster=NAMESAKES)
     assert term.column() == {"1": "0", "2": "0", "11": "10"}
