@@ -27,20 +27,29 @@ class Mutation:
         self._path, source = assignment.folder.sources["reference"]
         self._records = assignment.root / "solutions" / assignment.name / "equivalents.toml"
         self._mutants = list(mutants_of(source))
-        self._caught_in_public: dict[Mutant, Case] = {}  # no seed changes a public case
+        self._caught_by: dict[Mutant, Case | None] = {}  # under the previous seed
 
     def try_mutants(self, grader: Grader) -> Iterator[Trial]:
         recorded = self._read_records()
         sheet = Sheet(grader, grader.reader.read(reference_files(grader.assignment)))
         for mutant in self._mutants:
-            caught = self._caught_in_public.get(mutant) or _first_failure(sheet, mutant)
-            if caught and caught.public:
-                self._caught_in_public[mutant] = caught
+            caught = self._caught_by[mutant] = self._catch(sheet, mutant)
             reason = recorded.pop((mutant.owner, mutant.after), "")
             subject = f"{self._path}, line {mutant.line}: `{mutant.before}` as `{mutant.after}`"
             yield Trial(subject, _problem(mutant, caught, reason), excused=bool(reason))
         for owner, after in recorded:
             yield Trial(f"{self._records}: `{after}`", f"{owner} has no such mutant. Remove it")
+
+    def _catch(self, sheet: Sheet, mutant: Mutant) -> Case | None:
+        """No seed changes a public check, and the check that caught it last time likely will."""
+        checks, last = _checks_facing(sheet, mutant), self._caught_by.get(mutant)
+        if last and last.public:
+            return last
+        if mutant in self._caught_by:
+            checks = [check for check in checks if not check.cases[0].public]
+        if last:
+            checks.sort(key=lambda check: check.cases[0].check.name != last.check.name)
+        return _first_failure(sheet, mutant, checks)
 
     def _read_records(self) -> dict[tuple[str, str], str]:
         if not self._records.exists():
@@ -64,17 +73,22 @@ def _problem(mutant: Mutant, caught: Case | None, reason: str) -> str:
     )
 
 
-def _first_failure(sheet: Sheet, mutant: Mutant) -> Case | None:
-    """Checks get little time at first. Only if no other fails are the slow ones given it all."""
+def _checks_facing(sheet: Sheet, mutant: Mutant) -> list[Question]:
+    """Each check of the questions that the mutant changes, as a question of its own."""
     plan = sheet.marker.plan
     questions = [each for each in plan.questions if each.name == mutant.owner] or [
         each for each in plan.questions if mutant.owner in sheet.slice(each).reaches
     ]
-    waiting = [
+    return [
         dataclasses.replace(question, cases=cases)
         for question in questions
         for _, cases in question.by_check()
     ]
+
+
+def _first_failure(sheet: Sheet, mutant: Mutant, waiting: list[Question]) -> Case | None:
+    """Checks get little time at first. Only if no other fails are the slow ones given it all."""
+    plan = sheet.marker.plan
     statements = [Statement.of_module(mutant.source, "mutant.py")]
     for limits in (replace(plan.limits, call_seconds=_BRIEF_SECONDS), plan.limits):
         slow: list[Question] = []
