@@ -140,7 +140,7 @@ def soft_large_c(rng):
 @check("fit_soft_margin", points=0.25, judge=least_objective)
 def soft_one_feature(rng):
     """Works for two rows and one feature."""
-    return two_points(rng) | dict(C=0.75)
+    return two_points(rng) | dict(C=1.2)
 
 
 @check("support_vectors", points=0.5, judge=same_rows)
