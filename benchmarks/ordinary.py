@@ -18,11 +18,11 @@ def run_check(name: str, namespace: dict) -> None:
     for arguments, expected in cases:
         given = copy.deepcopy(arguments)
         if draws:
-            from autograder.worker import canvas
+            from autograder.worker import canvas, marks
 
             axes = canvas.fresh_axes()
             namespace[question](axes, *given.values())
-            got = canvas.capture(axes)
+            got = marks.capture(axes)
             canvas.plt.close(axes.figure)
         else:
             optional = {key: given[key] for key in ("max_epochs", "bias") if key in given}

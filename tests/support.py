@@ -2,7 +2,10 @@
 
 import atexit
 import contextlib
+import csv
 import functools
+import subprocess
+import sys
 from pathlib import Path
 
 from autograder.course import find_course
@@ -37,3 +40,14 @@ def lost(result):
     """The questions that did not earn full marks."""
     assert result.status == "graded", result
     return {question.name for question in result.questions if question.score < question.maximum}
+
+
+def autograder(*arguments, cwd):
+    command = [sys.executable, "-m", "autograder", *map(str, arguments)]
+    return subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+
+
+def read_rows(path):
+    """A CSV's rows, by student."""
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return {row["student"]: row for row in csv.DictReader(file)}

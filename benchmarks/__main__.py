@@ -1,0 +1,8 @@
+"""Run every benchmark but the soak. Each module also runs alone."""
+
+import subprocess
+import sys
+
+for name in ("peers", "commands", "gradebook", "pages", "student"):
+    print(f"\n== {name}", flush=True)
+    subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)
