@@ -47,6 +47,8 @@ def grade(
     """
     from autograder.gradebook.grading import Request, grade_class
     from autograder.gradebook.summary import print_summary
+    from autograder.reports import write_pages
+    from autograder.reports import write_pages
 
     request = Request(
         assignment=assignment,
@@ -61,7 +63,7 @@ def grade(
         replace=replace,
         unconfined=unconfined,
     )
-    outcome = grade_class(request)
+    outcome = grade_class(request, write_pages)
     print_summary(outcome, out, preview=preview)
     if outcome.faults:
         raise typer.Exit(1)

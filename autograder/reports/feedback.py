@@ -1,0 +1,92 @@
+"""One student's page for one assignment: as they see it, and as staff do."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from decimal import Decimal
+
+from autograder.data.results import CheckResult, Evidence, Place, QuestionResult, Result
+from autograder.gradebook.book import Book, Entry
+from autograder.reports.rendering import render
+
+# All that the template may know of an entry. The rest can name other students, or hold the
+# instructor's own words.
+_SHOWN = "status", "score", "maximum", "raw", "manual", "penalty", "overridden", "lateness"
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Checks of one question that fail for the same reason, so that it is given once."""
+
+    reason: str
+    hint: str
+    checks: list[CheckResult]  # none if they are all of the question's, and it never ran
+    cases: list[tuple[str, Evidence]]  # each under its check's title, the most telling first
+    place: Place | None  # None if the problem before this one shows it
+
+
+@dataclass(frozen=True)
+class Section:
+    question: QuestionResult
+    score: Decimal
+    maximum: Decimal
+    problems: list[Problem]
+    passed: list[CheckResult]
+
+
+def student_page(book: Book, entry: Entry, result: Result | None) -> bytes:
+    return _page(book, entry, result and result.for_student(), staff=None)
+
+
+def staff_page(book: Book, entry: Entry, result: Result | None) -> bytes:
+    return _page(book, entry, result, staff=entry)
+
+
+def _page(book: Book, entry: Entry, result: Result | None, staff: Entry | None) -> bytes:
+    return render(
+        "feedback",
+        course=book.title,
+        title=book.outlines[entry.assignment].title,
+        student=str(entry.student),
+        extended=any(row.extension for row in entry.adjustments),
+        outdated=entry.outdated,
+        result=result,
+        sections=[_section(question) for question in result.questions] if result else [],
+        staff=staff,
+        **{field: getattr(entry, field) for field in _SHOWN},
+    )
+
+
+def _section(question: QuestionResult) -> Section:
+    alike = defaultdict(list)
+    for check in question.checks:
+        if failure := check.failure:
+            # A named mistake says more than a judge's guess.
+            alike[failure.reason, "" if question.hint else failure.hint, failure.place].append(
+                check
+            )
+    problems, hints, places = [], set(), set()
+    for (reason, hint, place), checks in alike.items():
+        never_ran = len(checks) == len(question.checks) and all(
+            failure.kind in ("not attempted", "syntax") for failure in question.failures
+        )
+        problems.append(
+            Problem(
+                reason,
+                "" if hint in hints else hint,
+                [] if never_ran else checks,
+                _cases(checks),
+                None if place in places else place,
+            )
+        )
+        hints.add(hint)
+        places.add(place)
+    passed = [check for check in question.checks if not check.failure]
+    return Section(question, question.score, question.maximum, problems, passed)
+
+
+def _cases(checks: list[CheckResult]) -> list[tuple[str, Evidence]]:
+    titles: dict[Evidence, str] = {}
+    for check in checks:
+        if check.failure and check.failure.evidence:
+            titles.setdefault(check.failure.evidence, check.title)
+    return [(titles[case], case) for case in sorted(titles, key=lambda case: not case.picture)]
