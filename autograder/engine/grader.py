@@ -64,15 +64,18 @@ class Grader(Marker):
         replaced = [other for other in called if sheet.fails(other)]
         if not any(outcome.kind == "timeout" for outcome in own.values()):
             replaced = replaced or called
-        if not replaced:
-            return own, ()
         limits = self.plan.limits
+        if not replaced or sheet.follow_through_spent >= limits.follow_through_seconds:
+            return own, ()
+        self._sharing.close()  # its worker may still hold much memory
         limits = replace(limits, call_seconds=limits.call_seconds * _RELAY_ALLOWANCE)
         reference = self._staff_code("reference", "")
         with contextlib.closing(StandIns(self.launcher, reference, limits)) as stand_ins:
             answers = {other.name: stand_ins.answering(other) for other in replaced}
             subject = sheet.subject(question, tuple(answers))
-            second = Attempt(self.launcher, question, subject, limits, answers).run()
+            attempt = Attempt(self.launcher, question, subject, limits, answers)
+            second = attempt.run()
+        sheet.follow_through_spent += attempt.spent + stand_ins.spent
         # On a tie, the second run shows this question's own fault without the earlier one's.
         gain = score(question, second) - score(question, own)
         if stand_ins.used and (gain > 0 or (gain == 0 and any(map(sheet.fails, replaced)))):

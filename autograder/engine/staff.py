@@ -5,12 +5,13 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from autograder.authoring.values import holds_only_numbers
 from autograder.course import Assignment
 from autograder.data.messages import Open
 from autograder.data.program import MAIN, Statement
-from autograder.data.settings import Limits
+from autograder.data.settings import MIN_MEMORY_MB, Limits
 from autograder.marking.attempt import open_worker
 from autograder.marking.plan import Question
 from autograder.marking.subject import Subject
@@ -43,20 +44,34 @@ def _imported_packages(source: bytes) -> set[str]:
     return {name.partition(".")[0] for name in names}
 
 
+def stand_in_memory_mb(limits: Limits) -> int:
+    return max(MIN_MEMORY_MB, limits.memory_mb // 3)
+
+
 class StandIns:
-    """The reference's answers to earlier questions, from a worker of their own."""
+    """The reference's answers to earlier questions, from a worker of their own.
+
+    They share one question's time, and get less memory, since the student's worker holds its own.
+    """
 
     def __init__(self, launcher: Launcher, reference: Subject, limits: Limits) -> None:
-        self._launcher, self._reference, self._limits = launcher, reference, limits
+        self._launcher, self._reference = launcher, reference
+        self._limits = replace(limits, memory_mb=stand_in_memory_mb(limits))
         self._worker: Worker | None = None
+        self._spent_by_ended = 0.0
         self.used: set[str] = set()
+
+    @property
+    def spent(self) -> float:
+        return self._spent_by_ended + (self._worker.meter.spent if self._worker else 0)
 
     def answering(self, question: Question) -> Callable[..., Any]:
         def stand_in(*args: Any, **kwargs: Any) -> Any:
             self.used.add(question.name)
             if not (self._worker and self._worker.alive):
+                self._spent_by_ended, self._worker = self.spent, None
                 self._worker = open_worker(self._launcher, self._reference, self._limits)
-                self._worker.meter.start(self._limits.question_seconds)
+                self._worker.meter.start(self._limits.question_seconds - self._spent_by_ended)
             # The student's own function may have taken lists where the reference takes arrays.
             arrays = [
                 _as_array(value) if wanted else value

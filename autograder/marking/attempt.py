@@ -1,5 +1,6 @@
 """Run one question's cases in a worker."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -21,10 +22,12 @@ _FATAL = ("timeout", "crashed", "too much")
 _NOT_RUN = Outcome("not run", "Not run, because an earlier check ended this question.")
 
 
-def open_worker(launcher: Launcher, subject: Subject, limits: Limits) -> Worker:
+def open_worker(
+    launcher: Launcher, subject: Subject, limits: Limits, seconds_left: float = math.inf
+) -> Worker:
     """A worker that has run the subject's top-level code. It may raise `Ended`."""
     worker = Worker(launcher.start(subject.packages, limits.memory_mb))
-    _open(worker, subject, limits.call_seconds + IMPORT_SECONDS)
+    _open(worker, subject, min(limits.call_seconds + IMPORT_SECONDS, seconds_left))
     return worker
 
 
@@ -54,6 +57,10 @@ class Attempt:
         self._call_seconds = limits.call_seconds
         self._seconds_left = limits.question_seconds
         self._drawings: dict[bytes, Drawing] = {}
+
+    @property
+    def spent(self) -> float:
+        return self._limits.question_seconds - self._seconds_left
 
     def run(self, keep: Callable[[Worker], None] = Worker.close) -> dict[Case, Outcome]:
         """Every case, in a fresh worker. If it lives to the end, `keep` takes it over."""
@@ -101,10 +108,13 @@ class Attempt:
     def _try(self, case: Case) -> Outcome:
         if not self._worker:
             try:
-                self._worker = open_worker(self._launcher, self._subject, self._limits)
+                self._worker = open_worker(
+                    self._launcher, self._subject, self._limits, self._seconds_left
+                )
             except Ended as ended:
+                outcome = self._explain_end(ended, self._limits.call_seconds + IMPORT_SECONDS)
                 self._seconds_left = 0
-                return self._subject.explain_end(ended, self._limits.call_seconds + IMPORT_SECONDS)
+                return outcome
             self._worker.stand_ins = self._stand_ins
             self._seconds_left -= self._worker.meter.spent
         worker = self._worker
@@ -127,11 +137,7 @@ class Attempt:
         except Wrong as wrong:
             return from_wrong(wrong)
         except Ended as ended:
-            outcome = self._subject.explain_end(ended, self._call_seconds)
-            if ended.cause == "timeout" and self._seconds_left < self._call_seconds:
-                budget = self._limits.question_seconds
-                return replace(outcome, reason=f"Its calls together took over {budget:g} s.")
-            return outcome
+            return self._explain_end(ended, self._call_seconds)
         outcome = from_wrong(spies.objection) if spies.objection else judge(case, got, spies.calls)
         if outcome.kind is None and changed:
             reason = f"The answer is right, but the function changed its argument {changed[0]}."
@@ -140,6 +146,13 @@ class Attempt:
         if outcome.kind is None and case.check.loop_free and self._subject.slice.loop:
             reason = "The answer is right, but it is computed with a Python loop."
             return Outcome("loop", reason, place=self._subject.slice.loop, value=got)
+        return outcome
+
+    def _explain_end(self, ended: Ended, seconds: float) -> Outcome:
+        outcome = self._subject.explain_end(ended, seconds)
+        if ended.cause == "timeout" and self._seconds_left < seconds:
+            budget = self._limits.question_seconds
+            return replace(outcome, reason=f"Its calls together took over {budget:g} s.")
         return outcome
 
     def _drive(self, worker: Worker, case: Case, spies: Spies, changed: list[str]) -> Any:

@@ -77,6 +77,7 @@ class Sheet:
     def __init__(self, marker: Marker, program: Program) -> None:
         self.marker = marker
         self.program = program
+        self.follow_through_spent = 0.0
         self._own: dict[Question, Outcomes] = {}
         self._functions: dict[Question, list[str]] = {}
 
