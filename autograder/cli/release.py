@@ -19,7 +19,7 @@ def release(
     from autograder.audit.table import describe
     from autograder.course import find_course
     from autograder.gradebook.files import write_atomically
-    from autograder.release import handout
+    from autograder.release import autograder_zip, handout
     from autograder.student.archive import zipped
 
     found = find_course(course)
@@ -31,7 +31,10 @@ def release(
 
     # Everything is built before anything is written.
     files = handout.build(chosen, unconfined)
-    zips = {"handout": {f"{assignment}/{name}": data for name, data in files.items()}}
+    zips = {
+        "handout": {f"{assignment}/{name}": data for name, data in files.items()},
+        "autograder": autograder_zip.build(chosen),
+    }
     for kind, contents in zips.items():
         path = out / f"{assignment}-{kind}.zip"
         write_atomically(path, zipped(contents))

@@ -1,6 +1,7 @@
 """All that a student is given, always built from the assignment's sources."""
 
 import importlib.metadata
+from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
@@ -68,7 +69,7 @@ def build(assignment: Assignment, unconfined: bool = False) -> dict[str, bytes]:
         "experiment.py": text.source(assignment, "experiment.py"),
     }
     files = {name: content.encode() for name, content in texts.items() if content}
-    files |= checks | _package()
+    files |= checks | package(STUDENT_SIDE)
     if clashes := sorted(files.keys() & assignment.provided.keys()):
         raise UserError(f"rename files/{clashes[0]}: the handout has a file of that name")
     files |= assignment.provided
@@ -117,14 +118,20 @@ def _template(assignment: Assignment, name: str) -> str:
     return next(filter(Path.is_file, paths)).read_text("utf-8-sig", errors="replace")
 
 
-def _requirements(assignment: Assignment) -> str:
+def allowed_distributions(assignment: Assignment) -> list[str]:
+    """The course's extra packages, as pip names them."""
     allowed = assignment.rules.allowed
     names = importlib.metadata.packages_distributions() if allowed else {}
-    extras = [names.get(package, [package])[0] for package in allowed]
+    return [names.get(name, [name])[0] for name in allowed]
+
+
+def _requirements(assignment: Assignment) -> str:
+    extras = allowed_distributions(assignment)
     return "\n".join([_template(assignment, "requirements.txt").rstrip(), *extras, ""])
 
 
-def _package() -> dict[str, bytes]:
+def package(layers: Iterable[str]) -> dict[str, bytes]:
+    """The source of these parts of the framework."""
     home = Path(autograder.__file__).parent
-    paths = [home / "__init__.py", *(p for s in STUDENT_SIDE for p in (home / s).rglob("*.py"))]
+    paths = [home / "__init__.py", *(p for s in layers for p in (home / s).rglob("*.py"))]
     return {path.relative_to(home.parent).as_posix(): path.read_bytes() for path in paths}

@@ -1,0 +1,1 @@
+"""Grade one submission for another system: Otter or Gradescope."""

@@ -1,0 +1,98 @@
+"""A student's result as each host wants it: the public part at once, the rest once published."""
+
+import html
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any
+
+from msgspec.structs import replace
+
+from autograder.data.results import QuestionResult, Result, format_points
+from autograder.marking.text import explain, explain_question, printable
+
+Json = dict[str, Any]
+
+
+def for_gradescope(result: Result) -> Json:
+    """The content of results.json."""
+    tests = [
+        {
+            "name": f"{part.name} ({'public' if public else 'hidden'})",
+            "number": f"{number}.{1 if public else 2}",
+            "score": float(part.score),
+            "max_score": float(part.maximum),
+            "status": "failed" if part.failures else "passed",
+            "output": "\n".join(explain_question(part)) if part.failures else "All checks passed.",
+            "visibility": "visible" if public else "after_published",
+            "tags": [part.name],
+        }
+        for number, question in enumerate(result.questions, 1)
+        for public, part in _parts(question)
+    ]
+    return {
+        "score": float(sum(question.score for question in result.questions)),
+        "output": _overview(result),
+        "output_format": "text",
+        "test_output_format": "text",
+        "test_name_format": "text",
+        "stdout_visibility": "hidden",
+        "extra_data": {"status": result.status},
+        "tests": tests,
+    }
+
+
+def for_otter(result: Result) -> Json:
+    """What Otter reads from graders in other languages: a file per question, a case per check."""
+    files = [
+        {"filename": question.name, "test_case_results": list(_otter_cases(question))}
+        for question in result.questions
+    ]
+    # Otter names no format for this text, and Gradescope's default is HTML.
+    return {"output": html.escape(_overview(result), quote=False), "test_file_results": files}
+
+
+def _otter_cases(question: QuestionResult) -> Iterator[Json]:
+    for public, part in _parts(question):
+        for check in part.checks:
+            yield {
+                "test_case": {
+                    "name": check.title,
+                    "code": "",
+                    "hidden": not public,
+                    "points": float(check.points),
+                    "success_message": None,
+                    "failure_message": None,
+                },
+                "passed": not check.failure,
+                "error": explain(part, check) if check.failure else "Passed.",
+            }
+
+
+def _parts(question: QuestionResult) -> Iterator[tuple[bool, QuestionResult]]:
+    """The public checks and the hidden ones. Remarks wait, as they may tell how the latter went."""
+    for public in (True, False):
+        if checks := tuple(check for check in question.checks if check.public == public):
+            remarks = () if public else question.remarks
+            yield public, replace(question, checks=checks, remarks=remarks)
+
+
+def _overview(result: Result) -> str:
+    """Gradescope hides the total until publishing, so the public score is spelt out."""
+    checks = [check for question in result.questions for check in question.checks]
+    earned, public, hidden = (
+        format_points(sum((check.points for check in some), Decimal(0)))
+        for some in (
+            [check for check in checks if check.public and not check.failure],
+            [check for check in checks if check.public],
+            [check for check in checks if not check.public],
+        )
+    )
+    lines = [
+        f"Graded {result.file}."
+        if result.status == "graded"
+        else f"Nothing to grade ({result.status}). {result.message}",
+        f"Public checks: {earned}/{public} points.",
+        f"Hidden checks are worth {hidden} more, and are shown once grades are published.",
+        *(f"Note: {note}" for note in result.notes),
+    ]
+    return printable("\n".join(lines))

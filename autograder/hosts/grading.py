@@ -1,0 +1,55 @@
+"""Grade the submission in a folder that is laid out as Gradescope and Otter do it."""
+
+import os
+import stat
+import sys
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from autograder.course import Assignment
+from autograder.data.results import CheckResult, Failure, QuestionResult, Result
+from autograder.engine.grader import open_grader
+from autograder.hosts import released
+from autograder.intake import Refused, read_files
+from autograder.sandbox.reach import find_reach
+
+# The metadata holds the previous submission's results, hidden ones too.
+_SECRETS = ("source", "submission", "results", "submission_metadata.json")
+
+
+def grade(folder: Path) -> Result:
+    """A result that lists every check. A fault of the grader's is raised."""
+    assignment = released.unpack(folder / "source")
+    try:
+        files = read_files(folder / "submission")
+    except Refused as refusal:
+        return _with_no_points(Result("refused", str(refusal)), assignment)
+    secrets = [folder / name for name in _SECRETS]
+    if _only_modes_keep_secrets():
+        for path in map(Path, find_reach(secrets, assignment.rules.allowed).secrets):
+            path.chmod(path.stat().st_mode & stat.S_IRWXU)
+    with open_grader(assignment, secrets=secrets) as grader:
+        result = grader.mark(files)
+    return result if result.questions else _with_no_points(result, assignment)
+
+
+def _only_modes_keep_secrets() -> bool:
+    """Without Landlock, root confines a worker by making it another user."""
+    if sys.platform != "linux":
+        return False
+    from autograder.sandbox.linux import has_landlock
+
+    return os.geteuid() == 0 and not has_landlock()
+
+
+def _with_no_points(result: Result, assignment: Assignment) -> Result:
+    failure = Failure("not attempted", "Nothing to grade.")
+    questions = {name: list[CheckResult]() for name in assignment.references}
+    for checks, public in ((assignment.public_checks, True), (assignment.hidden_checks, False)):
+        for check in checks:
+            failed = CheckResult(check.name, check.text, check.points, public, failure)
+            questions[check.question].append(failed)
+    return replace(
+        result, questions=tuple(QuestionResult(name, (*each,)) for name, each in questions.items())
+    )
