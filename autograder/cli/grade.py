@@ -48,7 +48,6 @@ def grade(
     from autograder.gradebook.grading import Request, grade_class
     from autograder.gradebook.summary import print_summary
     from autograder.reports import write_pages
-    from autograder.reports import write_pages
 
     request = Request(
         assignment=assignment,

@@ -21,7 +21,7 @@ from autograder.gradebook.tables import write_tables
 from autograder.gradebook.term import course_of, remember_course
 from autograder.intake import read_class
 
-_OUTPUTS = ("gradebook.csv", "report.html", "feedback")
+_OUTPUTS = ("gradebook.csv", "report.html", "feedback", "staff")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -41,6 +41,7 @@ def test_the_summary_lists_trouble_and_obeys_no_escapes(term):
     download = term.download({"bo": OTHER, "eve": RIGHT, "notes.txt": "hello"})
     run = term.command("grade", "sums", download, "--roster", roster, "--course", term.course)
     assert run.exit_code == 0
+    assert (term.out / "feedback/sums/bo.html").exists() and (term.out / "report.html").exists()
     assert r"ada ([bold]Ada\x1b[2J): Missing." in run.output
     for expected in ["bo (Bo): Wrong assignment", "eve: Matches nobody", "notes.txt does not"]:
         assert expected in run.output
