@@ -1,4 +1,4 @@
-"""Grade 1,000 submissions of every kind twice, once on a busy machine. Nothing may differ or stay."""
+"""Grade 1,000 submissions of every kind twice, once while busy. Nothing may differ or stay."""
 
 import json
 import os

@@ -34,7 +34,7 @@ class Malformed(Exception):
     """These bytes are no message."""
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class Opaque:
     """Stands for an object that is not plain data. Only its type's name crossed."""
 
@@ -53,7 +53,7 @@ def encode(value: object, export: Callable[[object], int | None] = lambda _: Non
     return b"".join([len(tree).to_bytes(4, "big"), tree, *writer.buffers])
 
 
-def decode(data: bytes, remote: Callable[[int], object] | None = None) -> Any:
+def decode(data: bytes, remote: Callable[[int, str], object] | None = None) -> Any:
     """`remote` turns a handle into a proxy. Without it, handles become `Opaque`."""
     size = int.from_bytes(data[:4], "big")
     if size > MAX_TREE_BYTES:
@@ -127,7 +127,7 @@ class _Writer:
 
 
 class _Reader:
-    def __init__(self, buffer: memoryview, remote: Callable[[int], object] | None) -> None:
+    def __init__(self, buffer: memoryview, remote: Callable[[int, str], object] | None) -> None:
         self.buffer = buffer
         self.remote = remote
 
@@ -145,7 +145,7 @@ class _Reader:
         if tag == "object":
             name, handle = parts
             if self.remote and type(handle) is int:
-                return self.remote(handle)
+                return self.remote(handle, str(name)[:60])
             return Opaque(str(name)[:60])
         if tag in ("set", "frozenset", "dict") and len(parts) > MAX_KEYS:
             raise ValueError("too many keys")

@@ -1,5 +1,6 @@
 """Calls across the wall. Either side may call the other while it waits for an answer."""
 
+import functools
 from abc import ABC, abstractmethod
 from typing import Any
 
@@ -7,12 +8,15 @@ from autograder.data import codec
 from autograder.data.messages import Call, Message, Raised, Returned
 
 
-class Remote:
+class Remote(codec.Opaque):
     """A function or object that lives on the other side."""
 
-    def __init__(self, peer: "Peer", target: str | int) -> None:
+    def __init__(self, peer: "Peer", target: str | int, type_name: str = "function") -> None:
+        super().__init__(type_name)
         self._peer = peer
         self._target = target
+
+    __eq__, __hash__ = object.__eq__, object.__hash__
 
     def __call__(self, *args: object, **kwargs: object) -> Any:
         return self._peer.use(Call(self._target, self._peer.encode((args, kwargs))))
@@ -54,7 +58,7 @@ class Peer(ABC):
         return codec.encode(value, self._export)
 
     def decode(self, data: bytes) -> Any:
-        return codec.decode(data, lambda handle: Remote(self, handle))
+        return codec.decode(data, functools.partial(Remote, self))
 
     def _export(self, value: object) -> int | None:
         if not self.is_shared(value):
