@@ -15,7 +15,7 @@ _SPELLINGS = {
     r"\\dots(?![a-z])": r"\\ldots",
     r"(\\[dt]?frac|\\binom) *(\d) *(\d)": r"\1{\2}{\3}",
     r"([_^]|\\sqrt *)(\d)": r"\1{\2}",
-    r"(\\(hat|bar|tilde|vec)( +\w|\{\w\}))(?=[_^])": r"{\1}",
+    r"(\\(hat|bar|tilde|vec)( +\w|\{\w\}))(?=[_^])": r"\1{}",
 }
 _PAGE = """\
 <!doctype html>

@@ -16,7 +16,9 @@ CODE = (".py", ".ipynb")
 PACKAGES = ("numpy", "scipy", "matplotlib", "msgspec", "psutil", "charset_normalizer")
 
 _NOT_WORK = re.compile(
-    r"autograder|checks|tests|(conftest|experiment|hand_in)\.py|(.*/)?(\.|__pycache__).*|.*\.zip"
+    r"autograder|checks|tests|(conftest|experiment|hand_in)\.py"
+    r"|README\.md|handout\.html|pytest\.ini|requirements\.txt"
+    r"|(.*/)?(\.|__pycache__).*|.*\.zip"
 )
 _MAX_DATA_BYTES = 10_000_000
 

@@ -9,7 +9,19 @@ import time
 import psutil
 import pytest
 
+from autograder.engine.grader import Grader
 from autograder.worker.spawn import Spawner
+from tests.support import grade, grader, reference, scores
+
+
+def test_spawned_workers_give_the_scores_that_forked_ones_give():
+    """Grading on macOS takes this path, follow-through included."""
+    work = reference().replace("b > 0, 1, -1", "b >= 0, 1, -1").partition("def update")[0]
+    spawned = Grader(grader().assignment, grader().plan, Spawner(reuse=False), pictures=False)
+    with contextlib.closing(spawned):
+        result = spawned.mark({"perceptron.py": work.encode()})
+    assert result.questions[1].stood_in == ("predict",)
+    assert scores(result) == scores(grade(work))
 
 
 def test_a_worker_is_reused_unless_it_has_died():
