@@ -4,7 +4,7 @@ import pytest
 
 from autograder.intake import read_files
 from autograder.student.archive import zipped
-from tests.student.desk import fill_in, handout_files, lay_out, run, unzip
+from tests.student.desk import fill_in, handout_files, lay_out, run, slow, unzip
 from tests.support import grade, lost, reference
 
 RIGHT = reference()
@@ -74,6 +74,7 @@ def test_the_whole_folder_zipped_is_graded_rightly(work, tmp_path):
     assert not result.attention
 
 
+@slow
 def test_otters_own_export_is_graded(tmp_path):
     folder = unzip(tmp_path)
     fill_in(folder / "perceptron.ipynb", RIGHT)
