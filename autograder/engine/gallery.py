@@ -2,7 +2,10 @@
 
 import functools
 import io
-from collections.abc import Iterable
+import pickle
+import threading
+import warnings
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from autograder.authoring.checks import Picture, call_by_name
@@ -11,6 +14,22 @@ from autograder.data.drawing import Drawing
 from autograder.marking.plan import Case, Question
 
 _MAX_ANSWER_BYTES = 100_000
+_TICKS = 5
+_BRUSH = threading.Lock()  # a cluster's threads share the canvas
+_STYLE: dict[Any, Any] = {
+    "axes.titlesize": "medium",
+    "xtick.labelsize": "small",
+    "ytick.labelsize": "small",
+    "axes.titley": 1.0,  # or it is searched for
+    "axes.edgecolor": "#c5ccd8",
+    "legend.edgecolor": "#e2e6ed",
+    "xtick.bottom": False,
+    "ytick.left": False,
+    "xtick.major.size": 0,
+    "ytick.major.size": 0,
+    "xtick.color": "#5b6577",
+    "ytick.color": "#5b6577",
+}
 
 
 class Gallery:
@@ -26,21 +45,46 @@ class Gallery:
         return self._render(question, case, answer) if len(answer) <= _MAX_ANSWER_BYTES else b""
 
     def _render_afresh(self, question: Question, case: Case, answer: bytes) -> bytes:
-        from matplotlib.figure import Figure
-
         got = codec.decode(answer)
-        figure = Figure(figsize=(4.8, 3.4))
-        axes = figure.add_axes((0.12, 0.13, 0.85, 0.78))
-        png = io.BytesIO()
+        paint = functools.partial(
+            call_by_name,
+            self._pictures[question.name].function,
+            case.arguments,
+            got=Drawing.from_plain(got) if question.draws else got,
+            expected=case.expected,
+        )
         try:
-            call_by_name(
-                self._pictures[question.name].function,
-                case.arguments,
-                ax=axes,
-                got=Drawing.from_plain(got) if question.draws else got,
-                expected=case.expected,
-            )
-            figure.savefig(png, dpi=100)
+            return _to_png(paint)
         except Exception:  # a wrong answer may be impossible to draw, and that costs nobody
             return b""
-        return png.getvalue()
+
+
+def _to_png(paint: Callable[..., object]) -> bytes:
+    from matplotlib import rc_context
+
+    with _BRUSH, rc_context(_STYLE), warnings.catch_warnings(action="ignore"):
+        canvas, blank = _easel()
+        canvas.figure = pickle.loads(blank)
+        canvas.figure.set_canvas(canvas)
+        paint(ax=canvas.figure.axes[0])
+        canvas.print_png(png := io.BytesIO(), pil_kwargs={"compress_level": 3})
+    return png.getvalue()
+
+
+@functools.cache
+def _easel() -> tuple[Any, bytes]:
+    """A canvas, which remembers the text that it has measured, and a pickled blank figure.
+
+    Making axes and ticks is half a picture's cost. Copying them is quick, and unlike clearing
+    them it leaves nothing of the picture before.
+    """
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(4.8, 3.4), dpi=100)
+    axes = figure.add_axes((0.12, 0.13, 0.85, 0.78))
+    axes.locator_params(nbins=_TICKS, steps=[1, 2, 5, 10], prune="both")
+    for axis, label in ((axes.xaxis, (0.5, -0.09)), (axes.yaxis, (-0.09, 0.5))):
+        axis.get_major_ticks(_TICKS)
+        axis.set_label_coords(*label)
+    return FigureCanvasAgg(), pickle.dumps(figure)

@@ -10,7 +10,7 @@ from autograder.data.results import CheckResult, QuestionResult
 from autograder.gradebook.book import Book, Entry
 from autograder.reports.gist import Gist, Slip, is_unexplained
 
-_BINS = 10
+_BINS = 20
 _SUSPECT_RATE = 0.2  # a check that no more pass may itself be wrong
 _SUSPECT_AMONG = 5  # fewer students than this prove nothing
 _EXAMPLES = 12
@@ -23,7 +23,7 @@ class Scores:
     mean: float
     median: float
     full: int
-    bins: list[int]  # by tenths of the maximum; the last includes it
+    bins: list[int]  # by twentieths of the maximum; the last includes it
 
 
 @dataclass(frozen=True)
