@@ -6,7 +6,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 from cross_validation import cross_val_error, k_fold, select_and_test, split
 
-SEED = 1
+SEED = 0
 rng = np.random.default_rng(SEED)
 inputs = rng.uniform(-3, 3, (80, 1))
 targets = np.sin(3 * inputs[:, 0]) + rng.normal(0, 0.3, 80)

@@ -51,13 +51,17 @@ def rectangle_realizes(X, y):
 
 
 def halfspace_realizes(X, y):
-    rows = [[int(label) * Fraction(float(v)) for v in [*row, 1]] for row, label in zip(X, y)]
-    while rows and rows[0]:
-        above = [[v / row[0] for v in row[1:]] for row in rows if row[0] > 0]
-        below = [[v / -row[0] for v in row[1:]] for row in rows if row[0] < 0]
-        rows = [row[1:] for row in rows if row[0] == 0]
-        rows += [[a + b for a, b in zip(one, other)] for one in above for other in below]
-        rows = list({tuple(v / (max(map(abs, row)) or 1) for v in row) for row in rows})
+    rows = {
+        frozenset([i]): [int(y[i]) * Fraction(float(v)) for v in [*X[i], 1]] for i in range(len(X))
+    }
+    for j in range(len(X[0]) + 1):
+        above = [(sources, row) for sources, row in rows.items() if row[j] > 0]
+        below = [(sources, row) for sources, row in rows.items() if row[j] < 0]
+        rows = {sources: row for sources, row in rows.items() if row[j] == 0}
+        for mine, one in above:
+            for theirs, other in below:
+                if len(mine | theirs) <= j + 2:  # a row made of more adds nothing (Chernikov)
+                    rows[mine | theirs] = [b * one[j] - a * other[j] for a, b in zip(one, other)]
     return not rows  # each row that is left says 0 > 0
 
 
