@@ -11,6 +11,7 @@ EXPECTED = dict(color="tab:green", linewidth=4, alpha=0.35)
 def frame(ax, X, title):
     low, high = X.min(axis=0) - 1.5, X.max(axis=0) + 1.5
     ax.set(title=title, xlim=(low[0], high[0]), ylim=(low[1], high[1]))
+    ax.locator_params(nbins=3)  # ticks are most of the time that drawing takes
 
 
 def draw_lines(ax, w, b, label, scores=(0, -1, 1), **style):

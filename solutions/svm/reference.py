@@ -109,7 +109,7 @@ def _solve_dual(K: np.ndarray, y: np.ndarray, C: float) -> tuple[np.ndarray, flo
     """Sequential minimal optimisation, always on the pair that disagrees most about b."""
     beta = np.zeros(len(y))  # alpha·y, so that the sum stays 0 if one rises as another falls
     low, high = np.minimum(0, C * y), np.maximum(0, C * y)
-    while True:
+    for _ in range(50_000):
         b = y - K @ beta  # for each row, the bias that would put it exactly on its margin
         i = np.where(beta < high, b, -np.inf).argmax()
         j = np.where(beta > low, b, np.inf).argmin()
@@ -119,3 +119,4 @@ def _solve_dual(K: np.ndarray, y: np.ndarray, C: float) -> tuple[np.ndarray, flo
         step = min((b[i] - b[j]) / curvature, high[i] - beta[i], beta[j] - low[j])
         beta[i] += step
         beta[j] -= step
+    raise ValueError("no solution found: is C huge, and the data not separable?")
