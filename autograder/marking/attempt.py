@@ -10,6 +10,7 @@ from autograder.data import codec
 from autograder.data.drawing import Drawing
 from autograder.data.messages import Call, Opened
 from autograder.data.settings import Limits
+from autograder.marking.evidence import Abridged
 from autograder.marking.outcome import Outcome, Spies, from_wrong, judge
 from autograder.marking.plan import Case, Question
 from autograder.marking.subject import Subject
@@ -18,6 +19,7 @@ from autograder.worker.peer import Remote
 from autograder.worker.process import Launcher
 
 IMPORT_SECONDS = 2.0  # on top of one call's time, for the top-level code that a question needs
+_KEPT_BYTES = 2 << 20  # of one question's answers, for hints and pictures
 _FATAL = ("timeout", "crashed", "too much")
 _NOT_RUN = Outcome("not run", "Not run, because an earlier check ended this question.")
 
@@ -56,6 +58,7 @@ class Attempt:
         self._worker: Worker | None = None
         self._call_seconds = limits.call_seconds
         self._seconds_left = limits.question_seconds
+        self._answer_bytes = 0
         self._drawings: dict[bytes, Drawing] = {}
 
     @property
@@ -118,10 +121,13 @@ class Attempt:
             self._worker.stand_ins = self._stand_ins
             self._seconds_left -= self._worker.meter.spent
         worker = self._worker
-        worker.printed = ""
+        worker.printed, worker.answer_bytes = "", 0
         worker.meter.start(min(self._call_seconds, self._seconds_left))
         outcome = self._ask(worker, case)
         self._seconds_left -= worker.meter.spent
+        self._answer_bytes += worker.answer_bytes
+        if outcome.answered and self._answer_bytes > _KEPT_BYTES:
+            outcome = replace(outcome, value=Abridged(outcome.value))
         return replace(outcome, printed=worker.printed) if outcome.kind else outcome
 
     def _ask(self, worker: Worker, case: Case) -> Outcome:

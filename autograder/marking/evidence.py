@@ -22,6 +22,16 @@ _MAX_LENGTH = 1500
 _INLINE_LENGTH = 16
 
 
+class Abridged:
+    """All that is kept of an answer too large to hold on to: the way it is shown."""
+
+    def __init__(self, answer: Any) -> None:
+        self._text = show(answer)[:_MAX_LENGTH]
+
+    def __repr__(self) -> str:
+        return self._text
+
+
 def gather(question: Question, case: Case, outcome: Outcome, picture: bytes) -> Evidence:
     has_answer = "expected" in parameters(case.check.judge) and not question.draws
     return Evidence(

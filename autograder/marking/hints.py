@@ -9,6 +9,7 @@ import numpy as np
 from autograder.authoring.judges import compare
 from autograder.authoring.values import Wrong
 from autograder.data.drawing import Drawing
+from autograder.marking.evidence import Abridged
 from autograder.marking.outcome import Outcome
 from autograder.marking.plan import Case
 
@@ -38,7 +39,8 @@ class Known:
     def _is_same(self, mine: tuple[str, Any] | None, theirs: tuple[str, Any] | None) -> bool:
         if mine is None or theirs is None:
             return mine is theirs
-        if mine[0] != theirs[0] or isinstance(theirs[1], Drawing):  # a plot's judge gives its hints
+        # A plot's judge gives its own hints.
+        if mine[0] != theirs[0] or isinstance(theirs[1], (Drawing, Abridged)):
             return False
         try:
             with np.errstate(all="ignore"):

@@ -141,7 +141,8 @@ class Sheet:
             if failed := [case for case in cases if outcomes[case].kind]:
                 case = min(failed, key=lambda c: (outcomes[c].kind == "not run", len(c.encoded)))
                 outcome, picture = outcomes[case], b""
-                if case.public and outcome.kind == "value" and not is_drawn:
+                is_whole = not isinstance(outcome.value, evidence.Abridged)
+                if case.public and outcome.kind == "value" and is_whole and not is_drawn:
                     picture = self.marker.draw(question, case, outcome.value)
                     is_drawn = bool(picture)
                 failure = self._describe(question, case, outcome, picture)

@@ -49,6 +49,7 @@ class Worker(Peer):
         self.stand_ins: Mapping[str, Callable[..., Any]] = {}
         self.callback_bytes = 0  # the most that it may pass to one of the judge's own functions
         self.printed = ""
+        self.answer_bytes = 0  # of what it has returned
         self.changed: list[int] | None = None  # if a list, it collects the arguments changed
         self._inbox = bytearray()
         self._nesting = 0
@@ -122,6 +123,7 @@ class Worker(Peer):
         self.printed = reply.printed or self.printed
         if isinstance(reply, Raised):
             raise Threw(reply)
+        self.answer_bytes += len(reply.value)
         return reply
 
     def use(self, call: Call) -> Any:
