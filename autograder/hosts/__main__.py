@@ -24,8 +24,7 @@ def main(host: str, folder: str) -> None:
         sys.exit(f"error: {error}")
     for doubt in result.attention:
         print(f"For the instructor: {printable(doubt)}", file=sys.stderr)
-    text = json.dumps(_FORMATS[host](result.for_student()), indent=1, ensure_ascii=False)
-    sys.stdout.buffer.write(text.encode(errors="replace"))  # a file's name need not be Unicode
+    print(json.dumps(_FORMATS[host](result.for_student()), indent=1))
 
 
 if __name__ == "__main__":
