@@ -5,17 +5,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from autograder.authoring.values import Wrong
-from autograder.data import codec
-from autograder.data.drawing import Drawing
-from autograder.data.messages import Call, Opened
+from autograder.data.messages import Opened
 from autograder.data.settings import Limits
 from autograder.marking.evidence import Abridged
-from autograder.marking.outcome import Outcome, Spies, from_wrong, judge
+from autograder.marking.outcome import Outcome
 from autograder.marking.plan import Case, Question
 from autograder.marking.subject import Subject
-from autograder.worker.client import Ended, Threw, Worker
-from autograder.worker.peer import Remote
+from autograder.marking.trial import Trials
+from autograder.worker.client import Ended, Worker
 from autograder.worker.process import Launcher
 
 IMPORT_SECONDS = 2.0  # on top of one call's time, for the top-level code that a question needs
@@ -59,7 +56,7 @@ class Attempt:
         self._call_seconds = limits.call_seconds
         self._seconds_left = limits.question_seconds
         self._answer_bytes = 0
-        self._drawings: dict[bytes, Drawing] = {}
+        self._trials = Trials(question, subject)
 
     @property
     def spent(self) -> float:
@@ -123,36 +120,15 @@ class Attempt:
         worker = self._worker
         worker.printed, worker.answer_bytes = "", 0
         worker.meter.start(min(self._call_seconds, self._seconds_left))
-        outcome = self._ask(worker, case)
+        try:
+            outcome = self._trials.put(worker, case)
+        except Ended as ended:
+            outcome = self._explain_end(ended, self._call_seconds)
         self._seconds_left -= worker.meter.spent
         self._answer_bytes += worker.answer_bytes
         if outcome.answered and self._answer_bytes > _KEPT_BYTES:
             outcome = replace(outcome, value=Abridged(outcome.value))
         return replace(outcome, printed=worker.printed) if outcome.kind else outcome
-
-    def _ask(self, worker: Worker, case: Case) -> Outcome:
-        spies, changed = Spies(case), list[str]()
-        worker.exports.clear()  # another case's callbacks are out of reach
-        worker.callback_bytes = 8 * len(case.encoded) + 16_000
-        try:
-            got = self._drive(worker, case, spies, changed)
-        except Threw as threw:
-            if spies.objection:
-                return from_wrong(spies.objection)
-            return self._subject.explain_exception(threw.fault)
-        except Wrong as wrong:
-            return from_wrong(wrong)
-        except Ended as ended:
-            return self._explain_end(ended, self._call_seconds)
-        outcome = from_wrong(spies.objection) if spies.objection else judge(case, got, spies.calls)
-        if outcome.kind is None and changed:
-            reason = f"The answer is right, but the function changed its argument {changed[0]}."
-            hint = "Work on a copy: `+=`, `.sort()` and `a[i] = ...` change the caller's value."
-            return Outcome("changed arguments", reason, hint, value=got)
-        if outcome.kind is None and case.check.loop_free and self._subject.slice.loop:
-            reason = "The answer is right, but it is computed with a Python loop."
-            return Outcome("loop", reason, place=self._subject.slice.loop, value=got)
-        return outcome
 
     def _explain_end(self, ended: Ended, seconds: float) -> Outcome:
         outcome = self._subject.explain_end(ended, seconds)
@@ -160,38 +136,3 @@ class Attempt:
             budget = self._limits.question_seconds
             return replace(outcome, reason=f"Its calls together took over {budget:g} s.")
         return outcome
-
-    def _drive(self, worker: Worker, case: Case, spies: Spies, changed: list[str]) -> Any:
-        target, draws, watch = self._subject.target, self._question.draws, case.check.unchanged
-        if case.check.run:
-            return _run_script(worker, case, spies, target, changed)
-        # Drawing is slow, so checks that look at the same plot share it.
-        if draws and not watch and case.encoded in self._drawings:
-            return self._drawings[case.encoded]
-        arguments = worker.encode(case.split(spies.arguments)) if case.callbacks else case.encoded
-        reply = worker.fetch(Call(target, arguments, watch=watch, draws=draws))
-        if watch:
-            changed += [name for i, name in enumerate(case.parameters) if i in reply.changed]
-        try:
-            got = codec.decode(reply.value)
-            if draws:
-                got = self._drawings[case.encoded] = Drawing.from_plain(got)
-        except codec.Malformed:
-            worker.end()
-        return got
-
-
-def _run_script(worker: Worker, case: Case, spies: Spies, target: str, changed: list[str]) -> Any:
-    """The check's own `run` stays in the judge, and works the student's objects from afar."""
-    assert case.check.run
-    worker.changed = [] if case.check.unchanged else None
-    try:
-        got = codec.decode(codec.encode(case.check.run(Remote(worker, target), **spies.arguments)))
-    except (Threw, Wrong):
-        raise
-    except Exception as error:  # the same script ran on the reference, so the answer is at fault
-        raise Wrong(f"the check could not use what came back ({error})", kind="type") from None
-    finally:
-        changed += [f"number {position + 1}" for position in worker.changed or ()]
-        worker.changed = None
-    return got

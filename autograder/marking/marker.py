@@ -31,10 +31,7 @@ class Marker:
 
     def mark(self, files: dict[str, bytes]) -> Result:
         program = self.reader.read(files)
-        sheet = Sheet(self, program)
-        questions = (
-            tuple(map(sheet.mark, self.plan.questions)) if program.status == "graded" else ()
-        )
+        questions = Sheet(self, program).mark_all() if program.status == "graded" else ()
         return Result(
             program.status,
             program.message,
@@ -108,6 +105,12 @@ class Sheet:
 
     def fails(self, question: Question) -> bool:
         return any(outcome.kind for outcome in self.own(question).values())
+
+    def mark_all(self) -> tuple[QuestionResult, ...]:
+        questions = self.marker.plan.questions
+        for question in questions:  # before any second run, which would end a shared worker
+            self.own(question)
+        return tuple(map(self.mark, questions))
 
     def mark(self, question: Question) -> QuestionResult:
         outcomes = self.own(question)

@@ -30,6 +30,11 @@ class Case:
         return {name: value for name, value in self.arguments.items() if callable(value)}
 
     @cached_property
+    def verdicts(self) -> dict[bytes, Any]:
+        """The outcomes of answers that have been judged already."""
+        return {}
+
+    @cached_property
     def encoded(self) -> bytes:
         return codec.encode(self.split(self.arguments))
 

@@ -117,6 +117,8 @@ class Worker(Peer):
         return None
 
     def fetch(self, message: Message) -> Returned:
+        if isinstance(message, Call):
+            message.watch = self.changed is not None
         reply = self.request(message)
         if not isinstance(reply, (Returned, Raised)):
             self.end()
@@ -124,15 +126,13 @@ class Worker(Peer):
         if isinstance(reply, Raised):
             raise Threw(reply)
         self.answer_bytes += len(reply.value)
+        if self.changed is not None:
+            self.changed += reply.changed[:1]
         return reply
 
     def use(self, call: Call) -> Any:
-        call.watch = self.changed is not None
-        reply = self.fetch(call)
-        if self.changed is not None:
-            self.changed += [position for position in reply.changed[:1] if 0 <= position < 9]
         try:
-            return self.decode(reply.value)
+            return self.decode(self.fetch(call).value)
         except codec.Malformed:
             self.end()
 
