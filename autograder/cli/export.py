@@ -51,9 +51,10 @@ def export(
     course: CourseDir = None,
 ) -> None:
     """Fill in your LMS's own grade sheet, ready to upload."""
+    from autograder.gradebook.changes import find_changes, standings_of
     from autograder.gradebook.columns import Choices
     from autograder.gradebook.export import export_into, export_otter
-    from autograder.gradebook.tables import save
+    from autograder.gradebook.tables import save, write_tables
     from autograder.gradebook.term import open_book
     from autograder.gradebook.terminal import say, say_list
 
@@ -69,7 +70,18 @@ def export(
     with open_book(out, course) as (book, store):
         filled = export_into(book, lms, into, choices) if into else export_otter(book, choices)
         notices = save(store, target, filled.content)
+        last, now = store.standings(), standings_of(book)
+        moved = []
+        if now != last:  # the sheets and pages must agree with what is uploaded
+            from autograder.reports import write_pages
+
+            moved = find_changes(book, last, store.gradings())
+            notices += write_tables(store, book)
+            write_pages(out, book, book.assignments(assignment)[-1])
+            store.save_standings(now)
     say(*filled.done)
+    moves = (f"{move.entry.student}, {move.entry.assignment}: {move}" for move in moved)
+    say_list("Scores that moved", moves, most=None)
     say_list("Grades that this changes", filled.changed, most=None)
     say_list("Not exported", filled.skipped, most=None)
     say_list("Also", [*notices, *book.notices, *filled.notices], most=None)
