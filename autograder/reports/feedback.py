@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from decimal import Decimal
 
-from autograder.data.results import CheckResult, Evidence, Place, QuestionResult, Result
+from autograder.data.results import CheckResult, Evidence, Note, Place, QuestionResult, Result
 from autograder.gradebook.book import Book, Entry
 from autograder.reports.rendering import render
 
@@ -51,9 +51,16 @@ def _page(book: Book, entry: Entry, result: Result | None, staff: Entry | None) 
         outdated=entry.outdated,
         result=result,
         sections=[_section(question) for question in result.questions] if result else [],
+        notes=_notes(result) if result else [],
         staff=staff,
         **{field: getattr(entry, field) for field in _SHOWN},
     )
+
+
+def _notes(result: Result) -> list[Note]:
+    """Less the syntax errors that a question already shows."""
+    shown = {f.place for q in result.questions for f in q.failures if f.kind == "syntax"} - {None}
+    return [note for note in result.notes if note.place not in shown]
 
 
 def _section(question: QuestionResult) -> Section:

@@ -94,6 +94,7 @@ WORK = {
     "drawn": RIGHT.replace("a / 2", "a / 4"),
     f"markup/{MARKUP}.py": doubling(f"raise ValueError({MARKUP!r})"),
     "unfinished": "def half(a):\n    return a / 2\n",
+    "unparsed": RIGHT.replace("a / 2", "(a / 2"),
     "skeleton": "def double(a):\n    pass\n\n\ndef half(a):\n    pass\n",
     "refused/work.zip": "PK\x03\x04 cut short",
     "Alex Kim": RIGHT,

@@ -51,7 +51,7 @@ def test_only_the_check_that_nearly_everyone_fails_is_flagged(report):
         .filter(has_text="Halves")
         .all_inner_texts()
     )
-    assert "Halves two." in flagged and "17%" in flagged
+    assert "Halves two." in flagged and "16%" in flagged
 
 
 def test_mistakes_are_ranked_and_equal_outputs_grouped(report):

@@ -21,7 +21,7 @@ def test_staff_see_the_hidden_case_that_was_echoed(graded, student):
 
 
 def test_a_public_failure_shows_the_call_and_both_answers(graded):
-    assert "double(3) Got9 Expected6" in graded.text("triple0")
+    assert "double(3) Got9Expected6" in graded.text("triple0")
 
 
 def test_a_hidden_exception_shows_its_built_in_type_and_line(graded):
@@ -34,6 +34,7 @@ def test_what_checks_share_is_said_once(graded):
     assert graded.text("square1").count("You square it.") == 1
     assert graded.text("negative").count("Mind the sign.") == 1
     assert graded.text("raises").count("raise type(") == 1
+    assert graded.text("unparsed").count("return (a / 2") == 1
     unfinished = graded.text("unfinished")
     assert unfinished.count("Not attempted") == 1 and "Doubles three" not in unfinished
 
