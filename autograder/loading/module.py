@@ -9,6 +9,7 @@ from operator import attrgetter
 
 from autograder.loading.bindings import CODE, IMPORTS, Binding, leaf, root
 from autograder.loading.callgraph import CallGraph
+from autograder.loading.redefinitions import overwrites_attribute, without_drafts
 from autograder.loading.steps import Step
 from autograder.loading.syntax import Broken
 
@@ -49,6 +50,8 @@ class Module:
                 origin = root(bindings[-1].origin)
                 self._owners[name] = self._owners.get(origin, origin)
 
+        if overwrites_attribute(step) and all(map(self.is_imported, now.changes)):
+            return  # `plt.title = "Errors"` was meant as a call
         passed = {name for function, name in now.passes if self._changes_arguments(function)}
         changed = now.changes | now.commands | passed
         for name in changed | {self._owners.get(name, name) for name in changed}:
@@ -87,7 +90,7 @@ class Module:
         for weaker in [{"stub", *IMPORTS}] * (name in self.questions) + [{"stub"}]:
             stronger = [step for step in steps if not step.binds_only(name, weaker)]
             if any(self.defines(step, name) for step in stronger):
-                return stronger
+                return without_drafts(stronger)
         return steps
 
     def _is_code(self, binding: Binding) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from autograder.loading.bindings import CODE, IMPORTS, Binding, root
 from autograder.loading.module import Module
+from autograder.loading.redefinitions import namesakes
 from autograder.loading.steps import Step
 
 
@@ -18,10 +19,13 @@ def for_function(module: Module, chain: str, reader: Step | None, called: bool) 
     is_code = any(module.defines(step, name) for step in binders)
     is_code |= is_called and hasattr(builtins, name)
     original = next((step for step in reversed(binders) if not _is_incidental(step, name)), None)
+    strangers = namesakes(binders[::-1], reader, module.steps) if is_called else set()
 
     def is_scratch(step: Step) -> bool:
+        if original and reader and _is_experiment(module, name, original, reader, step):
+            return True
         if module.defines(step, name):
-            return False
+            return step in strangers or (isinstance(step.node, ast.For) and step is not original)
         if step.bindings(name):
             # `sum = 0` and `mse = mse(y, p)` hide code that worked until then.
             if is_code and (is_called or not reader or step.index > reader.index):
@@ -71,6 +75,25 @@ def _until_replaced(module: Module, chain: str, writers: Iterable[Step]) -> Iter
 def _is_incidental(step: Step, name: str) -> bool:
     """A loop's variable, or a value that is set for a demonstration."""
     return step.binds_only(name, {"loop"}) or (step.is_demo and not step.binds_only(name, CODE))
+
+
+def _is_experiment(module: Module, name: str, original: Step, reader: Step, step: Step) -> bool:
+    """Whether the step, below the reader, replaces the value that the reader was written for."""
+    now = step.facts.now
+    if not original.index < reader.index < step.index:
+        return False
+    if name in now.binds and name in now.reads:  # `history = np.array(history)`, once it is full
+        return name in reader.facts.later.commands
+    if step.source == reader.source:
+        return False
+    if module.defines(step, name):  # `from math import sqrt`, for a later cell's own use
+        return step.is_import and step.binds_only(name, {"import"})
+    # A cell that changes a constant, or an entry that it had, and runs the reader asks "what if?".
+    return (name in now.binds or bool(step.facts.strings & original.facts.strings)) and any(
+        runner.source == step.source and runner.index > step.index
+        for function in reader.facts.now.binds
+        for runner in module.graph.runners(function)
+    )
 
 
 def _is_trial(module: Module, step: Step, name: str, reader: Step | None) -> bool:

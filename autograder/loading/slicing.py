@@ -110,11 +110,17 @@ class Reach:
                 if other in words or steps[-1].is_definition:
                     self._pending.append(_Need(module, other, live=need.live and other in words))
             self.names |= words & module.binders.keys()
+        taken = set()
         for step in module.binders.get("*", ()):
             for star in step.bindings("*"):
                 if not hasattr(builtins, name) or name in _SHADOWS.get(star.origin, ()):
+                    taken.add(step)
                     self._take(module, step)
                     self._follow_import(star.origin.removesuffix("*") + root(need.chain), need)
+        # A star import in a cell below the reader runs first: it may add names, but replace none.
+        below = {step for step in taken if need.reader and step.source > need.reader.source}
+        for step in taken - below:
+            self._earlier[step] |= below
 
     def _follow_import(self, chain: str, need: _Need) -> None:
         helpers, rest = self._library.resolve(chain, need.module)

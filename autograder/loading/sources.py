@@ -24,7 +24,11 @@ class UnusableFile(Exception):
         self.status, self.message = status, message
 
 
-class HandoutCell(Source, frozen=True):
+class Cell(Source, frozen=True):
+    run: int = 0  # when the student last ran it, counted from 1; 0 if that is unknown
+
+
+class HandoutCell(Cell, frozen=True):
     """A cell that came with the notebook: its set-up, its checks or its experiment."""
 
 
@@ -33,6 +37,7 @@ class _Cell(msgspec.Struct):
     source: str | list[str] | None = None
     input: str | list[str] | None = None  # nbformat 3
     metadata: object = None
+    execution_count: object = None
 
 
 class _Notebook(msgspec.Struct):
@@ -82,10 +87,17 @@ def _code_cells(path: str, data: bytes) -> Iterator[Source]:
         message = f"{path} is a damaged notebook. Open it in Jupyter and save it again."
         raise UnusableFile("unreadable", message) from None
     cells = notebook.cells or [cell for sheet in notebook.worksheets for cell in sheet.cells]
-    for number, cell in enumerate(cells, 1):
+    for number, (cell, run) in enumerate(zip(cells, _runs(cells)), 1):
         if cell.cell_type == "code" and (text := cell.source or cell.input):
-            kind = HandoutCell if "otter_ignore" in str(cell.metadata) else Source
-            yield kind(path, _normalise("".join(text)), number)
+            kind = HandoutCell if "otter_ignore" in str(cell.metadata) else Cell
+            yield kind(path, _normalise("".join(text)), number, run)
+
+
+def _runs(cells: list[_Cell]) -> list[int]:
+    """A count that repeats shows a restart, across which counts say nothing about order."""
+    runs = [count if isinstance(count := cell.execution_count, int) else 0 for cell in cells]
+    known = list(filter(None, runs))
+    return runs if len(set(known)) == len(known) else [0] * len(runs)
 
 
 def _decode_notebook(data: bytes) -> _Notebook:

@@ -10,7 +10,7 @@ from types import CodeType
 from autograder.data.program import FILENAME_PREFIX, Source
 from autograder.loading.bindings import Binding, Definition
 from autograder.loading.facts import Facts
-from autograder.loading.sources import HandoutCell
+from autograder.loading.sources import Cell, HandoutCell
 from autograder.loading.syntax import FAILURES, Broken, diagnose, parse
 
 # Annotations stay unevaluated, so that `ax: plt.Axes` needs no import.
@@ -24,6 +24,7 @@ class Step:
     code: CodeType
     facts: Facts
     is_demo: bool  # under `if __name__ == "__main__"`, or in one of the handout's own cells
+    cell: Cell | None
     index: int = 0  # in its module
 
     @property
@@ -44,6 +45,7 @@ class Step:
 
 def read_steps(source: Source, number: int, package: str) -> list[Step | Broken]:
     steps: list[Step | Broken] = []
+    cell = source if isinstance(source, Cell) else None
     has_relative_imports = "from ." in source.text
     for parsed in parse(source.text):
         if isinstance(parsed, Broken):
@@ -52,7 +54,7 @@ def read_steps(source: Source, number: int, package: str) -> list[Step | Broken]
         if has_relative_imports:
             _make_imports_absolute(parsed, package)
         for node, is_demo in _split(parsed, isinstance(source, HandoutCell)):
-            _add(steps, _compile(node, number, is_demo))
+            _add(steps, _compile(node, number, is_demo, cell))
     return steps
 
 
@@ -70,11 +72,11 @@ def _add(steps: list[Step | Broken], step: Step | Broken) -> None:
     steps.append(step)
 
 
-def _compile(node: ast.stmt, source: int, is_demo: bool) -> Step | Broken:
+def _compile(node: ast.stmt, source: int, is_demo: bool, cell: Cell | None) -> Step | Broken:
     try:
         module = ast.Module([node], [])
         code = compile(module, f"{FILENAME_PREFIX}{source}", "exec", _FLAGS, dont_inherit=True)
-        return Step(node, source, code, Facts(node), is_demo)
+        return Step(node, source, code, Facts(node), is_demo, cell)
     except FAILURES as error:
         line, message = diagnose(error)
         names = (node.name,) if isinstance(node, Definition) else ()

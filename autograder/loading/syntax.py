@@ -21,6 +21,7 @@ _MAGIC = re.compile(
     r"""([ \t]*+)(?:
         (?P<target>[\w, ]+=\ *)? %time(?:it)?\ +(?P<timed>[^-\s].*)
         | %run\ +(?:-\w\ +)*["']?(?:\S*/)?(?P<script>\w+).*
+        | %(?P<pylab>pylab)\b.*
         | (?:[\w, ]+=\ *)? [%!?](?:.*\\\n)*.*
         | [\w.]+\?+[ \t]*$ | (?:pip3?|conda)\ install\ .*
     )""",
@@ -123,7 +124,8 @@ def _python_in(magic: re.Match[str]) -> str:
     if magic["timed"]:
         python = (magic["target"] or "") + magic["timed"]
     else:
-        python = f"from {magic['script']} import *" if magic["script"] else "pass"
+        module = magic["script"] or magic["pylab"]
+        python = f"from {module} import *" if module else "pass"
     return magic[1] + python + "\n" * (magic[0].count("\n") + 1)
 
 

@@ -67,6 +67,9 @@ NEEDED = {
         "try:\n    import seaborn\n    import math as m\nexcept ImportError:\n    m = None",
     ),
     "import beside an absent one": ("math.sin(0)", "import google.colab, cvxopt, math"),
+    "helper with new parameters": ("z(1, 1)", "def z(a): return 9", "def z(b, c): return b - c"),
+    "another homework's answer above": ("0", "def predict(rows, labels, queries, k): return 9"),
+    "pylab": ("sin(0)", "%pylab inline"),
     "future": ("0", "from __future__ import annotations, division"),
 }
 
@@ -91,6 +94,11 @@ SCRATCH = [
     "if True:\n    import numpy as np\n    input()",
     "from perceptron import fit, predict",
     "def predict(X, w, b):\n    'Doc.'\n    raise NotImplementedError('Your turn')",
+    "def update(frame):\n    ax.clear()\nFuncAnimation(figure, update)",
+    "def zero(ax, n):\n    ax.plot([0] * n)",
+    "for k in range(9):\n    def zero():\n        return k",
+    "LOG = np.array(LOG)",
+    "np.random.seed = 0\nnp.where = 'here'",
     "import otter\ngrader = otter.Notebook()\ngrader.check('fit')",
 ]
 SET_UP = "Z = 0\nLOG = []\nrng = np.random.default_rng()\n"
@@ -123,6 +131,32 @@ def test_an_absent_import_costs_only_its_users_and_is_named():
 def test_cells_that_were_run_out_of_order():
     cells = ["ZERO = np.zeros(1)[0]", *CELLS[::-1], CELLS[1].replace("> 0", "> ZERO")]
     assert lost(grade({"hw.ipynb": notebook(cells)})) == set()
+
+
+@pytest.mark.parametrize(
+    ("threshold", "above", "below"),
+    [
+        ("Z", "Z = 0", "Z = 9\nprint(count_errors(X, y, w, b))"),
+        ("Z", "Z = 9", "Z = 0"),
+        ("T['z']", "T = {'z': 0}", "T['z'] = 9\npredict(X, w, b)"),
+        ("T['z']", "T = {}", "T['z'] = 0\npredict(X, w, b)"),
+        ("sqrt([0])", "from numpy import sqrt", "from math import sqrt"),
+        ("sqrt([0]) * comb(2, 1)", "from numpy import *", "from math import *"),
+    ],
+)
+def test_a_later_cell_may_set_up_but_not_experiment(threshold, above, below):
+    assert lost(grade({"hw.ipynb": notebook([above, predict_with(threshold), below])})) == set()
+
+
+@pytest.mark.parametrize(
+    ("counts", "graded"),
+    [([1, 2, 3], 3), ([1, 9, 3], 2), ([3, 9, 3], 3), ([1, 9, None], 3), (["*", [], 3], 3)],
+)
+def test_the_definition_that_was_run_last_is_graded(counts, graded):
+    cells = json.loads(notebook(["import math", "def f(): return 1", "def f(): return 2"]))
+    for cell, count in zip(cells["cells"], counts):
+        cell["execution_count"] = count
+    assert read({"hw.ipynb": json.dumps(cells).encode()}, ["f"]).slices["f"].place.cell == graded
 
 
 def test_the_handouts_own_cells_replace_nothing():
