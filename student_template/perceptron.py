@@ -64,6 +64,6 @@ def plot_boundary(ax, X, y, w, b):
     """Draw two-feature data and the line w·x + b = 0 on the Matplotlib axes ax.
 
     Draw the rows of X as points, with a different colour or marker for each
-    class. The line may be vertical. Label both axes.
+    class. The line may be vertical or horizontal. Label both axes.
     """
     raise NotImplementedError

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from autograder.authoring import Wrong, any_order, as_array, check, compare, plots
+from autograder.authoring import Wrong, as_array, as_indices, check, compare, plots
 
 # The handout's worked example.
 X = np.array([[4.0, 1.0], [1.0, 2.0], [6.0, 4.0], [2.0, 3.0], [0.0, 0.0], [4.0, 3.0], [7.0, 1.0]])
@@ -41,11 +41,18 @@ def nearest_first(got, expected):
     compare(rows, expected)
 
 
-def both_in_any_order(got, expected):
-    rows = as_array(got, expected.shape)
-    if rows[0, 0] == rows[0, 1]:
-        raise Wrong("the same neighbour is listed twice", REPEATED)
-    any_order(rows[0], expected[0])
+def distinct_rows(got, shape, n):
+    rows = as_indices(as_array(got, shape).ravel(), n).reshape(shape)
+    if (np.diff(np.sort(rows)) == 0).any():
+        raise Wrong("a neighbour is listed twice", REPEATED)
+    return rows
+
+
+def any_of_equals(got, expected, X_train, X_query):
+    """For one feature."""
+    rows = distinct_rows(got, expected.shape, len(X_train))
+    mine, least = (abs(X_train[each, 0] - X_query) for each in (rows, expected))
+    compare(mine, least, "the distance to your neighbours")
 
 
 @check("nearest", points=1, judge=nearest_first)
@@ -54,10 +61,11 @@ def three_nearest():
     return dict(X_train=X, X_query=QUERIES, k=3)
 
 
-@check("nearest", points=0.25, judge=both_in_any_order)
+@check("nearest", points=0.25, judge=any_of_equals)
 def equally_near():
-    """Lists two equally near rows once each, in either order."""
-    return dict(X_train=np.array([[9.0], [1.0], [5.0], [3.0]]), X_query=np.array([[2.0]]), k=2)
+    """Among equally near rows, lists any, but each only once."""
+    X_train = np.array([[9.0], [1.0], [5.0], [3.0], [5.0]])
+    return dict(X_train=X_train, X_query=np.array([[2.0], [4.0], [8.0]]), k=2)
 
 
 @check("nearest", points=0.25, judge=nearest_first, unchanged=True)
@@ -89,7 +97,12 @@ def majority_wins():
 def tied_vote():
     """A tied vote goes to the smallest label, whichever neighbour is nearer."""
     data = dict(X_train=np.array([[0.0], [3.0], [9.0]]), y_train=np.array([2, 1, 0]))
-    return data | dict(X_query=np.array([[1.0], [2.0], [8.0]]), k=2)
+    # Class 0 is nearest and smallest, but is not among those that tie.
+    five = dict(X_train=np.arange(1.0, 6.0)[:, None], y_train=np.array([0, 8, 3, 3, 8]))
+    return [
+        data | dict(X_query=np.array([[1.0], [2.0], [8.0]]), k=2),
+        five | dict(X_query=np.array([[0.0], [6.0]]), k=5),
+    ]
 
 
 @check("predict", points=0.25, unchanged=True)
@@ -113,7 +126,9 @@ def one_noisy_label():
 @check("choose_k", points=0.25)
 def tied_errors():
     """A tie goes to the largest k, wherever it stands in ks."""
-    return [one_noisy_label() | dict(ks=ks) for ks in ([3, 7, 5], [5, 3, 7])]
+    data = one_noisy_label()
+    all_wrong = data | dict(y_val=1 - data["y_val"], ks=[3, 5])
+    return [data | dict(ks=[3, 7, 5]), data | dict(ks=[5, 3, 7]), all_wrong]
 
 
 @check("choose_k", points=0.25, unchanged=True)

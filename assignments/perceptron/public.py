@@ -137,7 +137,9 @@ def boundary_drawn(got, X, w, b):
     elif plots.has_line(got, w[::-1], b, X):
         hint = "Your line has the two weights swapped."
     elif w[1] == 0:
-        hint = "When w[1] is 0 the line is vertical, and you cannot divide by w[1]."
+        hint = "When w[1] is 0 the line is vertical: solve for the first feature, not the second."
+    elif w[0] == 0:
+        hint = "When w[0] is 0 the line is horizontal: solve for the second feature, not the first."
     raise Wrong("the line w·x + b = 0 is not drawn", hint)
 
 
@@ -149,16 +151,16 @@ def line_and_classes(got, X, y, w, b):
 @check("plot_boundary", points=0.25, judge=line_and_classes, unchanged=True)
 def plot_keeps_arguments():
     """Leaves its arguments unchanged."""
-    return dict(X=X, y=Y, w=np.array([1.0, 2.0]), b=-1.0)
+    return dict(X=X, y=Y, w=np.array([2.0, 3.0]), b=-4.5)
 
 
-@check("plot_boundary", points=0.5, judge=plots.classes_apart)
+@check("plot_boundary", points=0.25, judge=plots.classes_apart)
 def plot_classes():
     """Draws the two classes apart."""
     return plot_keeps_arguments()
 
 
-@check("plot_boundary", points=0.5, judge=boundary_drawn)
+@check("plot_boundary", points=0.75, judge=boundary_drawn)
 def plot_line():
     """Draws the line w·x + b = 0."""
     return plot_keeps_arguments()

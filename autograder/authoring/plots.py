@@ -86,6 +86,7 @@ def _stands_out(traits: list[set[Any]], members: np.ndarray) -> bool:
 
 def has_line(got: Drawing, w: np.ndarray, b: float, X: np.ndarray) -> bool:
     """Whether a fair stretch of the line `w·x + b = 0` is drawn. `X` sets the scale."""
+    _require_something(got)
     norm, extent = float(np.hypot(*w)), _extent(X)
     # Turn the plane, so that the line is the first axis and the data lies around 0 on it.
     turn = np.array([[-w[1], w[0]], [w[0], w[1]]]) / norm

@@ -1,10 +1,10 @@
-"""Hidden checks. Queries that would tie are thrown away, except where the tie is the point."""
+"""Hidden checks. Queries that would tie are thrown away: each tie rule has one public check."""
 
 import numpy as np
-from public import REPEATED, UNSORTED, both_curves, curves_named
+from public import UNSORTED, both_curves, curves_named, distinct_rows
 from reference import distances, nearest, predict, vote_counts
 
-from autograder.authoring import Wrong, as_array, as_indices, check, compare, plots
+from autograder.authoring import Wrong, as_array, check, compare
 
 ROUNDING = 1e-6  # the expanded form ‖a‖² + ‖b‖² - 2a·b is only this exact
 
@@ -42,9 +42,7 @@ def distance_to_itself(rng):
 
 
 def any_nearest(got, expected, X_train, X_query):
-    rows = as_indices(as_array(got, expected.shape).ravel(), len(X_train)).reshape(expected.shape)
-    if (np.diff(np.sort(rows)) == 0).any():
-        raise Wrong("a neighbour is listed twice", REPEATED)
+    rows = distinct_rows(got, expected.shape, len(X_train))
     table = distances(X_query, X_train)
     found, least = np.take_along_axis(table, rows, 1), np.take_along_axis(table, expected, 1)
     if abs(np.sort(found) - least).max() > ROUNDING:
@@ -63,10 +61,10 @@ def nearest_any_shape(rng):
 
 
 @check("nearest", points=0.5, judge=any_nearest)
-def nearest_with_ties(rng):
-    """Handles integer data with repeated rows, and queries that are training rows."""
-    X = rng.integers(-2, 3, (8, 2))
-    return dict(X_train=rng.permutation(np.vstack([X, X])), X_query=X[:5], k=5)
+def nearest_of_integers(rng):
+    """Handles integer data in the thousands, and queries that are training rows."""
+    X = rng.permutation(2000 * 2 ** np.arange(6)[:, None] + rng.integers(-99, 100, (6, 2)))
+    return dict(X_train=X, X_query=X[:4], k=5)
 
 
 @check("nearest", points=0.75, judge=any_nearest)
@@ -127,7 +125,7 @@ def predict_any_shape(rng):
     ]
 
 
-@check("predict", points=0.5)
+@check("predict", points=0.75)
 def absent_classes(rng):
     """Handles integer data, and classes that have no training example."""
 
@@ -142,14 +140,6 @@ def neighbourhoods(rng, rows):
     queries = 20.0 * np.arange(len(rows))[:, None]
     X = queries + np.sort(rng.uniform(1, 5, len(rows[0])))
     return dict(X_train=X.reshape(-1, 1), y_train=np.ravel(rows)), queries
-
-
-@check("predict", points=0.25)
-def several_tied_votes(rng):
-    """A tie goes to the smallest of the labels that have the most votes."""
-    rows = [[8, 3, 3, 8, 0], [10, 10, 1, 2, 2], [9, 6, 4, 7, 5], [4, 9, 4, 9, 1]]
-    training, queries = neighbourhoods(rng, rows)
-    return training | dict(X_query=queries, k=5)
 
 
 def selection(rng, ks, best, classes=(0, 1), d=3):
@@ -175,7 +165,7 @@ def best_of_several(rng):
     ]
 
 
-@check("choose_k", points=0.25)
+@check("choose_k", points=0.5)
 def uneven_errors(rng):
     """Tries every k although the errors rise at first, and counts all errors alike."""
     rows = [[0, 0] + [7] * 5, [1, 1] + [2] * 5, [2, 2] + [1] * 5, [2, 1, 1] + [2] * 4]
@@ -183,25 +173,11 @@ def uneven_errors(rng):
     return training | dict(X_val=queries, y_val=np.array([0, 2, 1, 2]), ks=[1, 3, 7])
 
 
-def two_clusters(rng):
-    """Five of class 0 and ten of class 1: from k = 11 on, class 0 is outvoted."""
-    y_train, y_val = rng.permutation([0] * 5 + [1] * 10), np.array([0, 1, 0])
-    X_train, X_val = (points(rng, len(y), 2) + 20 * y[:, None] for y in (y_train, y_val))
-    return dict(X_train=X_train, y_train=y_train, X_val=X_val, y_val=y_val)
-
-
-@check("choose_k", points=0.25)
-def several_tied_ks(rng):
-    """A tie goes to the largest k, also when every prediction is wrong."""
-    data = two_clusters(rng)
-    return [data | dict(ks=[3, 13, 9, 1, 7]), data | dict(y_val=1 - data["y_val"], ks=[3, 7, 5])]
-
-
 @check("choose_k", points=0.25)
 def a_single_k(rng):
     """Returns the only candidate, however badly it does."""
-    data = two_clusters(rng)
-    return data | dict(y_val=1 - data["y_val"], ks=[9])
+    X, y, X_val = problem(rng, n=15, d=2, classes=(0, 1), ks=[9], m=3)
+    return dict(X_train=X, y_train=y, X_val=X_val, y_val=1 - predict(X, y, X_val, 9), ks=[9])
 
 
 def errors_over(rng, ks):
@@ -209,18 +185,13 @@ def errors_over(rng, ks):
     return dict(ks=ks, train_errors=train.tolist(), val_errors=val.tolist())
 
 
-@check("plot_error_curve", points=0.75, judge=both_curves, seed="unsorted")
+@check("plot_error_curve", points=1, judge=both_curves, seed="unsorted")
 def plot_unsorted(rng):
     """Keeps each error with its own k, when ks is uneven and out of order."""
     return errors_over(rng, [15, 2, 40, 7, 4, 25])
 
 
-def whole_plot(got, ks, train_errors, val_errors):
-    curves_named(got, ks, train_errors, val_errors)
-    plots.axis_labels(got)
-
-
-@check("plot_error_curve", points=0.75, judge=whole_plot, seed="unsorted")
+@check("plot_error_curve", points=0.5, judge=curves_named, seed="unsorted")
 def plot_crossing(rng):
-    """Names the curves and the axes, whichever curve is higher."""
+    """Names the curves rightly, whichever is higher."""
     return plot_unsorted(rng)

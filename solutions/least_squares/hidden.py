@@ -112,7 +112,7 @@ def values_any_degree(rng):
     """Works for any degree, and when only one of x and w holds integers."""
     return [
         dict(x=spread(rng, 15), w=weights(rng, 5)),
-        dict(x=spread(rng, 4), w=rng.permutation([-2, 1, 3, 4])),
+        dict(x=spread(rng, 4), w=rng.permutation([-2, 1, 3, 3])),
         dict(x=whole(rng)["x"], w=weights(rng, 3)),
         dict(x=spread(rng, 6), w=np.array([0, *weights(rng, 1), 0])),
     ]

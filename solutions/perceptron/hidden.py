@@ -1,10 +1,10 @@
 """Hidden checks. All data are integers or halves, so that no rounding can change a run."""
 
 import numpy as np
-from public import line_and_classes, models, step, training
+from public import boundary_drawn, models, step, training
 from reference import fit
 
-from autograder.authoring import check
+from autograder.authoring import check, plots
 
 
 def halves(rng, *shape):
@@ -48,10 +48,10 @@ def update_any_example(rng):
 
 
 @check("update", points=0.5, judge=step)
-def update_integer_weights(rng):
-    """Keeps the fractions when the weights are integers and the example is not."""
-    w = rng.integers(1, 4, 3)
-    return [dict(w=w, b=1, x=rng.integers(0, 3, 3) + 0.5, y=-1), dict(w=w, b=-99, x=w + 1, y=1)]
+def update_integer_example(rng):
+    """Works on an example of integers, whether or not the weights have fractions."""
+    w, x = rng.integers(1, 4, (2, 3))
+    return [dict(w=w + 0.5, b=0.5, x=x, y=-1), dict(w=w, b=-99, x=x, y=1)]
 
 
 def separable(rng, n, d, epochs, bias=True):
@@ -153,15 +153,21 @@ def labelled_plot(rng, w, b):
     return dict(X=X, y=rng.permutation([1, -1] * 4), w=np.array(w), b=b)
 
 
-@check("plot_boundary", points=0.75, judge=line_and_classes)
+@check("plot_boundary", points=0.5, judge=boundary_drawn)
 def plot_vertical(rng):
     """Draws a vertical line, among data that is away from the origin."""
     w0 = rng.choice([-2.0, 2.0])
     return labelled_plot(rng, [w0, 0.0], -w0 * rng.uniform(4.5, 5.5))
 
 
-@check("plot_boundary", points=0.75, judge=line_and_classes)
-def plot_sloped(rng):
-    """Draws a sloped line, among data that is away from the origin."""
-    w = [rng.uniform(2, 3), -rng.uniform(0.8, 1.2)]
-    return labelled_plot(rng, w, -5 * sum(w))
+@check("plot_boundary", points=0.5, judge=boundary_drawn, seed="horizontal")
+def plot_horizontal(rng):
+    """Draws a horizontal line, among data that is away from the origin."""
+    w1 = -rng.uniform(2, 3)
+    return labelled_plot(rng, [0.0, w1], -w1 * rng.uniform(4.5, 5.5))
+
+
+@check("plot_boundary", points=0.5, judge=plots.classes_apart, seed="horizontal")
+def plot_misclassified(rng):
+    """Shows each point's own class, whichever side of the line it is on."""
+    return plot_horizontal(rng)

@@ -57,6 +57,12 @@ def strict_inequality(w, b, x, y):
 
 
 @mistake("update")
+def only_when_mispredicted(w, b, x, y):
+    """You update only when the prediction is wrong. At a score of 0, update for either label."""
+    return (w + y * x, b + y) if reference.predict(x, w, b) != y else (w, b)
+
+
+@mistake("update")
 def label_ignored(w, b, x, y):
     """You always move towards x. For a negative example, the weights must move away from it."""
     return (w + x, b + y) if y * (w @ x + b) <= 0 else (w, b)
@@ -113,6 +119,13 @@ def stops_when_updates_cancel(X, y, max_epochs=1000, bias=True):
         return all(old[0] == new[0]) and old[1] == new[1]
 
     return train(X, y, range(max_epochs), bias, stops=is_same)[0]
+
+
+@mistake("fit")
+def converged_too_soon(X, y, max_epochs=1000, bias=True):
+    """Getting every row right is not enough: a pass without updates must fit within max_epochs."""
+    w, b, updates, _ = reference.fit(X, y, max_epochs, bias)
+    return w, b, updates, all(y * (X @ w + b) > 0)
 
 
 @mistake("fit")

@@ -83,7 +83,7 @@ def plot_boundary(ax: Any, X: np.ndarray, y: np.ndarray, w: np.ndarray, b: float
     """Draw two-feature data and the line w·x + b = 0 on the Matplotlib axes ax.
 
     Draw the rows of X as points, with a different colour or marker for each
-    class. The line may be vertical. Label both axes.
+    class. The line may be vertical or horizontal. Label both axes.
     """
     ax.scatter(*X[y == 1].T, marker="o")
     ax.scatter(*X[y == -1].T, marker="x")

@@ -115,3 +115,25 @@ def test_right_solutions_lose_nothing(question, body):
 )
 def test_wrong_solutions_lose_points_in_their_own_question(question, body):
     assert lost(graded(question, body)) == {question}
+
+
+@pytest.mark.parametrize(
+    ("question", "body", "check"),
+    [
+        (
+            "nearest",
+            "return [[r.index(d) for d in sorted(r)[:k]] for r in distances(Q, X).tolist()]",
+            "equally_near",
+        ),
+        (
+            "nearest",
+            "return np.minimum(distances(Q, X), 999).argsort()[:, :k]",
+            "nearest_of_integers",
+        ),
+        ("predict", LABELS + "return [max(row, key=row.count) for row in L]", "tied_vote"),
+        ("choose_k", ERRORS + "return ks[np.argmin(E)]", "tied_errors"),
+    ],
+)
+def test_a_slip_costs_one_check(question, body, check):
+    questions = graded(question, body).questions
+    assert [c.name for q in questions for c in q.checks if c.failure] == [check]

@@ -102,6 +102,7 @@ def test_right_solutions_lose_nothing(question, body):
             "predict_polynomial",
             "return polynomial_features(x, len(w) - 1) @ w if len(w) > 1 else w[0]",
         ),
+        ("predict_polynomial", "return sum(c * x ** list(w[::-1]).index(c) for c in w)"),
         (
             "errors_by_degree",
             "f = predict_polynomial; W = [fit_polynomial(x, y, P) for P in degrees]; "

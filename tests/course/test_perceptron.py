@@ -3,6 +3,7 @@ import pytest
 from sklearn.linear_model import Perceptron
 
 from autograder.course import find_course
+from tests import support
 from tests.support import ROOT
 
 reference = find_course(ROOT).assignment("perceptron").folder.module("reference")
@@ -45,3 +46,23 @@ def test_several_classes_agree_with_scikit_learn(seed):
     W, b = reference.fit_one_vs_rest(X, labels, 4, 5)
     assert (W.tolist(), b.tolist()) == (oracle.coef_.tolist(), oracle.intercept_.tolist())
     assert reference.predict_one_vs_rest(X, W, b).tolist() == oracle.predict(X).tolist()
+
+
+UPDATE = "def update(w, b, x, y):\n    {}\n    if y * (w @ x + b) <= 0:\n"
+UPDATE += "        w += y * x; b += y\n    return w, b"
+PLOT = "def plot_boundary(ax, X, y, w, b):\n    ax.scatter(*X.T, c=y)\n"
+PLOT += "    t = np.arange(9); ax.plot({}); ax.set(xlabel='a', ylabel='b')"
+
+
+@pytest.mark.parametrize(
+    ("code", "failed"),
+    [
+        (UPDATE.format("w = w.copy()"), []),
+        (UPDATE.format("pass"), ["update_keeps_arguments"]),
+        (PLOT.format("t, -(w[0] * t + b) / w[1]"), ["plot_vertical"]),
+        (PLOT.format("-(w[1] * t + b) / w[0], t"), ["plot_horizontal"]),
+    ],
+)
+def test_a_slip_costs_one_check(code, failed):
+    result = support.grade(f"{support.reference()}\n{code}\n")
+    assert [c.name for q in result.questions for c in q.checks if c.failure] == failed
