@@ -43,7 +43,7 @@ def _remove_otters_additions(folder: Path) -> None:
 
 
 def _grade(folder: Path) -> bytes:
-    command = [sys.executable, "-m", "autograder.hosts", "otter", folder]
+    command = [sys.executable, "-m", "autograder.hosts", "otter", str(folder)]
     done = subprocess.run(command, cwd=folder / "source", stdout=subprocess.PIPE)
     if done.returncode:  # Otter would turn an error of its own kind into a score of 0
         raise RuntimeError("the grader failed, as it says above, so this submission has no score")

@@ -39,7 +39,12 @@ def test_otter_reads_our_results_and_hides_what_is_hidden(tmp_path):
 
 def test_it_grades_with_the_zips_own_checks_and_leaves_otter_nothing(tmp_path):
     archive = host.release(host.tiny(tmp_path), tmp_path)
-    work = {"tiny.py": "def double(x): return 2 * (x % 9)", "lib/a.py": "", "__init__.py": "", "tests/a": ""}
+    work = {
+        "tiny.py": "def double(x): return 2 * (x % 9)",
+        "lib/a.py": "",
+        "__init__.py": "",
+        "tests/a": "",
+    }
     submission = host.upload(tmp_path / "box", archive, work) / "submission"
     plugin, results = Plugin(str(submission / "tiny.py"), {}, {}), GradingResults([])
     plugin.before_grading(AutograderConfig({}))
