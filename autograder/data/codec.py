@@ -21,6 +21,7 @@ MAX_KEYS = 10_000  # keys chosen to collide make building a set or dict quadrati
 MAX_DEPTH = 32
 
 _DTYPES = {np.dtype(code).str: np.dtype(np.dtype(code).str) for code in "?bBhHiIqQefdFD"}
+_CODES = {dtype: code for code, dtype in _DTYPES.items()}
 _LEAVES = frozenset({type(None), bool, float})
 _encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder().decode
@@ -78,6 +79,10 @@ class _Writer:
             raise TooLarge
         if type(value) in _LEAVES:
             return value
+        if type(value) is list:  # the common containers first: testing for an ABC is slow
+            return ["list", *self._items(value, depth)]
+        if type(value) is dict:
+            return ["dict", *self._keys(value.items(), depth)]
         if isinstance(value, np.ndarray):
             return self._array(np.asarray(value), depth)
         if isinstance(value, (int, np.integer)):
@@ -114,8 +119,8 @@ class _Writer:
 
     def _array(self, array: np.ndarray, depth: int) -> object:
         self._spend(max(array.nbytes, array.size))
-        dtype = array.dtype.str
-        if dtype not in _DTYPES:
+        dtype = _CODES.get(array.dtype)
+        if dtype is None:
             return self.write(array.tolist(), depth - 1)
         self.buffers.append(array.tobytes())
         return ["array", dtype, *array.shape]
@@ -157,10 +162,11 @@ class _Reader:
         if code not in _DTYPES or len(shape) > MAX_DEPTH:
             raise ValueError("unknown kind of array")
         # Bounding the non-zero sides too stops an empty array of a billion rows.
-        if any(type(side) is not int or side < 0 for side in shape) or (
-            math.prod(side or 1 for side in shape) > MAX_BYTES
-        ):
-            raise ValueError("bad shape")
+        room = MAX_BYTES
+        for side in shape:
+            if type(side) is not int or not 0 <= side <= room:
+                raise ValueError("bad shape")
+            room //= side or 1
         size = math.prod(shape) * _DTYPES[code].itemsize
         raw, self.buffer = self.buffer[:size], self.buffer[size:]
         return np.frombuffer(raw, _DTYPES[code]).reshape(shape).copy()

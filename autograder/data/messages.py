@@ -42,6 +42,7 @@ class Open(Struct, tag=True):
 
 class Opened(Struct, tag=True):
     functions: list[str]  # those that the statements defined
+    arrays: list[str]  # top-level variables that hold one
     lost: dict[str, Fault]  # names whose statement failed
 
 

@@ -9,7 +9,7 @@ from autograder.data.results import Note, Place, Status
 
 MAIN = "submission"  # the `__name__` of the graded file
 FILENAME_PREFIX = "<submitted>"  # code is compiled as this plus the index of its source
-_EXCERPT_WIDTH = 200
+_EXCERPT_WIDTH, _EXCERPT_LINES = 200, 30
 
 
 class Source(Struct, frozen=True):
@@ -19,9 +19,11 @@ class Source(Struct, frozen=True):
     text: str
     cell: int | None = None
 
-    def place(self, line: int) -> Place:
+    def place(self, line: int, following: range | None = None) -> Place:
+        """A line, shown with its neighbours or with these later lines."""
         lines = self.text.split("\n")
-        around = range(max(line - 2, 1), min(line + 1, len(lines)) + 1)
+        around = [line, *following[:_EXCERPT_LINES]] if following else range(line - 2, line + 2)
+        around = [number for number in around if 1 <= number <= len(lines)]
         excerpt = tuple((number, lines[number - 1][:_EXCERPT_WIDTH]) for number in around)
         return Place(self.file, line, self.cell, excerpt)
 
@@ -64,3 +66,4 @@ class Program(Struct, frozen=True):
     data: dict[str, bytes] = {}  # files to lay in the working folder
     notes: tuple[Note, ...] = ()
     attention: tuple[str, ...] = ()
+    literal: "Program | None" = None  # a notebook read top to bottom, where this reading guesses

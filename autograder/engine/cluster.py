@@ -65,7 +65,7 @@ def grade_on_cluster(
 def _keep_busy(
     client: "distributed.Client", plugin: str, work: Iterator[tuple[Key, dict[str, bytes]]]
 ) -> Iterator[tuple[Key, Result]]:
-    keys: dict[str, Key] = {}
+    keys: dict[object, Key] = {}
     finished = distributed.as_completed(loop=client.loop)
 
     def top_up() -> None:

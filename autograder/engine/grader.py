@@ -65,7 +65,7 @@ class Grader(Marker):
         if not any(outcome.kind == "timeout" for outcome in own.values()):
             replaced = replaced or called
         limits = self.plan.limits
-        if not replaced or sheet.follow_through_spent >= limits.follow_through_seconds:
+        if not replaced or not sheet.may_run_again():
             return own, ()
         self._sharing.close()  # its worker may still hold much memory
         limits = replace(limits, call_seconds=limits.call_seconds * _RELAY_ALLOWANCE)
@@ -75,7 +75,7 @@ class Grader(Marker):
             subject = sheet.subject(question, tuple(answers))
             attempt = Attempt(self.launcher, question, subject, limits, answers)
             second = attempt.run()
-        sheet.follow_through_spent += attempt.spent + stand_ins.spent
+        sheet.spent_again += attempt.spent + stand_ins.spent
         # On a tie, the second run shows this question's own fault without the earlier one's.
         gain = score(question, second) - score(question, own)
         if stand_ins.used and (gain > 0 or (gain == 0 and any(map(sheet.fails, replaced)))):

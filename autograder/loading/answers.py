@@ -1,5 +1,6 @@
 """What a file holds for each question."""
 
+import ast
 from typing import Literal, NamedTuple
 
 from autograder.data.results import Place
@@ -22,7 +23,7 @@ def find_answer(library: Library, module: Module, name: str, hops: int = 0) -> A
     for step in providers.for_function(module, name, reader=None, called=True):
         if step.bindings(name) and answer.state == "missing":
             binding = step.bindings(name)[-1]
-            place = library.place(step.source, step.node.lineno)
+            place = library.sources[step.source].place(step.node.lineno, _body_lines(step.node))
             helpers, rest = library.resolve(binding.follow(name), module)
             if helpers and rest:
                 if hops < _MAX_HOPS:
@@ -38,3 +39,12 @@ def find_answer(library: Library, module: Module, name: str, hops: int = 0) -> A
             if name in error.names:
                 return Answer("broken", library.place(source, error.line), error.message)
     return answer
+
+
+def _body_lines(node: ast.stmt) -> range | None:
+    """A function's lines after its docstring: what a student looks at when the answer is wrong."""
+    if not isinstance(node, ast.FunctionDef):
+        return None
+    has_docstring = ast.get_docstring(node, clean=False) is not None
+    before = node.body[0].end_lineno if has_docstring else node.lineno
+    return range((before or 0) + 1, (node.end_lineno or 0) + 1)

@@ -11,6 +11,7 @@ from autograder.data.program import MAIN, Source
 from autograder.data.results import Place
 from autograder.loading.bindings import Binding, root
 from autograder.loading.module import Module
+from autograder.loading.redefinitions import History
 from autograder.loading.sources import UnusableFile, is_document, is_notebook, read_sources
 from autograder.loading.steps import Step, read_steps
 
@@ -29,9 +30,13 @@ _RESERVED |= {"autograder", "sitecustomize", "usercustomize", MAIN, *sys.stdlib_
 
 class Library:
     def __init__(
-        self, files: Mapping[str, bytes], provided: Mapping[str, bytes], questions: Sequence[str]
+        self,
+        files: Mapping[str, bytes],
+        provided: Mapping[str, bytes],
+        questions: Sequence[str],
+        history: History,
     ) -> None:
-        self.questions, self.provided = questions, provided
+        self.questions, self.provided, self._history = questions, provided, history
         copies = {PurePosixPath(path).name for path in provided} - {"__init__.py"}
         marks = filter(None, map(_FOREIGN_FOLDER.fullmatch, files))
         foreign = tuple(mark[1] or mark[2] for mark in marks)
@@ -53,7 +58,7 @@ class Library:
 
     def module(self, path: str, name: str = MAIN) -> Module:
         if (name, path) not in self._modules:
-            module = self._modules[name, path] = Module(name, path, self.questions)
+            module = self._modules[name, path] = Module(name, path, self.questions, self._history)
             package = name if path.endswith("/__init__.py") else name.rpartition(".")[0]
             for source in self.code.get(path, ()):
                 self.sources.append(source)

@@ -9,7 +9,7 @@ from operator import attrgetter
 
 from autograder.loading.bindings import CODE, IMPORTS, Binding, leaf, root
 from autograder.loading.callgraph import CallGraph
-from autograder.loading.redefinitions import overwrites_attribute, without_drafts
+from autograder.loading.redefinitions import History, overwrites_attribute, without_drafts
 from autograder.loading.steps import Step
 from autograder.loading.syntax import Broken
 
@@ -21,8 +21,9 @@ _index = attrgetter("index")
 
 
 class Module:
-    def __init__(self, name: str, path: str, questions: Sequence[str]) -> None:
+    def __init__(self, name: str, path: str, questions: Sequence[str], history: History) -> None:
         self.name, self.path, self.questions = name, path, tuple(questions)
+        self.history = history
         self.steps: list[Step] = []
         self.errors: list[tuple[int, Broken]] = []  # with their source
         self.binders: dict[str, list[Step]] = defaultdict(list)  # "*" for star imports
@@ -90,7 +91,7 @@ class Module:
         for weaker in [{"stub", *IMPORTS}] * (name in self.questions) + [{"stub"}]:
             stronger = [step for step in steps if not step.binds_only(name, weaker)]
             if any(self.defines(step, name) for step in stronger):
-                return without_drafts(stronger)
+                return without_drafts(stronger, self.history)
         return steps
 
     def _is_code(self, binding: Binding) -> bool:

@@ -6,6 +6,8 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
 
+from msgspec.structs import replace
+
 from autograder.data.program import Program, Slice, Statement
 from autograder.data.results import Note
 from autograder.loading import notes
@@ -14,6 +16,7 @@ from autograder.loading.choosing import find_attempts
 from autograder.loading.datafiles import named_files
 from autograder.loading.library import Library
 from autograder.loading.module import Module
+from autograder.loading.redefinitions import History
 from autograder.loading.slicing import Reach
 from autograder.loading.sources import UnusableFile
 from autograder.loading.steps import Step
@@ -35,9 +38,16 @@ def load(
     `provided` holds the instructor's helper modules and data files, and `others` the
     questions of the course's other assignments.
     """
+
+    def read(history: History) -> Program:
+        return _assemble(Library(files, provided, questions, history), questions, others)
+
     try:
         with warnings.catch_warnings(action="ignore"):  # the compiler's, about the student's code
-            return _assemble(Library(files, provided, questions), questions, others)
+            program = read(history := History(may_guess=True))
+            if history.guessed:
+                return replace(program, literal=read(History(may_guess=False)))
+            return program
     except UnusableFile as problem:
         return Program(problem.status, problem.message)
     except (RecursionError, MemoryError):

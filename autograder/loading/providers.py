@@ -87,13 +87,14 @@ def _is_experiment(module: Module, name: str, original: Step, reader: Step, step
     if step.source == reader.source:
         return False
     if module.defines(step, name):  # `from math import sqrt`, for a later cell's own use
-        return step.is_import and step.binds_only(name, {"import"})
+        return step.is_import and step.binds_only(name, {"import"}) and module.history.guess()
     # A cell that changes a constant, or an entry that it had, and runs the reader asks "what if?".
-    return (name in now.binds or bool(step.facts.strings & original.facts.strings)) and any(
+    is_what_if = (name in now.binds or bool(step.facts.strings & original.facts.strings)) and any(
         runner.source == step.source and runner.index > step.index
         for function in reader.facts.now.binds
         for runner in module.graph.runners(function)
     )
+    return is_what_if and module.history.guess()
 
 
 def _is_trial(module: Module, step: Step, name: str, reader: Step | None) -> bool:

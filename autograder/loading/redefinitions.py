@@ -2,17 +2,30 @@
 
 import ast
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from autograder.loading.bindings import dotted
 from autograder.loading.steps import Step
 
 
-def without_drafts(binders: Sequence[Step]) -> list[Step]:
+@dataclass
+class History:
+    """Whether to guess what a notebook's cells were meant for, or to read them as a script."""
+
+    may_guess: bool
+    guessed: bool = False
+
+    def guess(self) -> bool:
+        self.guessed = self.may_guess
+        return self.may_guess
+
+
+def without_drafts(binders: Sequence[Step], history: History) -> list[Step]:
     """Leave out a definition if the student ran one in a higher cell more recently."""
     kept, latest = [], 0
     for step in binders:
         run = step.cell.run if step.cell and step.is_definition else 0
-        if not 0 < run < latest:
+        if not (0 < run < latest and history.guess()):
             kept.append(step)
         latest = max(latest, run)
     return kept

@@ -35,7 +35,7 @@ def _open(worker: Worker, subject: Subject, seconds: float) -> None:
     opened = worker.request(subject.opening)
     if not isinstance(opened, Opened):
         worker.end()
-    subject.functions, subject.lost = opened.functions, opened.lost
+    subject.functions, subject.arrays, subject.lost = opened.functions, opened.arrays, opened.lost
 
 
 class Attempt:

@@ -1,7 +1,9 @@
 """Mark one question of one submission. The batch grader, pytest and Otter all come through here."""
 
+import time
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
+from functools import partial
 
 from autograder.data.messages import Open
 from autograder.data.program import Program, Slice
@@ -69,14 +71,14 @@ def score(question: Question, outcomes: Outcomes) -> Decimal:
 
 
 class Sheet:
-    """One submission while it is marked. Its own code runs at most once per question."""
+    """One submission while it is marked. It remembers how each question's own code did."""
 
     def __init__(self, marker: Marker, program: Program) -> None:
         self.marker = marker
         self.program = program
-        self.follow_through_spent = 0.0
+        self.spent_again = 0.0  # seconds, on second runs of its questions
         self._own: dict[Question, Outcomes] = {}
-        self._functions: dict[Question, list[str]] = {}
+        self._subjects: dict[Question, Subject] = {}
 
     def slice(self, question: Question) -> Slice:
         return self.program.slices.get(question.name) or Slice("stub")
@@ -100,8 +102,20 @@ class Sheet:
             else:
                 subject = self.subject(question)
                 self._own[question] = self.marker.attempt(self, question, subject)
-                self._functions[question] = subject.functions
+                self._subjects[question] = subject
+                self._try_literal_reading(question)
         return self._own[question]
+
+    def _try_literal_reading(self, question: Question) -> None:
+        """The function worked for the student if it works under either reading of their cells."""
+        if self.program.literal and self.fails(question) and self.may_run_again():
+            start = time.monotonic()
+            other = Sheet(self.marker, self.program.literal).own(question)
+            self.spent_again += time.monotonic() - start
+            self._own[question] = max(self._own[question], other, key=partial(score, question))
+
+    def may_run_again(self) -> bool:
+        return self.spent_again < self.marker.plan.limits.follow_through_seconds
 
     def fails(self, question: Question) -> bool:
         return any(outcome.kind for outcome in self.own(question).values())
@@ -165,16 +179,21 @@ class Sheet:
 
     def _name_suspects(self, question: Question, stood_in: tuple[str, ...]) -> list[str]:
         """The student's other functions in which this question's fault may lie."""
-        plan = self.marker.plan
+        plan, subject = self.marker.plan, self._subjects[question]
         reaches = set(self.slice(question).reaches) - {question.name, *stood_in}
         remarks = [
             f"It calls your {other.name}, which fails checks of its own. Mend that first."
             for other in plan.questions
             if other.name in reaches and self.fails(other)
         ]
-        if helpers := sorted(reaches & set(self._functions[question]) - set(plan.names)):
+        if helpers := sorted(reaches & set(subject.functions) - set(plan.names)):
             remarks.append(
                 f"The fault may be in your own {' or '.join(helpers[:5])}, which it uses."
+            )
+        if variables := sorted(reaches & set(subject.arrays)):
+            remarks.append(
+                f"It reads {' and '.join(variables[:5])} from outside the function. "
+                "Did you mean one of its arguments?"
             )
         return remarks
 

@@ -1,6 +1,8 @@
 """How one case went, and the judging of an answer."""
 
+import functools
 import inspect
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -17,7 +19,9 @@ _REASONS = {
     "shape": "The answer has the wrong shape.",
     "value": "The answer is wrong.",
 }
+_SENTENCE_START = re.compile(r"(the|there|nothing|no|some|part|rows?|folds?|seeds?|your?) ")
 _MAX_RECORDED_CALLS = 20_000
+_signature = functools.cache(inspect.signature)
 
 
 @dataclass(frozen=True)
@@ -46,19 +50,18 @@ class Spies:
         self.arguments = case.arguments | spies
 
     def _spy(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
-        signature = inspect.signature(function)
+        signature = _signature(function)
 
         def spy(*args: Any, **kwargs: Any) -> Any:
             try:
                 if len(self.calls[name]) >= _MAX_RECORDED_CALLS:
                     hint = f"You call {name} far more often than the question needs."
                     raise values.Wrong(f"{name} was called too often", hint)
-                given = signature.bind(*args, **kwargs).arguments
                 answer = function(*args, **kwargs)
             except values.Wrong as wrong:
                 self.objection = self.objection or wrong
                 raise
-            self.calls[name].append(given)
+            self.calls[name].append(signature.bind(*args, **kwargs).arguments)
             return answer
 
         return spy
@@ -66,7 +69,8 @@ class Spies:
 
 def from_wrong(wrong: values.Wrong, got: Any = None) -> Outcome:
     detail = wrong.detail.removesuffix(".") + "."
-    detail = f"T{detail[1:]}" if detail.startswith("the ") else detail
+    # A detail may start with a name from the code, whose case matters.
+    detail = detail[0].upper() + detail[1:] if _SENTENCE_START.match(detail) else detail
     return Outcome(wrong.kind, _REASONS[wrong.kind], wrong.hint, detail=detail, value=got)
 
 

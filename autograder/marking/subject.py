@@ -42,6 +42,7 @@ class Subject:
     slice: Slice = Slice("written")
     # What the worker said on opening, before it had seen any input.
     functions: list[str] = field(default_factory=list)
+    arrays: list[str] = field(default_factory=list)
     lost: dict[str, Fault] = field(default_factory=dict)
 
     def explain_exception(self, fault: Fault) -> Outcome:

@@ -8,6 +8,7 @@ from decimal import Decimal
 from autograder.data.results import CheckResult, Failure, QuestionResult, Result, format_points
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_UNANSWERED = ("raised", "forbidden", "blocked", "syntax", "timeout", "too much", "crashed")
 
 
 def printable(text: str) -> str:
@@ -66,9 +67,13 @@ def report(result: Result) -> str:
 def explain_question(question: QuestionResult) -> list[str]:
     """Its failed checks, with those that fail alike explained once, and then the advice."""
     titles: dict[str, list[str]] = {}
+    first: dict[object, Failure] = {}
     for check in question.checks:
-        if check.failure:
-            explanation = explain_failure(check.failure, with_hint=not question.hint)
+        if failure := check.failure:
+            # Where no answer came, one case shows the cause as well as any.
+            if failure.kind in _UNANSWERED:
+                failure = first.setdefault((failure.reason, failure.place), failure)
+            explanation = explain_failure(failure, with_hint=not question.hint)
             titles.setdefault(explanation, []).append(f"x {check.title}")
     if [*map(len, titles.values())] == [len(question.checks)]:
         return [*titles, *advice(question)]

@@ -27,6 +27,7 @@ class Trials:
         spies = Spies(case)
         worker.exports.clear()  # another case's callbacks are out of reach
         worker.callback_bytes = 8 * len(case.encoded) + 16_000
+        worker.passed_bytes = 0
         worker.changed = [] if case.check.unchanged else None
         try:
             outcome = (self._script if case.check.run else self._call)(worker, case, spies)

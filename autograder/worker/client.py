@@ -18,6 +18,7 @@ from autograder.worker.peer import Peer, Remote
 from autograder.worker.process import LaunchError, Process
 
 _MAX_MESSAGE = codec.MAX_BYTES + (1 << 20)
+_MAX_PASSED = 16 << 20
 _MAX_NESTING = 16
 _GARBLED = (OSError, EOFError, ValueError, RecursionError, msgspec.MsgspecError)
 
@@ -48,6 +49,7 @@ class Worker(Peer):
         self.alive = True
         self.stand_ins: Mapping[str, Callable[..., Any]] = {}
         self.callback_bytes = 0  # the most that it may pass to one of the judge's own functions
+        self.passed_bytes = 0  # to those functions, whose calls the judge records
         self.printed = ""
         self.answer_bytes = 0  # of what it has returned
         self.changed: list[int] | None = None  # if a list, it collects the arguments changed
@@ -157,8 +159,10 @@ class Worker(Peer):
             if not isinstance(target, Remote) or call.attribute.startswith("_"):
                 raise AttributeError(call.attribute)
             return getattr(target, call.attribute)
-        if not relayed and len(call.arguments) > self.callback_bytes:
-            self.end("size")
+        if not relayed:
+            self.passed_bytes += len(call.arguments)
+            if len(call.arguments) > self.callback_bytes or self.passed_bytes > _MAX_PASSED:
+                self.end("size")
         args, kwargs = self.decode(call.arguments) if relayed else codec.decode(call.arguments)
         return target(*args, **kwargs)
 

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from types import FunctionType, ModuleType
 from typing import Any
 
+import numpy as np
+
 from autograder.data.messages import Fault, Open, Opened
 from autograder.data.program import MAIN, Statement
 from autograder.worker import surroundings
@@ -26,13 +28,14 @@ class Modules:
 
     def run(self) -> Opened:
         self._load(MAIN)
+        found = [item for module in self._loaded.values() for item in vars(module).items()]
+        arrays = [name for name, value in found if isinstance(value, np.ndarray)]
         functions = [
             name
-            for module in self._loaded.values()
-            for name, value in vars(module).items()
+            for name, value in found
             if isinstance(value, (FunctionType, type)) and self.defines(value)
         ]
-        return Opened(functions, self._lost)
+        return Opened(functions, arrays, self._lost)
 
     def defines(self, definition: type | FunctionType) -> bool:
         return definition.__module__ in self._loaded

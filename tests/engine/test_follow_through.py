@@ -83,3 +83,8 @@ def test_a_stand_in_that_is_made_to_loop_runs_out_of_time():
         "    if fit(X, np.ones(len(X))): fit(np.zeros((2, 1)), np.array([1, -1]), 10**12)\n"
     )
     assert lost(grade(source)) == {"fit", "fit_one_vs_rest"}
+
+
+def test_a_global_read_in_place_of_an_argument_is_named():
+    source = reference() + "w = np.ones(2)\ndef predict(X, v, b): return np.sign(X @ w + b)"
+    assert "reads w from outside" in " ".join(question(grade(source), "predict").remarks)

@@ -138,13 +138,14 @@ def test_cells_that_were_run_out_of_order():
     [
         ("Z", "Z = 0", "Z = 9\nprint(count_errors(X, y, w, b))"),
         ("Z", "Z = 9", "Z = 0"),
+        ("Z", "Z = 9", "Z = 0\nprint(count_errors(X, y, w, b))"),
         ("T['z']", "T = {'z': 0}", "T['z'] = 9\npredict(X, w, b)"),
         ("T['z']", "T = {}", "T['z'] = 0\npredict(X, w, b)"),
         ("sqrt([0])", "from numpy import sqrt", "from math import sqrt"),
         ("sqrt([0]) * comb(2, 1)", "from numpy import *", "from math import *"),
     ],
 )
-def test_a_later_cell_may_set_up_but_not_experiment(threshold, above, below):
+def test_a_later_cell_may_set_up_or_experiment(threshold, above, below):
     assert lost(grade({"hw.ipynb": notebook([above, predict_with(threshold), below])})) == set()
 
 
