@@ -76,7 +76,8 @@ def general_two_answers():
 @check("general_rectangle", points=0.25, judge=corners)
 def general_level_with_a_side():
     """A negative that is level with a side of S is in the way."""
-    return labelled([[1, 1], [3, 2], [5, 2]], [1, 1, -1])
+    X, y = np.array([[1.0, 1], [3, 3], [5, 3], [1, 6]]), np.array([1, 1, -1, -1])
+    return [dict(X=X, y=y), dict(X=-X, y=y)]
 
 
 @check("general_rectangle", points=0.25, judge=corners, unchanged=True)
@@ -95,7 +96,8 @@ def three_rectangles():
 @check("in_version_space", points=0.25)
 def border_is_inside():
     """A point on the border is inside, whichever its label."""
-    cases = labelled([[1, 1], [2, 1], [3, 3]], [1, 1, -1], [1, -1, -1])
+    one_negative = 1 - 2 * np.eye(4, dtype=int)
+    cases = labelled([[0, 1], [2, 1], [1, 0], [1, 2]], [1, 1, 1, 1], *one_negative)
     return [case | dict(lo=np.zeros(2), hi=np.full(2, 2.0)) for case in cases]
 
 
@@ -123,29 +125,35 @@ def rectangle_keeps_arguments():
     return rectangle_two_data_sets()
 
 
-@check("halfspace_realizes", points=0.75)
+def separability(got, expected):
+    if expected and as_number(got) == 0:
+        raise Wrong(
+            "a half-space does separate these rows",
+            "You miss a half-space that exists. w and b may be large and of either sign, and a "
+            "search that fails or gives up has not shown that there is none.",
+        )
+    if not expected and as_number(got) == 1:
+        raise Wrong(
+            "no half-space separates these rows",
+            "You say True where no half-space fits. Every row needs y(w·x + b) above 0, and to a "
+            "solver a tiny number such as 1e-9 is as good as 0.",
+        )
+    close()(got, expected)
+
+
+@check("halfspace_realizes", points=0.75, judge=separability)
 def halfspace_on_a_line():
     """Decides three labelings of points on a line, and the lecture's ten points."""
     return [*labelled([[2], [1], [4]], [1, 1, -1], [-1, -1, 1], [-1, 1, 1]), lecture_data()]
 
 
-def patient(got, expected):
-    if expected and not as_number(got):
-        raise Wrong(
-            "a half-space does separate these rows",
-            "You give up on classes that are close together. The weights may have to be large, "
-            "and a perceptron that has not converged yet proves nothing.",
-        )
-    close()(got, expected)
-
-
-@check("halfspace_realizes", points=0.5, judge=patient)
+@check("halfspace_realizes", points=0.5, judge=separability)
 def halfspace_thin_gap():
     """Tells a gap of 0.001 from an overlap of 0.001."""
     return labelled([[0], [0.9], [0.901], [1]], [-1, -1, 1, 1], [-1, 1, -1, 1])
 
 
-@check("halfspace_realizes", points=0.25, unchanged=True)
+@check("halfspace_realizes", points=0.25, judge=separability, unchanged=True)
 def halfspace_keeps_arguments():
     """Leaves its arguments unchanged."""
     return halfspace_on_a_line()[1:3]
@@ -166,6 +174,9 @@ def at_most_two_negatives(X, y):
 
 
 def asks_properly(got, expected, calls, X):
+    if not calls["realizes"]:
+        hint = "Ask the realizes that you are given. It may stand for any family."
+        raise Wrong("realizes was never called", hint)
     for call in calls["realizes"]:
         y = as_array(call["y"], [len(X)], "the y that you give to realizes")
         if any(np.abs(y) != 1):
@@ -185,7 +196,7 @@ def shatters_one_class():
     """The labelings with only one class count too."""
     X = np.array([[2.0], [1.0], [3.0]])
     families = at_most_two_positives, at_most_two_negatives
-    return [dict(X=X[:n], realizes=family) for family in families for n in (2, 3)]
+    return [dict(X=X[:n], realizes=family) for family in families for n in (3, 1)]
 
 
 @check("shatters", points=0.25, judge=asks_properly, unchanged=True)
@@ -195,7 +206,7 @@ def shatters_keeps_arguments():
 
 
 def finite_points(got, n, d):
-    points = as_array(got, (n, d))
+    points = as_array(list(got) if isinstance(got, (set, frozenset)) else got, (n, d))
     if not np.isfinite(points).all():
         raise Wrong("every coordinate should be finite", "A point cannot hold inf or NaN.")
     return points
@@ -234,7 +245,7 @@ def wide_and_narrow_margins():
 @check("margin_vc_bound", points=0.25)
 def whole_ratio():
     """A ratio that is already whole is not rounded up."""
-    return dict(diameter=6.0, margin=2.0, d=100)
+    return [dict(diameter=6.0, margin=2.0, d=100), dict(diameter=0.5, margin=0.5, d=9)]
 
 
 @check("viable_functions", points=0.5)

@@ -5,7 +5,7 @@ Every check of a True-or-False question holds cases with both answers.
 
 import numpy as np
 import reference
-from public import all_rows, asks_properly, corners, finite_points, labelled, patient
+from public import all_rows, asks_properly, corners, finite_points, labelled, separability
 
 from autograder.authoring import Wrong, as_array, as_parts, check
 
@@ -72,7 +72,8 @@ def most_general(got, X, y):
 @check("general_rectangle", points=0.5, judge=most_general)
 def general_any_shape(rng):
     """Works for any number of rows and features, and for integer data."""
-    return varied_shapes(rng)
+    stopped_at_zero = np.array([[1, -1], [3, -3], [0, -2], [2, 0]]) * rng.integers(1, 9)
+    return [*varied_shapes(rng), shuffled(rng, stopped_at_zero, [1, 1, -1, -1])]
 
 
 @check("general_rectangle", points=0.5, judge=most_general)
@@ -88,20 +89,16 @@ def general_off_the_corners(rng):
 
 @check("general_rectangle", points=0.25, judge=most_general)
 def general_shared_coordinates(rng):
-    """Handles negatives that are level with a side of S, or with each other."""
-    level_with_s = np.array([[0, 0], [2, 2], [4, 2], [0, 5]]) + rng.integers(5, 9)
-    level_together = np.array([[0, 0], [2, 2], [4, 1], [4, 5]]) + rng.integers(5, 9)
+    """Handles negatives that are level with each other."""
+    X = np.array([[0, 0], [2, 2], [4, 1], [4, 5]]) + rng.integers(5, 9)
     return [
-        shuffled(rng, sign * X[:, ::order], [1, 1, -1, -1])
-        for X in (level_with_s, level_together)
-        for sign in (1, -1)
-        for order in (1, -1)
+        shuffled(rng, sign * X[:, ::order], [1, 1, -1, -1]) for sign in (1, -1) for order in (1, -1)
     ]
 
 
-def around_positives(data, room):
+def around_positives(data):
     lo, hi = reference.specific_rectangle(**data)
-    return data | dict(lo=lo - room, hi=hi + room)
+    return data | dict(lo=lo - 0.5, hi=hi + 0.5)
 
 
 def with_intruder(rng, data):
@@ -116,18 +113,18 @@ def fenced(rng, d=4):
     return shuffled(rng, X + rng.integers(5, 9, d), [1, 1] + [-1] * 2 * d)
 
 
-@check("in_version_space", points=0.5)
+@check("in_version_space", points=0.75)
 def version_space_any_shape(rng):
     """Notices one wrong row, for any number of rows and features, and with a class absent."""
     cases = []
     for data in [*(boxed(rng, *shape) for shape in SHAPES), boxed(rng, 1, 3, 1), fenced(rng)]:
-        right = around_positives(data, 0.5)
+        right = around_positives(data)
         flip = np.where(np.arange(len(data["y"])) == 0, -1, 1)  # the first row, then the last
         cases += [right, right | dict(y=data["y"] * flip), right | dict(y=data["y"] * flip[::-1])]
     cases.append(right | dict(y=np.roll(right["y"], 1)))  # as many positives, but other ones
     far = dict(X=rng.uniform(3, 4, (3, 2)), lo=np.zeros(2), hi=np.array([5.0, 1.0]))
     cases += [far | dict(y=np.array(y)) for y in ([-1, -1, -1], [-1, 1, -1])]
-    return [*cases, around_positives(with_intruder(rng, boxed(rng, 6, 3)), 0.5)]
+    return [*cases, around_positives(with_intruder(rng, boxed(rng, 6, 3)))]
 
 
 def on_each_side(rng):
@@ -135,12 +132,6 @@ def on_each_side(rng):
     shift = rng.integers(5, 9, 2)
     sides = [0, 1], [2, 1], [1, 0], [1, 2]
     return [shuffled(rng, [[0, 0], [2, 2], side] + shift, [1, 1, -1]) for side in sides]
-
-
-@check("in_version_space", points=0.25)
-def version_space_borders(rng):
-    """Every side belongs to the rectangle."""
-    return [around_positives(data, 0) for data in [boxed(rng, 8, 3), *on_each_side(rng)]]
 
 
 @check("rectangle_realizes", points=0.5)
@@ -170,7 +161,7 @@ def gap_of(rng, d, gap):
     return shuffled(rng, X @ turn + rng.uniform(0.3, 0.6, d), [1] * (d + 1) + [-1, -1])
 
 
-@check("halfspace_realizes", points=0.75)
+@check("halfspace_realizes", points=0.75, judge=separability)
 def halfspace_any_shape(rng):
     """Works in any dimension and direction, and for integer data."""
     cases = [gap_of(rng, d, gap) for d in (2, 3, 5) for gap in (0.8, -0.3)]
@@ -180,13 +171,13 @@ def halfspace_any_shape(rng):
     return [*cases, shuffled(rng, np.diag(rng.integers(1, 4, 4)), [1, -1, -1, 1])]
 
 
-@check("halfspace_realizes", points=0.5, judge=patient)
+@check("halfspace_realizes", points=0.5, judge=separability)
 def halfspace_thin_gaps(rng):
     """Tells a thin gap from a thin overlap, in any direction."""
     return [gap_of(rng, d, gap) for d in (2, 3) for gap in (1e-3, -1e-3)]
 
 
-@check("halfspace_realizes", points=0.25)
+@check("halfspace_realizes", points=0.25, judge=separability)
 def halfspace_edge_cases(rng):
     """Handles one class, one row, classes that touch and a point with both labels."""
     a, step = rng.integers(1, 4, (2, 2))
@@ -222,19 +213,12 @@ def tries_them_all(got, expected, calls, X):
         raise Wrong("some labelings were never tried", hint)
 
 
-@check("shatters", points=0.5, judge=tries_them_all)
+@check("shatters", points=0.75, judge=tries_them_all)
 def shatters_any_family(rng):
     """Finds the one labeling that a family cannot give, and tries them all if there is none."""
     X = rng.normal(size=(3, 2))
     mixed = [y for y in reference.labelings(3) if abs(y.sum()) < 3]
-    return [dict(X=rng.normal(size=(5, 2)), realizes=anything), *(all_but(X, y) for y in mixed)]
-
-
-@check("shatters", points=0.25, judge=asks_properly)
-def shatters_one_point(rng):
-    """Even a single point has two labelings."""
-    X = rng.normal(size=(1, 3))
-    return [dict(X=X, realizes=anything), all_but(X, [1]), all_but(X, [-1])]
+    return [dict(X=rng.normal(size=(5, 1)), realizes=anything), *(all_but(X, y) for y in mixed)]
 
 
 def shattered_by_rectangles(got):
@@ -307,10 +291,9 @@ def bound_on_either_side(rng):
 
 
 @check("margin_vc_bound", points=0.25)
-def bound_whole_ratios(rng):
-    """Handles ratios that are whole."""
-    margin = int(rng.integers(2, 9))
-    return [dict(diameter=margin, margin=margin, d=9), dict(diameter=2.5, margin=0.5, d=40)]
+def bound_of_integers(rng):
+    """Works when the diameter and the margin are integers."""
+    return dict(diameter=3 * int(rng.integers(2, 9)) + 1, margin=3, d=99)
 
 
 @check("viable_functions", points=0.5)

@@ -79,6 +79,12 @@ def ends_with_the_data(X, y):
     return np.maximum(lo, X.min(axis=0)), np.minimum(hi, X.max(axis=0))
 
 
+@mistake("general_rectangle")
+def corners_of_integers(X, y):
+    """You fail when X holds integers. An array of integers cannot hold an infinite side."""
+    return np.array(np.array(reference.general_rectangle(X, y)).tolist(), dtype=X.dtype)
+
+
 @mistake("in_version_space")
 def open_for_closed(X, y, lo, hi):
     """You treat a point on the border as outside. This rectangle is closed."""
@@ -162,6 +168,12 @@ def weights_never_negative(X, y):
 def zero_weights_pass(X, y):
     """You always say True. If a score of 0 is good enough, w = 0 and b = 0 fit any labels."""
     return is_feasible(signed_rows(X, y), least=0)
+
+
+@mistake("halfspace_realizes")
+def status_returned(X, y):
+    """You return the solver's status, in which 0 means success. Return True or False."""
+    return 0 if reference.halfspace_realizes(X, y) else 2
 
 
 @mistake("shatters")

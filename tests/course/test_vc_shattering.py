@@ -1,3 +1,4 @@
+import inspect
 import itertools
 import math
 
@@ -147,6 +148,39 @@ def halfspace_witness(d):  # on one plane, up to rounding
 
 def test_fresh_wrong_answers_cost_their_own_questions():
     assert support.lost(grade(*FRESH_AND_WRONG.values())) == FRESH_AND_WRONG.keys()
+
+
+def failed_checks(*changes):
+    questions = grade(*changes).questions
+    return [question.name for question in questions for check in question.checks if check.failure]
+
+
+def changed(name, old, new):
+    source = inspect.getsource(getattr(reference, name))
+    assert old in source
+    return source.replace(old, new)
+
+
+@pytest.mark.parametrize(
+    "name, old, new",
+    [
+        ("in_version_space", "lo <= X", "lo < X"),
+        ("in_version_space", "hi >= X", "hi > X"),
+        ("shatters", "labelings(len(X))", "labelings(len(X))[1:-1]"),
+        ("margin_vc_bound", "ceil(diameter**2 / margin**2)", "floor(diameter**2 / margin**2) + 1"),
+        ("general_rectangle", ".min(initial=np.inf)", ".min(initial=np.inf) or np.inf"),
+        ("shatters", "return all(", "return len(X) <= 2 * X.shape[1] + 1 and all("),
+    ],
+)
+def test_a_slip_on_an_edge_costs_one_check(name, old, new):
+    assert failed_checks(changed(name, old, new)) == [name]
+
+
+def test_a_witness_may_be_a_set():
+    assert not failed_checks(
+        "def rectangle_witness(): return {(0, 1), (1, 0), (2, 1), (1, 2)}",
+        "def halfspace_witness(d): return set(map(tuple, np.tri(d + 1, d, -1)))",
+    )
 
 
 def test_a_bug_in_an_early_question_costs_once():
