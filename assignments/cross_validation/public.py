@@ -3,6 +3,7 @@
 The judges see every call of fit_predict, and know a row by its features.
 """
 
+import math
 from collections import Counter
 
 import numpy as np
@@ -98,7 +99,7 @@ def split_by_seed():
 @check("split", points=0.25, judge=follows_the_seed, run=with_each_seed)
 def split_seed_zero():
     """0 is a seed like any other."""
-    return dict(n=40, seeds=[0, 1, 0])
+    return dict(n=40, seeds=[0, 1, 42, 0])
 
 
 def read_folds(got, n):
@@ -172,9 +173,22 @@ def refuse_validation_leak(calls, X, folds):
             raise Wrong(f"row {i} was only predicted by models trained on it", VALIDATION_LEAK)
 
 
+def diagnosis(calls, X, folds):
+    """What the calls say about an answer that is wrong, if anything."""
+    if not calls["loss"]:
+        return "You never call the loss that you are given. It may be any measure of error."
+    trained = [sorted(train) for train, _ in fits(calls, X.shape[1])]
+    if any(sorted(rows(X[train], X.shape[1])) not in trained for train, _ in folds):
+        return "Each fold is a pair (train, val). Train on exactly the rows that its train lists."
+    return ""
+
+
 def honest_error(got, expected, calls, X, folds=()):
     refuse_validation_leak(calls, X, folds)
-    compare(got, expected)
+    try:
+        compare(got, expected)
+    except Wrong as wrong:
+        raise Wrong(wrong.detail, wrong.hint or diagnosis(calls, X, folds), wrong.kind) from None
 
 
 def example(**more):
@@ -225,6 +239,11 @@ def read_params(value, names, what="params"):
 
 def every_combination(got, expected, grid):
     found = Counter(read_params(item, grid, "each item") for item in as_list(got))
+    for combination in found:
+        for (name, values), value in zip(grid.items(), combination):
+            if value not in values:
+                hint = "Each name takes values from its own list, and a number must stay a number."
+                raise Wrong(f"{value!r} is not one of the values of {name!r}", hint)
     if max(found.values(), default=0) > 1:
         hint = "A combination occurs more than once. Is each one a new dict?"
         raise Wrong("the list repeats a combination", hint)
@@ -232,8 +251,6 @@ def every_combination(got, expected, grid):
         if read_params(params, grid) not in found:
             hint = "Every value of each parameter must meet every value of all the others."
             raise Wrong(f"{params} is missing", hint)
-    if len(found) != len(expected):
-        raise Wrong(f"there should be {len(expected)} combinations, not {len(found)}")
 
 
 @check("parameter_grid", points=0.75, judge=every_combination)
@@ -248,12 +265,30 @@ def grid_keeps_arguments():
     return grid_of_two()
 
 
-def honest_choice(got, expected, calls, X, folds):
+def count_models(calls):
+    """How many different combinations of parameters these calls of fit_predict were given."""
+    data = dict.fromkeys(["X_train", "y_train", "X_query"])
+    return len({repr(call | data) for call in calls})
+
+
+def honest_choice(got, expected, calls, X, folds, grid):
     refuse_validation_leak(calls, X, folds)
     (params, error), (best, least) = as_parts(got, 2), expected
+    if params is None:
+        hint = "You choose no combination. Do you try them all, and can any error beat your start?"
+        raise Wrong("params is None", hint, "type")
+    if isinstance(error, dict):
+        raise Wrong("the parts are the wrong way round", "The parameters come first.", "type")
+    hint = diagnosis(calls, X, folds)
+    if count_models(calls["fit_predict"]) < math.prod(map(len, grid.values())):
+        hint = "Some combinations never reach fit_predict. Each needs its own cross-validation."
     if read_params(params, best) != read_params(best, best):
-        raise Wrong(f"the best parameters are {best}")
-    compare(error, least, "the loss")
+        raise Wrong(f"the best parameters are {best}", hint)
+    try:
+        compare(error, least, "the loss")
+    except Wrong as wrong:
+        hint = hint or "Your parameters are right, but the loss that you return with them is not."
+        raise Wrong(wrong.detail, hint, wrong.kind) from None
 
 
 @check("grid_search", points=1, judge=honest_choice)
@@ -268,34 +303,50 @@ def search_keeps_arguments():
     return search_six_combinations()
 
 
-def used_once(calls, X, X_test):
+def one_model_tested(calls, X, X_test):
     d = X.shape[1]
     made, test = fits(calls, d), set(rows(X_test, d))
     if any(test.intersection(train) for train, _ in made):
         raise Wrong("fit_predict was given a test row in X_train", TEST_LEAK)
-    asked = Counter(row for _, query in made for row in query if row in test)
-    if (most := max(asked.values(), default=0)) > 1:
-        hint = "You ask about test rows more than once. Choose by cross-validation, then test once."
-        raise Wrong(f"fit_predict was asked about a test row {most} times", hint)
-    if len(asked) < len(test):
+    tests = [call for call in calls["fit_predict"] if test.intersection(rows(call["X_query"], d))]
+    if (models := count_models(tests)) > 1:
+        hint = "Several models meet the test rows. Choose by cross-validation, then test once."
+        raise Wrong(f"the test rows were predicted with {models} different combinations", hint)
+    if missed := test.difference(*(query for _, query in made)):
         hint = "Some test rows are never predicted. Report the loss on the whole test set."
-        raise Wrong(f"fit_predict was asked about {len(asked)} of {len(test)} test rows", hint)
+        raise Wrong(f"fit_predict was never asked about {len(missed)} of the test rows", hint)
     finals = [train for train, query in made if test.intersection(query)]
     if any(sorted(train) != sorted(rows(X, d)) for train in finals):
         hint = "After the search, train the chosen model on all of X before you test it."
         raise Wrong("the model that was tested was not trained on exactly the rows of X", hint)
 
 
-def honest_test(got, expected, calls, X, folds, X_test):
-    used_once(calls, X, X_test)
-    honest_choice(got, expected, calls, X, folds)
+def honest_test(got, expected, calls, X, folds, grid, X_test):
+    one_model_tested(calls, X, X_test)
+    honest_choice(got, expected, calls, X, folds, grid)
 
 
-@check("select_and_test", points=1.25, judge=honest_test)
+def tested_once(got, expected, calls, X, folds, grid, X_test):
+    honest_test(got, expected, calls, X, folds, grid, X_test)
+    asked = Counter(row for _, query in fits(calls, X.shape[1]) for row in query)
+    if (most := max(asked[row] for row in rows(X_test, X.shape[1]))) > 1:
+        hint = (
+            "You ask about test rows more than once. Keep the predictions if you need them again."
+        )
+        raise Wrong(f"fit_predict was asked about a test row {most} times", hint)
+
+
+@check("select_and_test", points=1, judge=honest_test)
 def select_then_test():
-    """Searches, refits on all of X, and uses the test set once."""
+    """Searches, refits on all of X, and tests only the winner."""
     test = dict(X_test=np.array([[7.0], [6.0]]), y_test=np.array([13.0, 9.0]))
     return search_six_combinations() | test
+
+
+@check("select_and_test", points=0.25, judge=tested_once)
+def select_asks_once():
+    """Asks about each test row exactly once."""
+    return select_then_test()
 
 
 @check("select_and_test", points=0.25, judge=honest_test, unchanged=True)

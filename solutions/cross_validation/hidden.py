@@ -8,10 +8,10 @@ from public import (
     honest_choice,
     honest_error,
     honest_test,
+    one_model_tested,
     proper_folds,
     read_params,
     three_parts,
-    used_once,
     well_sized,
     with_each_seed,
 )
@@ -230,11 +230,15 @@ def contested(rng):
     return case | dict(fit_predict=constant, y=y, folds=folds, grid=grid)
 
 
-def tied(rng):
-    """Levels 1 below and 1 above the labels tie exactly."""
+def levels_off_by(rng, steps):
+    """All labels are equal, and each level misses them by one of these steps."""
     case, label = problem(rng, 4, 2, 2), int(rng.integers(1, 9))
-    grid = {"level": [label + step for step in (3, -1, 1, -4)]}
+    grid = {"level": [label + step for step in steps]}
     return case | dict(fit_predict=constant, y=np.full(4, label), grid=grid)
+
+
+def tied(rng):
+    return levels_off_by(rng, [3, -1, 1, -4])
 
 
 def either_level(params, y):
@@ -252,8 +256,8 @@ def any_best(got, expected, y):
 
 @check("grid_search", points=0.75, judge=honest_choice)
 def search_any_grid(rng):
-    """Finds the best combination wherever it lies, in grids of any size."""
-    return varied_searches(rng)
+    """Finds the best combination wherever it lies, in grids of any size, even at an error of 0."""
+    return [*varied_searches(rng), levels_off_by(rng, [2, 0, 1])]
 
 
 @check("grid_search", points=0.25, judge=honest_choice)
@@ -280,7 +284,7 @@ def with_test_set(rng, case, m=3):
 
 
 def any_best_tested(got, calls, X, y, X_test, y_test):
-    used_once(calls, X, X_test)
+    one_model_tested(calls, X, X_test)
     params, test_loss = as_parts(got, 2)
     level = either_level(params, y)
     compare(test_loss, np.abs(y_test - level).mean(), "the test loss")

@@ -194,6 +194,12 @@ def search_trains_on_everything(fit_predict, loss, X, y, folds, grid):
     return reference.grid_search(fit_predict, loss, X, y, leaky(X, folds), grid)
 
 
+@mistake("grid_search")
+def dicts_compared(fit_predict, loss, X, y, folds, grid):
+    """You fail on a tie. When two errors are equal, does Python go on to compare two dicts?"""
+    return min(pair[::-1] for pair in errors(fit_predict, loss, X, y, folds, grid))[::-1]
+
+
 @mistake("select_and_test")
 def chosen_on_the_test_set(fit_predict, loss, X, y, folds, grid, X_test, y_test):
     """You choose the parameters on the test set, so its loss is no longer an honest estimate."""
@@ -215,6 +221,13 @@ def refit_includes_test_rows(fit_predict, loss, X, y, folds, grid, X_test, y_tes
     """Test rows leaked into training: the final model must be trained on X alone."""
     X, y = np.vstack([X, X_test]), np.concatenate([y, y_test])
     return reference.select_and_test(fit_predict, loss, X, y, folds, grid, X_test, y_test)
+
+
+@mistake("select_and_test")
+def test_loss_arguments_swapped(fit_predict, loss, X, y, folds, grid, X_test, y_test):
+    """You give loss the predictions first. It takes the labels first, and may not be symmetric."""
+    params, _ = reference.grid_search(fit_predict, loss, X, y, folds, grid)
+    return params, loss(fit_predict(X, y, X_test, **params), y_test)
 
 
 @mistake("select_and_test")

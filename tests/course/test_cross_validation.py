@@ -5,7 +5,7 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import mean_squared_error
 
 from autograder.course import find_course
-from autograder.marking.text import explain_question
+from autograder.marking.text import explain_question, report
 from tests import support
 
 NAME = "cross_validation"
@@ -102,6 +102,8 @@ def test_a_leak_costs_its_own_question_and_the_feedback_names_the_kind_of_row(na
 
 SLIPS = [
     ("split", "np.random.default_rng(seed).permutation(n)", "np.roll(np.arange(n), seed)"),
+    ("split", "default_rng(seed)", "default_rng(seed or 42)"),
+    ("grid_search", "result: result[1]", "result: result[1] or np.inf"),
     ("parameter_grid", "zip(grid, values)", "zip(sorted(grid), values)"),
     ("grid_search", "min(results, key=", "min(results + [({}, 1e9)], key="),
     ("select_and_test", "loss(y_test, fit_predict(X, y, X_test, **params))",
@@ -112,3 +114,22 @@ SLIPS = [
 @pytest.mark.parametrize(("name", "old", "new"), SLIPS, ids=[slip[0] for slip in SLIPS])
 def test_a_subtle_slip_costs_its_own_question(name, old, new):
     assert support.lost(grade(old, new)) == {name}
+
+
+@pytest.mark.parametrize(("params", "score"), [("params", 3.25), ("parameter_grid(grid)[0]", 0)])
+def test_asking_the_winner_again_is_a_slip_but_asking_another_model_is_not(params, score):
+    result = grade("return params, loss(", f"{REFIT} **{params})\n    return params, loss(")
+    assert support.scores(result)["select_and_test"] == score
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("for train, val in folds]", "for val, train in folds]", "a pair (train, val)"),
+        (f"loss(y[val], {FOLD})", f"np.var(y[val] - {FOLD})", "never call the loss"),
+        ("in parameter_grid(grid)\n", "in parameter_grid(grid)[:1]\n", "never reach fit_predict"),
+        ("zip(grid, values)", "zip(grid, np.array(values))", "must stay a number"),
+    ],
+)
+def test_the_feedback_says_why(old, new, words):
+    assert words in report(grade(old, new).for_student())
