@@ -92,17 +92,18 @@ def read_dual(got, y, C):
 
 
 BIAS_HINT = "Your weights look right, but b does not. Which rows lie exactly on their margin?"
+SOLVER_HINT = "Your answer is not the minimum. Check what you minimise, and when your solver stops."
 
 
 def require_near(name, model, best, room, bias_room):
     """The room is wide enough for every answer within 1% on the triangle."""
-    if np.abs(model[0] - best[0]).max() > room:
+    distance = np.abs(model[0] - best[0]).max()
+    if distance > room:
         found, wanted = (np.round(vector, 4).tolist() for vector in (model[0], best[0]))
-        raise Wrong(f"{name} is {found}, which is too far from the best, {wanted}")
+        raise Wrong(f"{name} is {found}, which is too far from the best, {wanted}", SOLVER_HINT)
     if abs(model[1] - best[1]) > bias_room:
-        raise Wrong(
-            f"b is {model[1]:.4g}, which is too far from the best, {best[1]:.4g}", BIAS_HINT
-        )
+        hint = BIAS_HINT if distance < room / 10 else SOLVER_HINT
+        raise Wrong(f"b is {model[1]:.4g}, which is too far from the best, {best[1]:.4g}", hint)
 
 
 def near_widest_line(got, expected):
@@ -162,8 +163,8 @@ def support_on_and_inside():
 @check("support_vectors", points=0.25, judge=same_rows)
 def support_at_the_limit():
     """A row at exactly 1 + tol counts."""
-    steps = dict(X=np.array([[1.0], [1.5], [2.0]]), y=np.array([1, 1, 1]), w=np.array([1.0]), b=0.0)
-    return [steps | dict(tol=0.5), steps | dict(tol=0.0)]
+    X = np.array([[0.5], [1.0], [2.0]])
+    return dict(X=X, y=np.array([1, 1, 1]), w=np.array([1.0]), b=0.0, tol=0.0)
 
 
 @check("support_vectors", points=0.25, judge=same_rows, unchanged=True)
@@ -234,7 +235,7 @@ def boundary_drawn(got, X, w, b):
         return
     hint = "Every point of the boundary must satisfy w·x + b = 0. Try one of yours by hand."
     if w[1] == 0:
-        hint = "When w[1] is 0 the lines are vertical, and you cannot divide by w[1]."
+        hint = "When w[1] is 0 the lines are vertical. Try a point of each of yours by hand."
     raise Wrong("the line w·x + b = 0 is not drawn", hint)
 
 

@@ -3,8 +3,16 @@
 import mistakes
 import numpy as np
 import reference
-from public import BIAS_HINT, lines_and_classes, read_direction, read_dual, read_model, same_rows
-from training_sets import CURVED, LARGE_C, MEDIUM_C, NARROW, SMALL_C, WIDE, disguise
+from public import (
+    BIAS_HINT,
+    SOLVER_HINT,
+    lines_and_classes,
+    read_direction,
+    read_dual,
+    read_model,
+    same_rows,
+)
+from training_sets import CURVED, LARGE_C, MEDIUM_C, NARROW, ROOMY, SMALL_C, WIDE, disguise
 
 from autograder.authoring import Wrong, check
 
@@ -77,10 +85,16 @@ def widest_margin(got, expected, X, y):
     raise Wrong(f"the margin is {margin:.6g}, not within 1% of the best, {best:.6g}", hint)
 
 
-@check("fit_hard_margin", points=1, judge=widest_margin)
+@check("fit_hard_margin", points=0.5, judge=widest_margin)
 def hard_several_features(rng):
     """Finds the widest margin with several features, for integer data."""
     return disguise(rng, WIDE)
+
+
+@check("fit_hard_margin", points=0.5, judge=widest_margin)
+def hard_few_support_vectors(rng):
+    """Finds the widest margin when few rows hold it, and the features differ in spread."""
+    return disguise(rng, ROOMY)
 
 
 @check("fit_hard_margin", points=0.5, judge=widest_margin)
@@ -105,12 +119,9 @@ def require_least(objective, model, best, biases):
     reached, least = objective(*model), objective(*best)
     if not reached <= (1 + SLACK) * least:
         is_only_b = any(objective(model[0], b) <= (1 + SLACK) * least for b in biases)
-        hint = (
-            "Your answer is not the minimum. Check what you minimise, and when your solver stops."
-        )
         raise Wrong(
             f"the objective is {reached:.6g}, not within 1% of the least, {least:.6g}",
-            BIAS_HINT if is_only_b else hint,
+            BIAS_HINT if is_only_b else SOLVER_HINT,
         )
 
 

@@ -89,7 +89,7 @@ def any_separating_line(X, y):
 
 @mistake("fit_hard_margin", tolerance=SOLVER)
 def hard_bias_penalised(X, y):
-    """You minimise the size of b along with w, which pulls the line towards the origin."""
+    """Your line is pulled towards the origin, as if b were minimised along with w."""
     return bias_as_a_weight(X, y, np.inf)
 
 
@@ -120,7 +120,7 @@ def bias_from_all_support_vectors(K, y, C):
 
 @mistake("fit_kernel", tolerance=SOLVER)
 def bias_from_first_support_vector(K, y, C):
-    """You take b from the first support vector. If its alpha is C, it is not on its margin."""
+    """Your b fits the first support vector alone. A row with alpha = C is not on its margin."""
     return misplaced_bias(K, y, C, lambda values: values[0])
 
 
@@ -160,7 +160,7 @@ def soft_bias_from_all_support_vectors(X, y, C):
 
 @mistake("fit_soft_margin", tolerance=SOLVER)
 def soft_bias_from_first_support_vector(X, y, C):
-    """You take b from the first support vector, but that one may be inside its margin."""
+    """Your b fits the first support vector alone, but that one may be inside its margin."""
     alpha, b = bias_from_first_support_vector(X @ X.T, y, C)
     return (alpha * y) @ X, b
 

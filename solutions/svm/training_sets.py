@@ -36,6 +36,10 @@ WIDE = np.array(
     ]
 )
 
+# Separable. Only d support vectors leave the line free to turn, so it matters which length of w is
+# minimised; d + 1 would pin it down. There is no other row, on which simplified SMO could stall.
+ROOMY = np.array([[1, 2, 1, 0], [-1, 0, 0, 1], [-1, 0, 0, -1]])
+
 # Separable. The soft margin matches the hard one only from about C = 190.
 NARROW = np.array(
     [

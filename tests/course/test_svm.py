@@ -8,6 +8,7 @@ from sklearn.metrics import hinge_loss
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
+from autograder.authoring import Wrong
 from autograder.authoring.checks import call_by_name
 from autograder.course import find_course
 from tests import support
@@ -232,3 +233,25 @@ def fit_hard_margin(X, y):
     return {scale} * w, {scale} * b
 """
     assert support.lost(grade_with(source)) == set()
+
+
+PRIMAL = """
+from scipy.optimize import minimize
+
+def fit_hard_margin(X, y):
+    apart = dict(type="ineq", fun=lambda v: y * (X @ v[1:] + v[0]) - 1)
+    v = minimize(lambda v: {}, np.zeros(X.shape[1] + 1), constraints=apart).x
+    return v[1:], v[0]
+"""
+
+
+@pytest.mark.parametrize("length", ["np.abs(v[1:]).sum()", "np.sum((v[1:] * X.std(axis=0)) ** 2)"])
+def test_minimising_another_length_of_w_is_wrong(length):
+    assert support.lost(grade_with(PRIMAL.format(length))) == {"fit_hard_margin"}
+
+
+def test_b_is_blamed_only_if_the_weights_are_right():
+    for w, hint in [([0.5, 1], public.BIAS_HINT), ([0.485, 1.05], public.SOLVER_HINT)]:
+        with pytest.raises(Wrong) as raised:
+            public.near_best_line((w, 1.08), (np.array([0.5, 1]), 1))
+        assert raised.value.hint == hint
