@@ -77,7 +77,10 @@ def _wrapped_class(work: list[Entry], where: str, zipped: bool) -> tuple[Entry, 
         return None
     for entry in work:
         inner = _unwrap(entry, where, zipped and len(work) == 1)
-        if inner and len(inner.submissions) >= students:
+        # Beside other students, a folder of a few files with numbers in their names is one more.
+        is_doubtful = students > 1 and isinstance(entry, Folder)
+        least = _FEW + 1 if is_doubtful and not _CLASS_NAME.search(entry.name) else students
+        if inner and len(inner.submissions) >= least:
             return entry, inner
     return None
 

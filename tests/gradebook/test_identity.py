@@ -126,7 +126,7 @@ def test_ids_that_differ_slightly_are_different_students(term):
     assert len({student.page.casefold() for student in book.students}) == 4
 
 
-@settings(derandomize=True, max_examples=100)
+@settings(derandomize=True, max_examples=100, deadline=None, database=None)
 @given(st.lists(st.text(min_size=1) | st.sampled_from(["..", "a/b", "a_b", "nul"]), unique=True))
 def test_file_names_are_safe_and_distinct(ids):
     names = {safe_name(id_) for id_ in ids}

@@ -4,7 +4,7 @@ from contextlib import suppress
 from datetime import datetime
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from autograder.data.errors import UserError
@@ -33,6 +33,7 @@ def archive(tmp_path_factory):
 @pytest.mark.parametrize("system", LAYOUTS)
 @seeded
 @given(st.dictionaries(people, st.sets(file_names, min_size=1, max_size=3), min_size=2, max_size=4))
+@example(chosen={"Aa Aa": {"h_1_12_345_w.py", "h_12_345_w.py"}, "Aa Gx": {"hw.py"}})
 def test_names_survive_the_round_trip(archive, system, chosen):
     students = enrol({who: dict.fromkeys(names, who.encode()) for who, names in chosen.items()})
     found = read_class(write(archive, LAYOUTS[system](students)))
