@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so `--help` is quick."""
 
+import os
 import sys
 
 import typer
@@ -36,12 +37,8 @@ app.command()(init)
 app.command()(new)
 
 
-@app.callback()
-def _group() -> None:
-    pass
-
-
 def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores are for other processes
     try:
         app()
     except (UserError, OSError) as error:

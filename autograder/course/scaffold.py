@@ -14,6 +14,7 @@ from autograder.data.errors import UserError
 
 _STARTER = Path(__file__).with_name("starter")
 _FOLDERS = ("assignments", "solutions", "student_template")
+_PYTEST_INI = b"# Without this file, pytest may obey one that a student handed in.\n[pytest]\n"
 # The assignment's name becomes NAME.py beside the first of these, and NAME.csv beside the rest.
 _RESERVED = (
     *("reference", "public", "hidden", "mistakes", "pictures", "experiment", "submission"),
@@ -28,6 +29,8 @@ def init_course(directory: Path, empty: bool = False) -> None:
     paths = [] if empty else [path for name in _FOLDERS for path in _files(source / name)]
     files = {path.relative_to(source): path.read_bytes() for path in [*paths, source / SETTINGS]}
     files[Path("solutions/seed.txt")] = f"{secrets.token_hex(16)}\n".encode()
+    if not any((directory / name).exists() for name in ("pytest.ini", "pyproject.toml")):
+        files[Path("pytest.ini")] = _PYTEST_INI
     (directory / "assignments").mkdir(parents=True)
     _write(directory, files)
 

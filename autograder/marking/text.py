@@ -59,9 +59,9 @@ def report(result: Result) -> str:
         )
     for question in result.questions:
         verdict = "FAIL" if question.failures else "ok"
-        lines.append(f"{verdict:<5}{question.name}  {_out_of([question])}")
+        lines.append(f"{verdict:<5}{question.name}  {out_of([question])}")
         lines += [textwrap.indent(part, " " * 7) for part in explain_question(question)]
-    return printable("\n".join([*lines, "", f"{result.file}: {_out_of(result.questions)} points"]))
+    return printable("\n".join([*lines, "", f"{result.file}: {out_of(result.questions)} points"]))
 
 
 def explain_question(question: QuestionResult) -> list[str]:
@@ -81,7 +81,7 @@ def explain_question(question: QuestionResult) -> list[str]:
     return parts + advice(question)
 
 
-def _out_of(questions: Sequence[QuestionResult]) -> str:
+def out_of(questions: Sequence[QuestionResult]) -> str:
     score = sum((question.score for question in questions), Decimal(0))
     maximum = sum((question.maximum for question in questions), Decimal(0))
     return f"{format_points(score)}/{format_points(maximum)}"

@@ -15,14 +15,8 @@ from autograder.data.settings import Rules
 from autograder.sandbox.orders import Fork, Order, Reap, Setup
 from autograder.sandbox.reach import Reach
 from autograder.sandbox.scratch import Scratch
-from autograder.worker.process import LaunchError, python_command, scrubbed_environment
+from autograder.worker.process import PRELOADS, LaunchError, python_command, scrubbed_environment
 
-# A fork costs more with each library loaded, so only workers that need these pay for them.
-_PRELOADS = {
-    "matplotlib": "autograder.worker.canvas",
-    "pylab": "autograder.worker.canvas",
-    "scipy": "scipy.optimize",
-}
 _FIRST_UNUSED_UID = 1 << 30
 _WRITE_SECONDS = 20
 
@@ -40,7 +34,7 @@ class Forker:
 
     def server(self, packages: Collection[str]) -> "_ForkServer":
         """This returns at once; a new server loads its libraries in the background."""
-        modules = frozenset(_PRELOADS[name] for name in packages if name in _PRELOADS)
+        modules = frozenset(PRELOADS[name] for name in packages if name in PRELOADS)
         if modules not in self._servers or self._servers[modules].process.poll() is not None:
             setup = Setup(0, sorted(modules), self._home, self._rules, self._reach, self._user)
             self._servers[modules] = _ForkServer(setup)

@@ -9,8 +9,7 @@ from autograder.data.errors import UserError
 from autograder.data.program import Program
 from autograder.data.results import QuestionResult, format_points
 from autograder.marking.marker import Marker, Sheet
-from autograder.marking.text import _out_of as out_of
-from autograder.marking.text import printable
+from autograder.marking.text import out_of, printable
 
 
 class Scorecard:

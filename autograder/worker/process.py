@@ -8,6 +8,13 @@ from typing import Protocol
 
 import autograder
 
+# Slow imports, which a worker has made before any time limit counts. Only those that need them pay.
+PRELOADS = {
+    "matplotlib": "autograder.worker.canvas",
+    "pylab": "autograder.worker.canvas",
+    "scipy": "scipy.optimize",
+}
+
 
 class LaunchError(RuntimeError):
     """No worker could be had. That is never the submission's fault."""

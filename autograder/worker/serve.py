@@ -141,8 +141,3 @@ def prepare(reading: int, writing: int) -> Server:
     if sys.platform != "win32":
         signal.signal(signal.SIGXCPU, server.report_position)
     return server
-
-
-def main() -> None:
-    """Serve on standard input and output, which submitted code must not share."""
-    prepare(os.dup(0), os.dup(1)).run()

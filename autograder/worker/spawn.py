@@ -19,10 +19,8 @@ from threading import Thread
 import psutil
 
 from autograder.data.messages import Fault, Raised, pack
-from autograder.worker.process import python_command, scrubbed_environment
+from autograder.worker.process import PRELOADS, LaunchError, python_command, scrubbed_environment
 
-# Imported before a worker says that it is ready, so that no time limit pays for them.
-_SLOW_IMPORTS = {"matplotlib": "autograder.worker.canvas", "scipy": "scipy.optimize"}
 _START_SECONDS = 300  # Matplotlib's first import on a machine reads all its fonts
 _OUT_OF_MEMORY = pack(Raised(Fault("MemoryError", cause="memory")))
 
@@ -40,7 +38,7 @@ class Spawner:
         for dead in [worker for worker in self.idle if not worker.is_running()]:
             self.idle.remove(dead)
             dead.kill()
-        slow = _SLOW_IMPORTS.keys() & packages
+        slow = PRELOADS.keys() & packages
         if not any(slow <= worker.packages for worker in self.idle):
             self.idle.append(_Spawned(self, slow))
         suitable = [worker for worker in self.idle if slow <= worker.packages]
@@ -86,7 +84,7 @@ class _Spawned:
             with contextlib.suppress(Empty, ValueError):
                 self.pid = int(self._inbox.get(timeout=_START_SECONDS))
         if not self.pid:
-            raise RuntimeError(f"a worker did not start (exit code {self.kill()})")
+            raise LaunchError(f"a worker did not start (exit code {self.kill()})")
         self._most_bytes = self._memory() + (memory_mb << 20)
 
     def is_running(self) -> bool:
@@ -148,7 +146,7 @@ def main() -> None:
     writing = os.dup(1)
     server = prepare(os.dup(0), writing)
     for package in sys.argv[1:]:
-        importlib.import_module(_SLOW_IMPORTS[package])
+        importlib.import_module(PRELOADS[package])
     del sys.argv[1:]
     os.write(writing, b"%d" % os.getpid())
     server.run()
