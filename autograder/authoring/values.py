@@ -15,6 +15,7 @@ COLUMN_REMARK = (
     "You returned an (n, 1) column where an (n,) vector was asked for. It counts, but a column "
     "broadcasts against a vector into an (n, n) array, which is a common source of bugs."
 )
+_FLOAT_INDEX_REMARK = "Your indices are floats. They count, but NumPy can only index with integers."
 
 
 class Wrong(Exception):
@@ -128,4 +129,6 @@ def as_indices(value: object, n: int, what: str = "the answer") -> np.ndarray:
     indices = as_array(list(value) if isinstance(value, (set, frozenset)) else value, [None], what)
     if not np.all((indices >= 0) & (indices < n) & (indices == np.floor(indices))):
         raise Wrong(f"{what} should hold whole numbers from 0 to {n - 1}")
+    if indices.size and np.asarray(value).dtype.kind == "f":
+        remarks.get(set()).add(_FLOAT_INDEX_REMARK)
     return indices.astype(int)

@@ -15,8 +15,12 @@ class Remote(codec.Opaque):
         super().__init__(type_name)
         self._peer = peer
         self._target = target
+        self.__name__ = self.__qualname__ = target if isinstance(target, str) else type_name
 
     __eq__, __hash__ = object.__eq__, object.__hash__
+
+    def __deepcopy__(self, _memo: object) -> "Remote":
+        return self  # as for any function
 
     def __call__(self, *args: object, **kwargs: object) -> Any:
         return self._peer.use(Call(self._target, self._peer.encode((args, kwargs))))

@@ -88,3 +88,13 @@ def test_a_stand_in_that_is_made_to_loop_runs_out_of_time():
 def test_a_global_read_in_place_of_an_argument_is_named():
     source = reference() + "w = np.ones(2)\ndef predict(X, v, b): return np.sign(X @ w + b)"
     assert "reads w from outside" in " ".join(question(grade(source), "predict").remarks)
+
+
+def test_a_call_back_can_be_named_and_copied_like_a_function():
+    source = reference("cross_validation") + (
+        "import copy, functools\n_right = cross_val_error\n"
+        "def cross_val_error(fit_predict, loss, *rest):\n"
+        "    print(loss.__name__)\n"
+        "    return _right(copy.deepcopy(functools.partial(fit_predict)), loss, *rest)\n"
+    )
+    assert lost(grade(source, "cross_validation")) == set()
