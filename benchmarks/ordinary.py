@@ -17,12 +17,14 @@ def run_check(name: str, namespace: dict) -> None:
     check = getattr(_folder.module(module), name)
     for arguments, expected in cases:
         given = copy.deepcopy(arguments)
-        if draws:
+        if draws and (got := namespace.get(repr(arguments))):
+            pass  # as in numgrade, checks of one plot share it
+        elif draws:
             from autograder.worker import canvas, marks
 
             axes = canvas.fresh_axes()
             namespace[question](axes, *given.values())
-            got = marks.capture(axes)
+            got = namespace[repr(arguments)] = marks.capture(axes)
             canvas.plt.close(axes.figure)
         else:
             optional = {key: given[key] for key in ("max_epochs", "bias") if key in given}

@@ -1,9 +1,10 @@
 """The command line. Commands import what they need when they run, so `--help` is quick."""
 
+import gc
 import os
 import sys
 
-import typer
+import click
 
 from autograder.cli.audit import audit
 from autograder.cli.check import check
@@ -17,28 +18,17 @@ from autograder.cli.new import new
 from autograder.cli.release import release
 from autograder.data.errors import UserError
 
-app = typer.Typer(
+app = click.Group(
+    "autograder",
+    [demo, grade, explain, export, check, audit, generate, release, init, new],
     help="Grade numerical Python assignments: submissions in, gradebook out.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-
-app.command()(demo)
-app.command()(grade)
-app.command()(explain)
-app.command()(export)
-app.command()(check)
-app.command()(audit)
-app.command()(generate)
-app.command()(release)
-app.command()(init)
-app.command()(new)
 
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores are for other processes
+    gc.set_threshold(50_000)  # imports make no garbage, and looking for some slows them
     try:
         app()
     except (UserError, OSError) as error:

@@ -1,26 +1,33 @@
 """`autograder audit`: test the checks themselves."""
 
 import os
+import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from autograder.cli.options import CourseDir, Jobs, Unconfined
+from autograder.cli import options
 
 
+@click.command()
+@click.argument("assignment", required=False)
+@click.option("--quick", is_flag=True, help="No mutants, and one seed.")
+@click.option(
+    "--seeds",
+    type=options.COUNT,
+    metavar="N",
+    help="Seeds to try, the course's first. By default 3.",
+)
+@options.jobs
+@options.course
+@options.unconfined
 def audit(
-    assignment: Annotated[
-        str | None, typer.Argument(metavar="[ASSIGNMENT]", help="By default, all of them.")
-    ] = None,
-    quick: Annotated[bool, typer.Option("--quick", help="No mutants, and one seed.")] = False,
-    seeds: Annotated[
-        int | None,
-        typer.Option(min=1, metavar="N", help="Seeds to try, the course's first. By default 3."),
-    ] = None,
-    jobs: Jobs = None,
-    course: CourseDir = None,
-    unconfined: Unconfined = False,
+    assignment: str | None,
+    quick: bool,
+    seeds: int | None,
+    jobs: int | None,
+    course: Path | None,
+    unconfined: bool,
 ) -> None:
     """Test the checks themselves. Exits with 1 if they have a flaw."""
     from autograder.audit import audit_all
@@ -32,4 +39,4 @@ def audit(
     reports = audit_all(chosen, quick, seeds, unconfined, jobs)
     print(describe(reports).replace(f" {Path.cwd()}{os.sep}", " "))
     if any(report.flaws for report in reports):
-        raise typer.Exit(1)
+        sys.exit(1)

@@ -1,27 +1,27 @@
 """`autograder check`: one submission, explained in the terminal."""
 
+import sys
 from decimal import Decimal
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from autograder.cli.options import CourseDir, Unconfined
+from autograder.cli import options
 
 
+@click.command()
+@click.argument("file", type=options.PATH)
+@click.option("--hidden", is_flag=True, help="Run the hidden checks too.")
+@click.option("--assignment", metavar="NAME", help="By default, told from what the file defines.")
+@options.course
+@options.unconfined
 def check(
-    file: Annotated[
-        Path, typer.Argument(metavar="FILE", help="A script, notebook, folder or zip.")
-    ],
-    hidden: Annotated[bool, typer.Option("--hidden", help="Run the hidden checks too.")] = False,
-    assignment: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="By default, told from what the file defines."),
-    ] = None,
-    course: CourseDir = None,
-    unconfined: Unconfined = False,
+    file: Path, hidden: bool, assignment: str | None, course: Path | None, unconfined: bool
 ) -> None:
-    """Check one submission. Exits with 1 if any check fails."""
+    """Check one submission.
+
+    FILE is a script, notebook, folder or zip. Exits with 1 if any check fails.
+    """
     from autograder.course import find_course
     from autograder.data.results import format_points
     from autograder.engine.grader import open_grader
@@ -38,4 +38,4 @@ def check(
         points = sum((check.points for check in chosen.hidden_checks), Decimal(0))
         print(f"Hidden checks, which were not run, are worth {format_points(points)} more.")
     if not result.questions or any(question.failures for question in result.questions):
-        raise typer.Exit(1)
+        sys.exit(1)

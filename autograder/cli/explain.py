@@ -1,22 +1,22 @@
 """`autograder explain`."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from autograder.cli.options import CourseDir, OutDir
+from autograder.cli import options
 
 
-def explain(
-    student: Annotated[str, typer.Argument(metavar="STUDENT", help="An id, email or name.")],
-    assignment: Annotated[
-        str | None, typer.Argument(metavar="[ASSIGNMENT]", help="By default, all of them.")
-    ] = None,
-    out: OutDir = Path("grades"),
-    course: CourseDir = None,
-) -> None:
-    """Say why a student has the score they have, and what it was before."""
+@click.command()
+@click.argument("student")
+@click.argument("assignment", required=False)
+@options.out()
+@options.course
+def explain(student: str, assignment: str | None, out: Path, course: Path | None) -> None:
+    """Say why a student has their score, and what it was before.
+
+    STUDENT is an id, email or name.
+    """
     from autograder.gradebook.explain import explanation, find_student
     from autograder.gradebook.history import read_history
     from autograder.gradebook.term import open_book

@@ -1,54 +1,41 @@
 """`autograder export`."""
 
 from decimal import Decimal
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from autograder.cli.options import CourseDir, OutDir
+from autograder.cli import options
 from autograder.data.errors import UserError
 
 
-class Target(StrEnum):
-    canvas = "canvas"
-    moodle = "moodle"
-    blackboard = "blackboard"
-    brightspace = "brightspace"
-    otter = "otter"
-
-
-Lms = Annotated[
-    Target, typer.Argument(metavar="LMS", case_sensitive=False, help=f"{', '.join(Target)}.")
-]
-Into = Annotated[
-    Path | None,
-    typer.Option("--into", metavar="FILE", help="The grade sheet, freshly downloaded."),
-]
-Only = Annotated[str | None, typer.Option("--assignment", metavar="NAME", help="Only this one.")]
-Title = Annotated[
-    str | None,
-    typer.Option("--column", metavar="TITLE", help="Its column, if that has another name."),
-]
-OutOf = Annotated[
-    float | None,
-    typer.Option("--out-of", min=0.01, max=1e6, metavar="N", help="Scale to this maximum."),
-]
-MissingAsZero = Annotated[
-    bool, typer.Option("--missing-as-zero", help="Give 0 to those who handed in nothing.")
-]
-
-
+@click.command()
+@click.argument(
+    "lms",
+    type=click.Choice(
+        ["canvas", "moodle", "blackboard", "brightspace", "otter"], case_sensitive=False
+    ),
+)
+@click.option(
+    "--into", type=options.PATH, metavar="FILE", help="The grade sheet, freshly downloaded."
+)
+@click.option("--assignment", metavar="NAME", help="Only this one.")
+@click.option("--column", metavar="TITLE", help="Its column, if that has another name.")
+@click.option(
+    "--out-of", type=click.FloatRange(0.01, 1e6), metavar="N", help="Scale to this maximum."
+)
+@click.option("--missing-as-zero", is_flag=True, help="Give 0 to those who handed in nothing.")
+@options.out()
+@options.course
 def export(
-    lms: Lms,
-    into: Into = None,
-    assignment: Only = None,
-    column: Title = None,
-    out_of: OutOf = None,
-    missing_as_zero: MissingAsZero = False,
-    out: OutDir = Path("grades"),
-    course: CourseDir = None,
+    lms: str,
+    into: Path | None,
+    assignment: str | None,
+    column: str | None,
+    out_of: float | None,
+    missing_as_zero: bool,
+    out: Path,
+    course: Path | None,
 ) -> None:
     """Fill in your LMS's own grade sheet, ready to upload."""
     from autograder.gradebook.changes import find_changes, standings_of
@@ -58,8 +45,8 @@ def export(
     from autograder.gradebook.term import open_book
     from autograder.gradebook.terminal import say, say_list
 
-    target = out / ("final_grades.csv" if lms is Target.otter else f"{lms}.csv")
-    if (into is None) != (lms is Target.otter):
+    target = out / ("final_grades.csv" if lms == "otter" else f"{lms}.csv")
+    if (into is None) != (lms == "otter"):
         raise UserError("An LMS needs --into with the sheet downloaded from it; otter takes none.")
     choices = Choices(
         assignment=assignment,

@@ -1,21 +1,18 @@
 """`autograder generate`: bring the skeletons and the handouts' tails up to date."""
 
-from typing import Annotated
+import sys
+from pathlib import Path
 
-import typer
+import click
 
-from autograder.cli.options import CourseDir
+from autograder.cli import options
 
 
-def generate(
-    assignment: Annotated[
-        str | None, typer.Argument(metavar="[ASSIGNMENT]", help="By default, all of them.")
-    ] = None,
-    check: Annotated[
-        bool, typer.Option("--check", help="Write nothing, and exit with 1 if any is stale.")
-    ] = False,
-    course: CourseDir = None,
-) -> None:
+@click.command()
+@click.argument("assignment", required=False)
+@click.option("--check", is_flag=True, help="Write nothing, and exit with 1 if any is stale.")
+@options.course
+def generate(assignment: str | None, check: bool, course: Path | None) -> None:
     """Write the skeletons in student_template/, and each handout's points and rules."""
     from autograder.course import find_course
     from autograder.gradebook.files import write_atomically
@@ -32,4 +29,4 @@ def generate(
         print("Everything is up to date.")
     elif check:
         print("Run `autograder generate`.")
-        raise typer.Exit(1)
+        sys.exit(1)

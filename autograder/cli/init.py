@@ -1,17 +1,16 @@
 """`autograder init`: an editable copy of the course."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
+
+from autograder.cli import options
 
 
-def init(
-    directory: Annotated[Path, typer.Argument(metavar="DIR", help="Where the course will live.")],
-    empty: Annotated[
-        bool, typer.Option("--empty", help="Leave out the built-in assignments.")
-    ] = False,
-) -> None:
+@click.command()
+@click.argument("directory", type=options.PATH, metavar="DIR")
+@click.option("--empty", is_flag=True, help="Leave out the built-in assignments.")
+def init(directory: Path, empty: bool) -> None:
     """Make a course of your own, with a new secret seed. Nothing is overwritten."""
     from autograder.course.scaffold import init_course
 

@@ -1,22 +1,26 @@
 """`autograder new`: one more assignment."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
+from autograder.cli import options
 from autograder.cli.generate import generate
 
 
-def new(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="Students will hand in NAME.py.")],
-    course: Annotated[
-        Path, typer.Option(metavar="DIR", help="A course made by `autograder init`.")
-    ] = Path(),
-) -> None:
+@click.command()
+@click.argument("name")
+@click.option(
+    "--course",
+    type=options.PATH,
+    default=".",
+    metavar="DIR",
+    help="A course made by `autograder init`.",
+)
+def new(name: str, course: Path) -> None:
     """Add a small working assignment to your course, for you to edit."""
     from autograder.course.scaffold import new_assignment
 
     new_assignment(course.absolute(), name)
-    generate(name, course=course)
+    click.get_current_context().invoke(generate, assignment=name, course=course)
     print(f"Edit solutions/{name} and assignments/{name}, then run `autograder audit {name}`.")

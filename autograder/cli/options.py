@@ -1,25 +1,28 @@
 """Arguments and options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-import typer
+import click
 
-AssignmentName = Annotated[str, typer.Argument(metavar="ASSIGNMENT", help="Such as perceptron.")]
-CourseDir = Annotated[
-    Path | None,
-    typer.Option(
-        "--course",
-        metavar="DIR",
-        help="The course. By default the one in this folder, else the built-in one.",
-    ),
-]
-OutDir = Annotated[Path, typer.Option("--out", metavar="DIR", help="Where the results are kept.")]
-Jobs = Annotated[
-    int | None,
-    typer.Option("--jobs", min=1, metavar="N", help="Processes to use. By default one per core."),
-]
-Unconfined = Annotated[
-    bool,
-    typer.Option("--unconfined", help="Run students' code with no sandbox. It can then do harm."),
-]
+PATH = click.Path(path_type=Path, readable=False)  # each command says better what is wrong with one
+COUNT = click.IntRange(min=1)
+
+course = click.option(
+    "--course",
+    type=PATH,
+    metavar="DIR",
+    help="The course. By default the one in this folder, else the built-in one.",
+)
+jobs = click.option(
+    "--jobs", type=COUNT, metavar="N", help="Processes to use. By default one per core."
+)
+unconfined = click.option(
+    "--unconfined", is_flag=True, help="Run students' code with no sandbox. It can then do harm."
+)
+
+
+def out(default: str = "grades", help: str = "Where the results are kept.") -> Any:
+    return click.option(
+        "--out", type=PATH, default=default, metavar="DIR", help=help, show_default=True
+    )

@@ -1,19 +1,19 @@
 """`autograder release`: the zips that an assignment goes out in."""
 
+import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from autograder.cli.options import AssignmentName, CourseDir, Unconfined
+from autograder.cli import options
 
 
-def release(
-    assignment: AssignmentName,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the zips go.")] = Path("dist"),
-    course: CourseDir = None,
-    unconfined: Unconfined = False,
-) -> None:
+@click.command()
+@click.argument("assignment")
+@options.out("dist", help="Where the zips go.")
+@options.course
+@options.unconfined
+def release(assignment: str, out: Path, course: Path | None, unconfined: bool) -> None:
     """Write an assignment's zips. Exits with 1, and writes none, if the quick audit fails."""
     from autograder.audit import audit
     from autograder.audit.table import describe
@@ -27,7 +27,7 @@ def release(
     report = audit(chosen, quick=True, unconfined=unconfined)
     if report.flaws:
         print(describe([report]), "Nothing was released, because the audit failed.", sep="\n")
-        raise typer.Exit(1)
+        sys.exit(1)
 
     # Everything is built before anything is written.
     files = handout.build(chosen, unconfined)

@@ -17,7 +17,7 @@ from autograder.engine.sharing import Sharing
 from autograder.engine.staff import StandIns, staff_subject
 from autograder.marking import hints
 from autograder.marking.attempt import Attempt
-from autograder.marking.marker import Marker, Outcomes, Sheet, score
+from autograder.marking.marker import Marker, Outcomes, Sheet, is_timeout, score
 from autograder.marking.plan import Case, Plan, Question
 from autograder.marking.subject import Subject
 from autograder.sandbox.choice import Sandbox
@@ -55,19 +55,21 @@ class Grader(Marker):
         super().close()
 
     def attempt(self, sheet: Sheet, question: Question, subject: Subject) -> Outcomes:
-        return self._sharing.attempt(sheet, question, subject)
+        confirmed = self._sharing.confirm(sheet, question, subject)
+        return confirmed or super().attempt(sheet, question, subject)
 
     def follow_through(self, sheet: Sheet, question: Question) -> tuple[Outcomes, tuple[str, ...]]:
         own, reaches = sheet.own(question), sheet.slice(question).reaches
         earlier = self.plan.questions[: self.plan.questions.index(question)]
         called = [other for other in earlier if other.name in reaches]
         replaced = [other for other in called if sheet.fails(other)]
-        if not any(outcome.kind == "timeout" for outcome in own.values()):
-            replaced = replaced or called
+        # Those that pass their own checks are suspects too, unless the fault is plainly here.
+        if not (replaced or is_timeout(own) or self.diagnose(question, own)):
+            replaced = called
         limits = self.plan.limits
         if not replaced or not sheet.may_run_again():
             return own, ()
-        self._sharing.close()  # its worker may still hold much memory
+        self._sharing.close()  # to make room for the stand-ins
         limits = replace(limits, call_seconds=limits.call_seconds * _RELAY_ALLOWANCE)
         reference = self._staff_code("reference", "")
         with contextlib.closing(StandIns(self.launcher, reference, limits)) as stand_ins:

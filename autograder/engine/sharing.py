@@ -1,12 +1,13 @@
 """Spare forks: a submission's right answers share a worker.
 
-A used worker can only confirm that a question passes every check. At any failure the question
+The shared worker can only confirm that a question passes every check. At any failure the question
 starts again in a fresh one, so no leftover state can cost a point or show in feedback. Nor can it
-earn one by accident, since a worker is only kept after code that looks unable to leave any.
+earn one by accident, since only code that looks unable to leave any runs there.
 """
 
 from msgspec.structs import replace
 
+from autograder.engine.staff import side_memory_mb
 from autograder.marking.attempt import Attempt
 from autograder.marking.marker import Outcomes, Sheet
 from autograder.marking.plan import Plan, Question
@@ -21,36 +22,26 @@ class Sharing:
     def __init__(self, launcher: Launcher, plan: Plan) -> None:
         self._launcher = launcher
         self._plan = plan
-        self._brief = replace(
-            plan.limits, call_seconds=min(_BRIEF_SECONDS, plan.limits.call_seconds)
-        )
+        seconds = min(_BRIEF_SECONDS, plan.limits.call_seconds)
+        self._limits = replace(plan.limits, call_seconds=seconds)
         self._worker: Worker | None = None
         self._owner: Sheet | None = None
 
-    def attempt(self, sheet: Sheet, question: Question, subject: Subject) -> Outcomes:
-        outcomes = None
-        if self._worker and self._owner is sheet:
-            outcomes = Attempt(self._launcher, question, subject, self._brief).pass_in(self._worker)
-        if outcomes is None:
-            self.close()
-            self._owner = sheet
-            if sheet.slice(question).tidy:
-                subject.packages = self._packages_from(sheet, question)
-            outcomes = Attempt(self._launcher, question, subject, self._plan.limits).run(self._keep)
+    def confirm(self, sheet: Sheet, question: Question, subject: Subject) -> Outcomes | None:
+        """The question's outcomes, if it passes everything in the shared worker."""
         if not sheet.slice(question).tidy:
+            return None
+        if not (self._worker and self._worker.alive and self._owner is sheet):
             self.close()
-        return outcomes
+            questions = self._plan.questions[self._plan.questions.index(question) :]
+            packages = [
+                name for q in questions if sheet.slice(q).tidy for name in sheet.packages(q)
+            ]
+            self._worker = Worker(self._launcher.start(packages, side_memory_mb(self._limits)))
+            self._owner = sheet
+        return Attempt(self._launcher, question, subject, self._limits).pass_in(self._worker)
 
     def close(self) -> None:
         worker, self._worker = self._worker, None
         if worker:
             worker.kill()
-
-    def _keep(self, worker: Worker) -> None:
-        self._worker = worker
-
-    def _packages_from(self, sheet: Sheet, first: Question) -> tuple[str, ...]:
-        """What this question and the later ones will import."""
-        questions = self._plan.questions[self._plan.questions.index(first) :]
-        written = (question for question in questions if sheet.slice(question).state == "written")
-        return tuple(package for question in written for package in sheet.packages(question))

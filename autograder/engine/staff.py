@@ -44,7 +44,8 @@ def _imported_packages(source: bytes) -> set[str]:
     return {name.partition(".")[0] for name in names}
 
 
-def stand_in_memory_mb(limits: Limits) -> int:
+def side_memory_mb(limits: Limits) -> int:
+    """For the one worker that may live beside the student's: a stand-in, or the shared one."""
     return max(MIN_MEMORY_MB, limits.memory_mb // 3)
 
 
@@ -56,7 +57,7 @@ class StandIns:
 
     def __init__(self, launcher: Launcher, reference: Subject, limits: Limits) -> None:
         self._launcher, self._reference = launcher, reference
-        self._limits = replace(limits, memory_mb=stand_in_memory_mb(limits))
+        self._limits = replace(limits, memory_mb=side_memory_mb(limits))
         self._worker: Worker | None = None
         self._spent_by_ended = 0.0
         self.used: set[str] = set()

@@ -1,9 +1,12 @@
 """The `grade` command's work: take in, grade what is due, and write everything out again."""
 
+import sys
 from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
+
+import click
 
 from autograder.course import Assignment, Course
 from autograder.course.layout import SETTINGS
@@ -124,24 +127,19 @@ def _due(book: Book, request: Request) -> dict[str, Attempt]:
 
 
 def _grade(store: Store, assignment: Assignment, due: dict[str, Attempt], request: Request) -> None:
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    console = Console(stderr=True)
-    # No thread may refresh the bar: the engine forks.
-    bar = Progress(
-        *Progress.get_default_columns(),
-        MofNCompleteColumn(),
-        console=console,
-        auto_refresh=False,
-        transient=True,
-        disable=not console.is_terminal,
-    )
-    with bar, closing(_results(store, assignment, due, request)) as results:
-        task = bar.add_task("Grading", total=len(due))
-        for work, result in results:
+    with (
+        closing(_results(store, assignment, due, request)) as results,
+        click.progressbar(
+            results,
+            len(due),
+            label="Grading",
+            hidden=not sys.stderr.isatty(),
+            show_pos=True,
+            file=sys.stderr,
+        ) as bar,
+    ):
+        for work, result in bar:
             store.add_result(Grading.of(result, assignment.outline, work), result)
-            bar.update(task, advance=1, refresh=True)
 
 
 def _results(

@@ -3,7 +3,7 @@
 from autograder.course import Assignment
 from autograder.course.answers import make_plan
 from autograder.data.errors import UserError
-from autograder.engine.staff import stand_in_memory_mb
+from autograder.engine.staff import side_memory_mb
 from autograder.marking import reader
 from autograder.marking.plan import Plan
 
@@ -25,7 +25,7 @@ def require_fit(assignment: Assignment) -> None:
             f"{seconds:.0f} s on Gradescope's half a CPU, where it has {SECONDS} s. "
             f"Lower question_seconds or follow_through_seconds {advice}"
         )
-    if (memory := _OWN_MEMORY_MB + limits.memory_mb + stand_in_memory_mb(limits)) > _MEMORY_MB:
+    if (memory := _OWN_MEMORY_MB + limits.memory_mb + side_memory_mb(limits)) > _MEMORY_MB:
         raise UserError(
             f"nothing was released, because a submission that used all its memory would take "
             f"{memory} MB on Gradescope, where it has {_MEMORY_MB} MB. Lower memory_mb {advice}"

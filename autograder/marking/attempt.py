@@ -62,8 +62,8 @@ class Attempt:
     def spent(self) -> float:
         return self._limits.question_seconds - self._seconds_left
 
-    def run(self, keep: Callable[[Worker], None] = Worker.close) -> dict[Case, Outcome]:
-        """Every case, in a fresh worker. If it lives to the end, `keep` takes it over."""
+    def run(self) -> dict[Case, Outcome]:
+        """Every case, in a fresh worker."""
         outcomes = dict.fromkeys(self._question.cases, _NOT_RUN)
         try:
             for _, cases in self._question.by_check():
@@ -75,8 +75,7 @@ class Attempt:
                 if outcome.kind in _FATAL and not self._may_go_on(outcomes):
                     break
             if self._worker:
-                keep(self._worker)
-                self._worker = None
+                self._worker.close()
         finally:
             self._discard_worker()
         return outcomes

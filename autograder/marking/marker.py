@@ -50,6 +50,13 @@ class Marker:
     def known_mistakes(self, question: Question, timed_out: bool) -> Iterable[hints.Known]:
         return ()
 
+    def diagnose(self, question: Question, outcomes: Outcomes) -> hints.Known | None:
+        trace, candidates = (
+            hints.trace(outcomes),
+            self.known_mistakes(question, is_timeout(outcomes)),
+        )
+        return next((known for known in candidates if known.matches(trace)), None)
+
     def follow_through(
         self, sheet: "Sheet", question: Question
     ) -> tuple[Outcomes, tuple[str, ...]]:
@@ -59,6 +66,10 @@ class Marker:
     def draw(self, question: Question, case: Case, got: object) -> bytes:
         """A PNG of a wrong answer to a public case, or nothing."""
         return b""
+
+
+def is_timeout(outcomes: Outcomes) -> bool:
+    return any(outcome.kind == "timeout" for outcome in outcomes.values())
 
 
 def score(question: Question, outcomes: Outcomes) -> Decimal:
@@ -142,9 +153,7 @@ class Sheet:
         trace = hints.trace(outcomes)
         if not (is_written and any(trace)):
             return QuestionResult(question.name, checks, remarks=tuple(remarks), stood_in=stood_in)
-        timed_out = any(outcome.kind == "timeout" for outcome in outcomes.values())
-        candidates = self.marker.known_mistakes(question, timed_out)
-        known = next((known for known in candidates if known.matches(trace)), None)
+        known = self.marker.diagnose(question, outcomes)
         name, hint = (known.name, known.hint) if known else ("", "")
         remarks += self._name_suspects(question, stood_in)
         digest = hints.digest(trace)

@@ -6,10 +6,10 @@ import os
 import shutil
 import socket
 import sys
+from pathlib import Path
 from typing import NoReturn
 
 import msgspec
-import psutil
 
 from autograder.sandbox import linux, warmup
 from autograder.sandbox.orders import Fork, Order, Setup
@@ -29,10 +29,11 @@ def main() -> None:
     confinement = linux.Confinement(setup.reach, setup.user) if setup.reach else None
     worker = serve.prepare(_CHANNEL, _CHANNEL)
     warmup.warm_up(worker, setup.rules)
-    loaded = psutil.Process().memory_info().vms
+    loaded = int(Path("/proc/self/statm").read_text().split()[0]) * os.sysconf("SC_PAGE_SIZE")
     sys.dont_write_bytecode = True
     os.environ.clear()
     gc.freeze()  # a worker's collector would otherwise copy every page that it inherits
+    gc.set_threshold(2000)  # soon enough to free cycles that hold large arrays
     try:
         while True:
             data, descriptors, _, _ = socket.recv_fds(control, 4096, 1)

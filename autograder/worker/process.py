@@ -49,7 +49,9 @@ class Launcher(Protocol):
 def python_command(module: str) -> list[str]:
     """Run a module's `main` with this copy of the package, and no other folder, on the path."""
     home = str(Path(autograder.__file__).parent.parent)
-    code = f"import sys; sys.path.insert(0, {home!a}); import autograder; del sys.path[0]"
+    # Imports make no garbage, and looking for some is a tenth of their time.
+    code = "import gc, sys; gc.set_threshold(50_000); "
+    code += f"sys.path.insert(0, {home!a}); import autograder; del sys.path[0]"
     return [sys.executable, "-P", "-c", f"{code}; from {module} import main; main()"]
 
 

@@ -3,7 +3,7 @@
 import textwrap
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from autograder.audit import audit, audit_all
 from autograder.cli import app

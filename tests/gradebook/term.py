@@ -139,7 +139,7 @@ class Term:
         )
 
     def command(self, *arguments):
-        from typer.testing import CliRunner
+        from click.testing import CliRunner
 
         from autograder.cli import app
 
