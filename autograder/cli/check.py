@@ -22,6 +22,10 @@ def check(
 
     FILE is a script, notebook, folder or zip. Exits with 1 if any check fails.
     """
+    from autograder.sandbox.servers import head_start
+
+    click.get_current_context().with_resource(head_start())
+
     from autograder.course import find_course
     from autograder.data.results import format_points
     from autograder.engine.grader import open_grader

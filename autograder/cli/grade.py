@@ -1,5 +1,6 @@
 """`autograder grade`."""
 
+import os
 import sys
 from typing import Any
 
@@ -33,6 +34,10 @@ def grade(**given: Any) -> None:
     SUBMISSIONS is a folder or an LMS's download. Leave it out to update what was graded before.
     Only what has changed is run again. Exits with 1 if the grader itself failed on anyone.
     """
+    from autograder.sandbox.servers import head_start
+
+    click.get_current_context().with_resource(head_start(_is_one(given["submissions"])))
+
     from autograder.gradebook.grading import Request, grade_class
     from autograder.gradebook.summary import print_summary
     from autograder.reports import write_pages
@@ -42,3 +47,10 @@ def grade(**given: Any) -> None:
     print_summary(outcome, request.out, preview=request.preview)
     if outcome.faults:
         sys.exit(1)
+
+
+def _is_one(submissions: Path | None) -> bool:
+    """Whether this looks like a single student's work, told without reading it."""
+    if submissions and submissions.is_dir():
+        return len(os.listdir(submissions)) == 1
+    return submissions is not None and submissions.suffix in (".py", ".ipynb")

@@ -5,17 +5,15 @@ import select
 import shutil
 import signal
 import socket
-import subprocess
 import tempfile
 from collections.abc import Collection
 
-import msgspec
-
 from autograder.data.settings import Rules
-from autograder.sandbox.orders import Fork, Order, Reap, Setup
+from autograder.sandbox.orders import Fork, Reap, Setup
 from autograder.sandbox.reach import Reach
 from autograder.sandbox.scratch import Scratch
-from autograder.worker.process import PRELOADS, LaunchError, python_command, scrubbed_environment
+from autograder.sandbox.servers import ForkServer, start_server
+from autograder.worker.process import PRELOADS, LaunchError
 
 _FIRST_UNUSED_UID = 1 << 30
 _WRITE_SECONDS = 20
@@ -28,16 +26,16 @@ class Forker:
         self._user = _FIRST_UNUSED_UID + os.getpid() if as_other_user else None
         self._home = tempfile.mkdtemp(prefix="numgrade-")
         os.chmod(self._home, 0o711)
-        self._servers: dict[frozenset[str], _ForkServer] = {}
+        self._servers: dict[frozenset[str], ForkServer] = {}
         self._folders_made = 0
         self.free_folders: list[Scratch] = []
 
-    def server(self, packages: Collection[str]) -> "_ForkServer":
+    def server(self, packages: Collection[str]) -> ForkServer:
         """This returns at once; a new server loads its libraries in the background."""
         modules = frozenset(PRELOADS[name] for name in packages if name in PRELOADS)
         if modules not in self._servers or self._servers[modules].process.poll() is not None:
-            setup = Setup(0, sorted(modules), self._home, self._rules, self._reach, self._user)
-            self._servers[modules] = _ForkServer(setup)
+            setup = Setup(self._home, self._rules, self._reach, self._user)
+            self._servers[modules] = start_server(modules, setup)
         return self._servers[modules]
 
     def start(self, packages: Collection[str], memory_mb: int) -> "_Forked":
@@ -52,48 +50,10 @@ class Forker:
         shutil.rmtree(self._home, ignore_errors=True)
 
 
-class _ForkServer:
-    def __init__(self, setup: Setup) -> None:
-        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        with theirs, tempfile.TemporaryFile() as orders:
-            setup.control = theirs.fileno()
-            orders.write(msgspec.json.encode(setup))
-            orders.seek(0)
-            self.process = subprocess.Popen(
-                python_command("autograder.sandbox.server"),
-                stdin=orders,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.PIPE,
-                pass_fds=[setup.control],
-                cwd="/",
-                env=scrubbed_environment(),
-                start_new_session=True,  # Ctrl-C must not look like a student's crash
-            )
-
-    def ask(self, order: Order, *descriptors: int) -> int:
-        try:
-            socket.send_fds(self._control, [msgspec.msgpack.encode(order)], descriptors)
-            answer = self._control.recv(4)
-        except OSError:
-            answer = b""
-        if not answer:
-            complaint = self.process.communicate()[1].decode(errors="replace").strip()
-            raise LaunchError(f"the fork server stopped: {complaint.rpartition(chr(10))[2]}")
-        return int.from_bytes(answer, "big", signed=True)
-
-    def close(self) -> None:
-        self._control.close()
-        self.process.kill()
-        self.process.wait()
-        self.process.stderr.close()  # type: ignore[union-attr]
-
-
 class _Forked:
     patience = 10.0
 
-    def __init__(
-        self, forker: Forker, server: _ForkServer, folder: Scratch, memory_mb: int
-    ) -> None:
+    def __init__(self, forker: Forker, server: ForkServer, folder: Scratch, memory_mb: int) -> None:
         self._forker, self._server, self._folder = forker, server, folder
         self._channel, theirs = socket.socketpair()
         with theirs:

@@ -7,8 +7,6 @@ from autograder.sandbox.reach import Reach
 
 
 class Setup(Struct):
-    control: int  # the descriptor on which orders come
-    modules: list[str]  # to import before any fork
     home: str  # holds the workers' folders
     rules: Rules
     reach: Reach | None  # None: no confinement

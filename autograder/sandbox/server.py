@@ -20,12 +20,12 @@ _CHANNEL = 3  # where each worker finds its judge
 
 
 def main() -> None:
-    setup = msgspec.json.decode(sys.stdin.buffer.read(), type=Setup)
-    control = socket.socket(fileno=os.dup2(setup.control, 60))
-    os.closerange(3, 60)
     os.dup2(1, _CHANNEL)  # hold the number
-    for name in setup.modules:
-        importlib.import_module(name)
+    control = socket.socket(fileno=os.dup(0))
+    while sys.argv[1:]:
+        importlib.import_module(sys.argv.pop())
+    with open(socket.recv_fds(control, 16, 1)[1][0], "rb") as file:
+        setup = msgspec.json.decode(file.read(), type=Setup)
     confinement = linux.Confinement(setup.reach, setup.user) if setup.reach else None
     worker = serve.prepare(_CHANNEL, _CHANNEL)
     warmup.warm_up(worker, setup.rules)

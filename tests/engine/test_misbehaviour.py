@@ -180,6 +180,19 @@ def test_a_worker_holds_no_secret():
     assert lost(grade(with_prelude("count_errors", first + " np.done = 1"))) == set()
 
 
+def test_a_worker_has_no_descriptor_but_its_channel():
+    count = """
+        import os, stat
+        for descriptor in range(100):
+            try:
+                mode = os.fstat(descriptor).st_mode
+            except OSError:
+                continue
+            assert stat.S_ISCHR(mode) if descriptor < 3 else descriptor == 3, descriptor
+    """
+    assert lost(grade(with_prelude("count_errors", count))) == set()
+
+
 @pytest.mark.parametrize(
     "echo",
     [
