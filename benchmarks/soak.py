@@ -1,5 +1,6 @@
 """Grade 1,000 submissions of every kind twice, once while busy. Nothing may differ or stay."""
 
+import ctypes
 import json
 import os
 import random
@@ -17,6 +18,7 @@ from autograder.demo.work import MISBEHAVIOUR, Inventor, as_notebook
 from benchmarks.measure import run
 
 SIZE, ROUNDS = 1000, 3
+ADOPT_ORPHANS = 36
 BODIES = [
     *MISBEHAVIOUR.values(),
     "import time\ntime.sleep(999)",
@@ -80,13 +82,13 @@ def write_class(folder: Path) -> None:
 
 
 def main() -> None:
+    ctypes.CDLL(None).prctl(ADOPT_ORPHANS, 1, 0, 0, 0)  # so whatever outlives a run is our child
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         write_class(folder / "class")
         (temporary := folder / "tmp").mkdir()
         for out, hogs in (("quiet", 0), ("busy", 2 * (os.cpu_count() or 1))):
             busy = [subprocess.Popen([sys.executable, "-c", "while 1: pass"]) for _ in range(hogs)]
-            before = set(psutil.pids())
             try:
                 command = ("autograder", "grade", "perceptron", "class", "--out", out)
                 cost = run(*command, cwd=folder, cores=2, TMPDIR=str(temporary))
@@ -94,8 +96,7 @@ def main() -> None:
                 for process in busy:
                     process.kill()
                     process.wait()
-            new = [p for p in psutil.process_iter(["cmdline"]) if p.pid not in before]
-            left = [p for p in new if "autograder" in " ".join(p.info["cmdline"] or ())]
+            left = psutil.Process().children(recursive=True)
             litter = list(temporary.iterdir())
             print(
                 f"{out}: {cost.seconds:.0f} s; {len(left)} processes and {len(litter)} files left"

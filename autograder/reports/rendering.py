@@ -3,6 +3,7 @@
 import base64
 import functools
 import hashlib
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from markupsafe import Markup, escape
 from autograder.data.results import format_points
 from autograder.gradebook.book import count, format_time
 
+_CACHE = str(Path(__file__).with_name("__pycache__"))  # beside Python's own compiled code
 _TEMPLATES = Path(__file__).with_name("templates")
 _CODE = re.compile(r"`([^`\n]+)`")
 
@@ -52,7 +54,9 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
         # Compiling them takes longer than grading a student does.
-        bytecode_cache=jinja2.FileSystemBytecodeCache(),
+        bytecode_cache=jinja2.FileSystemBytecodeCache(_CACHE)
+        if os.access(_CACHE, os.W_OK)
+        else None,
     )
     environment.filters |= {
         "points": functools.lru_cache(maxsize=1024)(format_points),
