@@ -15,10 +15,13 @@ import msgspec
 import numpy as np
 
 MAX_BYTES = 32 << 20
-MAX_TREE_BYTES = 2 << 20  # a decoded tree is many times its size
+MAX_TREE_BYTES = 2 << 20
 MAX_ITEMS = 250_000
-MAX_KEYS = 10_000  # keys chosen to collide make building a set or dict quadratic
+MAX_KEYS = 10_000
 MAX_DEPTH = 32
+_MAX_COLLISIONS = 1000  # keys chosen to collide make building a set or dict quadratic
+_PRINTABLE_BITS = 14_000
+_TREE_GROWTH = 40  # an empty set is 5 bytes in a tree, and 216 in memory
 
 _DTYPES = {np.dtype(code).str: np.dtype(np.dtype(code).str) for code in "?bBhHiIqQefdFD"}
 _CODES = {dtype: code for code, dtype in _DTYPES.items()}
@@ -45,6 +48,13 @@ class Opaque:
         return f"<{self.type_name} object>"
 
 
+class _Huge(int):
+    """Python refuses to write out thousands of digits, and a judge may well quote an answer."""
+
+    def __repr__(self) -> str:
+        return f"<an integer of {self.bit_length()} bits>"
+
+
 def encode(value: object, export: Callable[[object], int | None] = lambda _: None) -> bytes:
     """`export` may give a handle for an object that is not plain data, so it can be called."""
     writer = _Writer(export)
@@ -64,6 +74,16 @@ def decode(data: bytes, remote: Callable[[int, str], object] | None = None) -> A
         return _Reader(view[4 + size :], remote).read(_decode(view[4 : 4 + size]), MAX_DEPTH)
     except (ValueError, TypeError, OverflowError, RecursionError, msgspec.MsgspecError) as error:
         raise Malformed(str(error)) from None
+
+
+def footprint(data: bytes) -> int:
+    """About the most memory that these bytes can take once they are decoded."""
+    return len(data) + _TREE_GROWTH * int.from_bytes(data[:4], "big")
+
+
+def _extent(shape: Sequence[int]) -> int:
+    """An array's size or, if it is empty, how many empty rows it may have to walk through."""
+    return math.prod(side or 1 for side in shape)
 
 
 class _Writer:
@@ -119,6 +139,10 @@ class _Writer:
 
     def _array(self, array: np.ndarray, depth: int) -> object:
         self._spend(max(array.nbytes, array.size))
+        if not array.size:
+            self.items_left -= _extent(array.shape)
+            if self.items_left < 0:
+                raise TooLarge
         dtype = _CODES.get(array.dtype)
         if dtype is None:
             return self.write(array.tolist(), depth - 1)
@@ -135,39 +159,51 @@ class _Reader:
     def __init__(self, buffer: memoryview, remote: Callable[[int, str], object] | None) -> None:
         self.buffer = buffer
         self.remote = remote
+        self.empty_rows = self.collisions = 0
 
     def read(self, node: Any, depth: int) -> Any:
+        if depth < 0:
+            raise ValueError("nested too deeply")
         if node is None or type(node) in (bool, int, float, str):
             return node
-        if depth < 0 or type(node) is not list:
+        if type(node) is not list:
             raise ValueError("not plain data")
         tag, *parts = node
         if tag == "array":
             return self._array(*parts)
         if tag == "int":
             (digits,) = parts
-            return int(digits, 16)
+            number = int(digits, 16)
+            return _Huge(number) if number.bit_length() > _PRINTABLE_BITS else number
         if tag == "object":
             name, handle = parts
             if self.remote and type(handle) is int:
                 return self.remote(handle, str(name)[:60])
             return Opaque(str(name)[:60])
-        if tag in ("set", "frozenset", "dict") and len(parts) > MAX_KEYS:
-            raise ValueError("too many keys")
         if tag not in _CONTAINERS:
             raise ValueError("unknown tag")
-        return _CONTAINERS[tag]([self.read(part, depth - 1) for part in parts])
+        items = [self.read(part, depth - 1) for part in parts]
+        if tag not in ("list", "tuple"):
+            self._vet_keys([key for key, _ in items] if tag == "dict" else items)
+        return _CONTAINERS[tag](items)
+
+    def _vet_keys(self, keys: list[Any]) -> None:
+        if len(keys) > MAX_KEYS:
+            raise ValueError("too many keys")
+        self.collisions += len(keys) - len(set(map(hash, keys)))
+        if self.collisions > _MAX_COLLISIONS:
+            raise ValueError("too many keys collide")
 
     def _array(self, code: str = "", *shape: int) -> np.ndarray:
         if code not in _DTYPES or len(shape) > MAX_DEPTH:
             raise ValueError("unknown kind of array")
-        # Bounding the non-zero sides too stops an empty array of a billion rows.
-        room = MAX_BYTES
-        for side in shape:
-            if type(side) is not int or not 0 <= side <= room:
-                raise ValueError("bad shape")
-            room //= side or 1
+        if any(type(side) is not int or side < 0 for side in shape):
+            raise ValueError("bad shape")
         size = math.prod(shape) * _DTYPES[code].itemsize
+        if not size:
+            self.empty_rows += _extent(shape)
+            if self.empty_rows > MAX_ITEMS:
+                raise ValueError("too many empty rows")
         raw, self.buffer = self.buffer[:size], self.buffer[size:]
         return np.frombuffer(raw, _DTYPES[code]).reshape(shape).copy()
 

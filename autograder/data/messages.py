@@ -1,24 +1,35 @@
 """What a judge and a worker say to each other. Values inside are in the codec's form."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from autograder.data.program import Statement
 from autograder.data.settings import Rules
+
+# The judge keeps what a worker reports, so each part is bounded.
+MAX_TEXT, MAX_NAME, MAX_NAMES = 2000, 200, 1000
+Text = Annotated[str, Meta(max_length=MAX_TEXT)]
+Name = Annotated[str, Meta(max_length=MAX_NAME)]
+Few = Meta(max_length=MAX_NAMES)
+
+
+def clip(text: str, length: int = MAX_TEXT) -> str:
+    """As much of the text as a message can carry."""
+    return text[:length].encode(errors="replace").decode()
 
 
 class Fault(Struct, frozen=True):
     """An exception as a worker reports it. Student code can forge any of this."""
 
-    builtin: str  # the nearest built-in type
-    message: str = ""
+    builtin: Name  # the nearest built-in type
+    message: Text = ""
     cause: Literal["", "forbidden", "blocked", "memory", "disk", "size"] = ""
-    name: str = ""  # the undefined name, absent module or forbidden call
+    name: Name = ""  # the undefined name, absent module or forbidden call
     source: int = -1  # these three say where, in the submitted code
     line: int = 0
-    function: str = ""
+    function: Name = ""
 
 
 class Read(Struct, tag=True):
@@ -41,9 +52,9 @@ class Open(Struct, tag=True):
 
 
 class Opened(Struct, tag=True):
-    functions: list[str]  # those that the statements defined
-    arrays: list[str]  # top-level variables that hold one
-    lost: dict[str, Fault]  # names whose statement failed
+    functions: Annotated[list[Name], Few]  # those that the statements defined
+    arrays: Annotated[list[Name], Few]  # top-level variables that hold one
+    lost: Annotated[dict[Name, Fault], Few]  # names whose statement failed
 
 
 class Call(Struct, tag=True):
@@ -56,13 +67,13 @@ class Call(Struct, tag=True):
 
 class Returned(Struct, tag=True):
     value: bytes
-    changed: list[int] = []  # positions of the arguments that were changed
-    printed: str = ""
+    changed: int | None = None  # the position of the first argument that was changed
+    printed: Text = ""
 
 
 class Raised(Struct, tag=True):
     fault: Fault
-    printed: str = ""
+    printed: Text = ""
 
 
 Message = Read | Open | Opened | Call | Returned | Raised
@@ -70,6 +81,7 @@ Message = Read | Open | Opened | Call | Returned | Raised
 HEADER = 4
 _encode = msgspec.msgpack.Encoder().encode
 unpack = msgspec.msgpack.Decoder(Message).decode
+unpack_from_worker = msgspec.msgpack.Decoder(Opened | Call | Returned | Raised).decode
 
 
 def pack(message: Message) -> bytes:

@@ -13,15 +13,16 @@ from autograder.course import Assignment
 from autograder.course.answers import make_plan, takes_axes
 from autograder.data.results import Result
 from autograder.engine.gallery import Gallery
-from autograder.engine.sharing import Sharing
+from autograder.engine.sharing import confirm_together
 from autograder.engine.staff import StandIns, staff_subject
 from autograder.marking import hints
 from autograder.marking.attempt import Attempt
-from autograder.marking.marker import Marker, Outcomes, Sheet, is_timeout, score
+from autograder.marking.marker import Marker, Sheet
+from autograder.marking.outcome import Outcomes, is_timeout, score
 from autograder.marking.plan import Case, Plan, Question
 from autograder.marking.subject import Subject
 from autograder.sandbox.choice import Sandbox
-from autograder.worker.process import Launcher
+from autograder.worker.process import Launcher, LaunchError
 
 _RELAY_ALLOWANCE = 2  # each call of a stand-in crosses two walls
 _LOOPING_MISTAKE_SECONDS = 0.1
@@ -34,7 +35,6 @@ class Grader(Marker):
         super().__init__(plan, launcher)
         self.assignment = assignment
         self._gallery = Gallery(assignment.pictures if pictures else ())
-        self._sharing = Sharing(launcher, plan)
         self._known: dict[str, hints.Known] = {}
         self._staff_code = functools.cache(functools.partial(staff_subject, assignment))
 
@@ -47,16 +47,14 @@ class Grader(Marker):
             return Result("grader fault", message, attention=(traceback.format_exc(limit=-3),))
 
     def mark(self, files: dict[str, bytes]) -> Result:
-        with contextlib.closing(self._sharing):
+        try:
+            return super().mark(files)
+        except LaunchError:  # a fork server or a worker was killed. New ones may fare better
+            self.reader.close()
             return super().mark(files)
 
-    def close(self) -> None:
-        self._sharing.close()
-        super().close()
-
-    def attempt(self, sheet: Sheet, question: Question, subject: Subject) -> Outcomes:
-        confirmed = self._sharing.confirm(sheet, question, subject)
-        return confirmed or super().attempt(sheet, question, subject)
+    def confirm(self, sheet: Sheet) -> dict[Question, Outcomes]:
+        return confirm_together(sheet)
 
     def follow_through(self, sheet: Sheet, question: Question) -> tuple[Outcomes, tuple[str, ...]]:
         own, reaches = sheet.own(question), sheet.slice(question).reaches
@@ -69,9 +67,8 @@ class Grader(Marker):
         limits = self.plan.limits
         if not replaced or not sheet.may_run_again():
             return own, ()
-        self._sharing.close()  # to make room for the stand-ins
         limits = replace(limits, call_seconds=limits.call_seconds * _RELAY_ALLOWANCE)
-        reference = self._staff_code("reference", "")
+        reference = self._staff_code("reference")
         with contextlib.closing(StandIns(self.launcher, reference, limits)) as stand_ins:
             answers = {other.name: stand_ins.answering(other) for other in replaced}
             subject = sheet.subject(question, tuple(answers))
@@ -94,7 +91,7 @@ class Grader(Marker):
                 yield self._known[mistake.name]
 
     def run_mistake(self, question: Question, mistake: Mistake) -> Outcomes:
-        code = self._staff_code("mistakes", "", question.draws)
+        code = self._staff_code("mistakes", question.draws)
         subject, limits = Subject(mistake.name, code.opening, code.packages), self.plan.limits
         if mistake.loops:
             limits = replace(limits, call_seconds=_LOOPING_MISTAKE_SECONDS)

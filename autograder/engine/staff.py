@@ -20,7 +20,7 @@ from autograder.worker.peer import Remote
 from autograder.worker.process import Launcher
 
 
-def staff_subject(assignment: Assignment, module: str, target: str, draws: bool = False) -> Subject:
+def staff_subject(assignment: Assignment, module: str, draws: bool = False) -> Subject:
     """This module of the assignment, with those of the others that it imports."""
     modules: dict[str, list[Statement]] = {}
     packages = {"matplotlib"} if draws else set()
@@ -31,7 +31,7 @@ def staff_subject(assignment: Assignment, module: str, target: str, draws: bool 
         imported = _imported_packages(source)
         packages |= imported
         waiting += sorted(imported & assignment.folder.sources.keys() - set(waiting))
-    return Subject(target, Open(modules, assignment.provided), tuple(packages))
+    return Subject("", Open(modules, assignment.provided), tuple(packages))
 
 
 def _imported_packages(source: bytes) -> set[str]:
@@ -45,7 +45,7 @@ def _imported_packages(source: bytes) -> set[str]:
 
 
 def side_memory_mb(limits: Limits) -> int:
-    """For the one worker that may live beside the student's: a stand-in, or the shared one."""
+    """For the stand-ins' worker, which lives beside the student's."""
     return max(MIN_MEMORY_MB, limits.memory_mb // 3)
 
 

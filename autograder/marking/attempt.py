@@ -7,8 +7,7 @@ from typing import Any
 
 from autograder.data.messages import Opened
 from autograder.data.settings import Limits
-from autograder.marking.evidence import Abridged
-from autograder.marking.outcome import Outcome
+from autograder.marking.outcome import Outcome, Outcomes
 from autograder.marking.plan import Case, Question
 from autograder.marking.subject import Subject
 from autograder.marking.trial import Trials
@@ -16,17 +15,25 @@ from autograder.worker.client import Ended, Worker
 from autograder.worker.process import Launcher
 
 IMPORT_SECONDS = 2.0  # on top of one call's time, for the top-level code that a question needs
-_KEPT_BYTES = 2 << 20  # of one question's answers, for hints and pictures
 _FATAL = ("timeout", "crashed", "too much")
 _NOT_RUN = Outcome("not run", "Not run, because an earlier check ended this question.")
 
 
 def open_worker(
-    launcher: Launcher, subject: Subject, limits: Limits, seconds_left: float = math.inf
+    launcher: Launcher,
+    subject: Subject,
+    limits: Limits,
+    seconds_left: float = math.inf,
+    stand_ins: Mapping[str, Callable[..., Any]] = {},
 ) -> Worker:
     """A worker that has run the subject's top-level code. It may raise `Ended`."""
     worker = Worker(launcher.start(subject.packages, limits.memory_mb))
-    _open(worker, subject, min(limits.call_seconds + IMPORT_SECONDS, seconds_left))
+    worker.stand_ins = stand_ins
+    try:
+        _open(worker, subject, min(limits.call_seconds + IMPORT_SECONDS, seconds_left))
+    except BaseException:
+        worker.kill()
+        raise
     return worker
 
 
@@ -55,14 +62,13 @@ class Attempt:
         self._worker: Worker | None = None
         self._call_seconds = limits.call_seconds
         self._seconds_left = limits.question_seconds
-        self._answer_bytes = 0
         self._trials = Trials(question, subject)
 
     @property
     def spent(self) -> float:
         return self._limits.question_seconds - self._seconds_left
 
-    def run(self) -> dict[Case, Outcome]:
+    def run(self) -> Outcomes:
         """Every case, in a fresh worker."""
         outcomes = dict.fromkeys(self._question.cases, _NOT_RUN)
         try:
@@ -80,7 +86,7 @@ class Attempt:
             self._discard_worker()
         return outcomes
 
-    def pass_in(self, worker: Worker) -> dict[Case, Outcome] | None:
+    def pass_in(self, worker: Worker) -> Outcomes | None:
         """The outcomes in a worker that the caller owns, but only if every case passes."""
         self._worker = worker
         outcomes = {}
@@ -94,7 +100,7 @@ class Attempt:
                 return None
         return outcomes
 
-    def _may_go_on(self, outcomes: dict[Case, Outcome]) -> bool:
+    def _may_go_on(self, outcomes: Outcomes) -> bool:
         """Code that has answered before may only fail on some inputs. It gets brief tries."""
         self._call_seconds = self._limits.call_seconds / 10
         return self._seconds_left > 0 and any(outcome.answered for outcome in outcomes.values())
@@ -105,28 +111,25 @@ class Attempt:
         self._worker = None
 
     def _try(self, case: Case) -> Outcome:
+        if self._seconds_left < 0:
+            return self._explain_end(Ended("timeout", None, 0), self._call_seconds)
         if not self._worker:
             try:
                 self._worker = open_worker(
-                    self._launcher, self._subject, self._limits, self._seconds_left
+                    self._launcher, self._subject, self._limits, self._seconds_left, self._stand_ins
                 )
             except Ended as ended:
                 outcome = self._explain_end(ended, self._limits.call_seconds + IMPORT_SECONDS)
                 self._seconds_left = 0
                 return outcome
-            self._worker.stand_ins = self._stand_ins
             self._seconds_left -= self._worker.meter.spent
         worker = self._worker
-        worker.printed, worker.answer_bytes = "", 0
         worker.meter.start(min(self._call_seconds, self._seconds_left))
         try:
             outcome = self._trials.put(worker, case)
         except Ended as ended:
             outcome = self._explain_end(ended, self._call_seconds)
-        self._seconds_left -= worker.meter.spent
-        self._answer_bytes += worker.answer_bytes
-        if outcome.answered and self._answer_bytes > _KEPT_BYTES:
-            outcome = replace(outcome, value=Abridged(outcome.value))
+        self._seconds_left -= worker.meter.spent  # the judging too, which an answer can make slow
         return replace(outcome, printed=worker.printed) if outcome.kind else outcome
 
     def _explain_end(self, ended: Ended, seconds: float) -> Outcome:

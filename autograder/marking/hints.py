@@ -1,6 +1,8 @@
 """Name a student's mistake when their outputs are those of a known one."""
 
 import hashlib
+import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,14 +12,15 @@ from autograder.authoring.judges import compare
 from autograder.authoring.values import Wrong
 from autograder.data.drawing import Drawing
 from autograder.marking.evidence import Abridged
-from autograder.marking.outcome import Outcome
-from autograder.marking.plan import Case
+from autograder.marking.outcome import Outcomes
+
+_DIGESTED_ITEMS = 1000  # of each answer
 
 # For each case, the kind of failure and the answer; None where the answer was right.
 Trace = list[tuple[str, Any] | None]
 
 
-def trace(outcomes: dict[Case, Outcome]) -> Trace:
+def trace(outcomes: Outcomes) -> Trace:
     return [
         None
         if outcome.kind in (None, "changed arguments", "loop")
@@ -52,14 +55,17 @@ class Known:
 
 def digest(student: Trace) -> str:
     """Equal for students who fail the same cases with equal answers, up to rounding."""
-    return hashlib.sha256(repr(_rounded(student)).encode()).hexdigest()[:12]
+    parts = [[*itertools.islice(_rounded(case), _DIGESTED_ITEMS)] for case in student]
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
 
 
-def _rounded(value: Any) -> object:
+def _rounded(value: Any) -> Iterator[object]:
     if isinstance(value, np.ndarray):
-        return value.shape if value.size > 10_000 else _rounded(value.tolist())
-    if isinstance(value, (list, tuple)):
-        return [_rounded(item) for item in value[:1000]]
-    if isinstance(value, (int, float)):
-        return f"{round(value, 9) + 0.0:.6g}" if abs(value) < 1e300 else "huge"
-    return type(value).__name__ if isinstance(value, (dict, set, frozenset)) else value
+        yield from _rounded(value.flat[:_DIGESTED_ITEMS].tolist())
+    elif isinstance(value, (list, tuple)):
+        for item in value:
+            yield from _rounded(item)
+    elif isinstance(value, (int, float)):
+        yield f"{round(value, 9) + 0.0:.6g}" if abs(value) < 1e300 else "huge"
+    else:
+        yield type(value).__name__ if isinstance(value, (dict, set, frozenset)) else value

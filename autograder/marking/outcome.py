@@ -5,6 +5,7 @@ import inspect
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ import numpy as np
 from autograder.authoring import values
 from autograder.authoring.checks import call_by_name
 from autograder.data.results import Kind, Place
-from autograder.marking.plan import Case
+from autograder.marking.plan import Case, Question
 
 _REASONS = {
     "type": "The answer is not of the kind that was asked for.",
@@ -38,6 +39,22 @@ class Outcome:
     @property
     def answered(self) -> bool:
         return self.kind in (None, *_REASONS, "changed arguments", "loop")
+
+
+Outcomes = dict[Case, Outcome]
+
+
+def is_timeout(outcomes: Outcomes) -> bool:
+    return any(outcome.kind == "timeout" for outcome in outcomes.values())
+
+
+def score(question: Question, outcomes: Outcomes) -> Decimal:
+    earned = (
+        check.points
+        for check, cases in question.by_check()
+        if not any(outcomes[case].kind for case in cases)
+    )
+    return sum(earned, Decimal(0))
 
 
 class Spies:

@@ -39,7 +39,7 @@ class Reader:
             raise RuntimeError(f"the loader died with code {ended.code}") from None
         except Threw as threw:
             self.close()
-            if threw.fault.cause == "memory":
+            if threw.fault.cause in ("memory", "size"):
                 return _REFUSED
             raise RuntimeError(f"the loader failed: {threw.fault.message}") from None
         return _decode(reply.value)

@@ -19,6 +19,7 @@ _TOO_MUCH = {
     "disk": "It wrote more to disk than is allowed.",
     "size": "It returned or passed on a value that is far too large or too deeply nested.",
 }
+_MAX_CHAIN = 20  # of top-level lines that each failed for want of the one before
 _HINTS = {
     "NotImplementedError": "Is the skeleton's `raise NotImplementedError` still there?",
     "RecursionError": "A function seems to call itself without end.",
@@ -45,11 +46,11 @@ class Subject:
     arrays: list[str] = field(default_factory=list)
     lost: dict[str, Fault] = field(default_factory=dict)
 
-    def explain_exception(self, fault: Fault) -> Outcome:
+    def explain_exception(self, fault: Fault, followed: tuple[str, ...] = ()) -> Outcome:
         place = self._place(fault)
         if fault.cause in _TOO_MUCH:
             return Outcome("too much", _TOO_MUCH[fault.cause], place=place)
-        if fault.builtin == "NameError" and (outcome := self._explain_lost(fault.name)):
+        if fault.builtin == "NameError" and (outcome := self._explain_lost(fault.name, followed)):
             return outcome
         rules = self.opening.rules
         if fault.cause == "forbidden" and rules and fault.name in rules.forbidden:
@@ -81,16 +82,14 @@ class Subject:
         reason = f"Python itself {how} before the function returned."
         return Outcome("crashed", reason, place=self.slice.place)
 
-    def _explain_lost(self, name: str) -> Outcome | None:
+    def _explain_lost(self, name: str, followed: tuple[str, ...]) -> Outcome | None:
         if note := self.program.broken.get(name):
             reason = f"It needs {name}, which could not be read: {note.text}"
             return Outcome("syntax", reason, place=note.place)
         name = name if name in self.lost else "*"  # a star import that failed
-        if name not in self.lost:
+        if name not in self.lost or name in followed or len(followed) > _MAX_CHAIN:
             return None
-        # Each cause is used once, so that two which blame each other come to an end.
-        others = {other: fault for other, fault in self.lost.items() if other != name}
-        earlier = replace(self, lost=others).explain_exception(self.lost[name])
+        earlier = self.explain_exception(self.lost[name], (*followed, name))
         if earlier.kind == "raised" and earlier.value not in ("ModuleNotFoundError", "NameError"):
             reason = f"It needs {name}, but the line that defines it raised {earlier.value}."
             return replace(earlier, reason=reason)

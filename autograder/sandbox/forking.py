@@ -1,22 +1,22 @@
 """Start workers by asking a fork server. There is one server per set of heavy libraries."""
 
+import contextlib
 import os
 import select
-import shutil
 import signal
 import socket
 import tempfile
 from collections.abc import Collection
+from pathlib import Path
 
 from autograder.data.settings import Rules
-from autograder.sandbox.orders import Fork, Reap, Setup
+from autograder.sandbox.orders import Fork, Kill, Setup
 from autograder.sandbox.reach import Reach
-from autograder.sandbox.scratch import Scratch
+from autograder.sandbox.scratch import Scratch, remove
 from autograder.sandbox.servers import ForkServer, start_server
-from autograder.worker.process import PRELOADS, LaunchError
+from autograder.worker.process import PRELOADS, TICK, LaunchError
 
 _FIRST_UNUSED_UID = 1 << 30
-_WRITE_SECONDS = 20
 
 
 class Forker:
@@ -33,7 +33,9 @@ class Forker:
     def server(self, packages: Collection[str]) -> ForkServer:
         """This returns at once; a new server loads its libraries in the background."""
         modules = frozenset(PRELOADS[name] for name in packages if name in PRELOADS)
-        if modules not in self._servers or self._servers[modules].process.poll() is not None:
+        if modules in self._servers and self._servers[modules].process.poll() is not None:
+            self._servers.pop(modules).close()
+        if modules not in self._servers:
             setup = Setup(self._home, self._rules, self._reach, self._user)
             self._servers[modules] = start_server(modules, setup)
         return self._servers[modules]
@@ -47,7 +49,7 @@ class Forker:
     def close(self) -> None:
         for server in self._servers.values():
             server.close()
-        shutil.rmtree(self._home, ignore_errors=True)
+        remove([self._home])
 
 
 class _Forked:
@@ -62,12 +64,15 @@ class _Forked:
         if not self._channel.recv(1):
             self.kill()
             raise LaunchError("a worker could not enter its sandbox")
-        self._channel.settimeout(_WRITE_SECONDS)
+        self._channel.settimeout(TICK)
         self._poll = select.poll()
         self._poll.register(self._channel, select.POLLIN)
 
-    def write(self, data: bytes) -> None:
-        self._channel.sendall(data)
+    def write(self, data: bytes | memoryview) -> int:
+        try:
+            return self._channel.send(data)
+        except TimeoutError:
+            return 0
 
     def read(self, timeout: float) -> bytes | None:
         return os.read(self._channel.fileno(), 1 << 16) if self._poll.poll(timeout * 1000) else None
@@ -75,13 +80,24 @@ class _Forked:
     def overfills_disk(self) -> bool:
         return self._folder.is_overfull()
 
-    def kill(self) -> int:
-        with self._channel:
-            os.kill(self.pid, signal.SIGKILL)
-            code = self._server.ask(Reap(self.pid))
+    def kill(self) -> int | None:
+        code = None
+        with self._channel, contextlib.suppress(LaunchError):  # a server takes its workers along
+            was_killed = _was_killed(self.pid)
+            code = self._server.ask(Kill(self.pid))
+            code = None if was_killed else code
         self._folder.empty()
         self._forker.free_folders.append(self._folder)
         return code
 
     def release(self) -> None:
         self.kill()
+
+
+def _was_killed(pid: int) -> bool:
+    """A worker can signal nobody, not even itself, so SIGKILL came from the system or a person."""
+    try:
+        exit_status = Path(f"/proc/{pid}/stat").read_bytes().split()[-1]
+    except OSError:
+        return False
+    return int(exit_status) == signal.SIGKILL

@@ -20,10 +20,10 @@ class Fork(Struct, tag=True):
     memory_mb: int
 
 
-class Reap(Struct, tag=True):
+class Kill(Struct, tag=True):
     """Answered with the exit code. Until then, the id cannot pass to another process."""
 
     pid: int
 
 
-Order = Fork | Reap
+Order = Fork | Kill

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from collections.abc import Iterable
 
 MAX_BYTES = 64 << 20
 MAX_ENTRIES = 1000
@@ -39,10 +40,15 @@ class Scratch:
         return False
 
     def empty(self) -> None:
-        if litter := b"\0".join(os.fsencode(entry.path) for entry in self._litter()):
-            # Unlike `shutil.rmtree`, these cope with any depth and any mode.
-            for command in ("chmod -R u+rwx", "rm -rf"):
-                subprocess.run(["xargs", "-0", *command.split(), "--"], input=litter, check=True)
+        remove((entry.path for entry in self._litter()), check=True)
+
+
+def remove(paths: Iterable[str], check: bool = False) -> None:
+    """Unlike `shutil.rmtree`, this copes with any depth and any mode."""
+    if names := b"\0".join(map(os.fsencode, paths)):
+        for command in ("chmod -Rf u+rwx", "rm -rf"):
+            arguments = ["xargs", "-0", *command.split(), "--"]
+            subprocess.run(arguments, input=names, check=check, start_new_session=True)
 
 
 def _owner(entry: os.DirEntry[str]) -> int | None:

@@ -1,17 +1,19 @@
 """The fork server: a fresh, single-threaded process that has loaded libraries and nothing else."""
 
+import contextlib
 import gc
 import importlib
 import os
-import shutil
+import signal
 import socket
 import sys
+import tempfile
 from pathlib import Path
 from typing import NoReturn
 
 import msgspec
 
-from autograder.sandbox import linux, warmup
+from autograder.sandbox import linux, scratch, warmup
 from autograder.sandbox.orders import Fork, Order, Setup
 from autograder.worker import serve
 
@@ -34,7 +36,8 @@ def main() -> None:
     os.environ.clear()
     gc.freeze()  # a worker's collector would otherwise copy every page that it inherits
     gc.set_threshold(2000)  # soon enough to free cycles that hold large arrays
-    try:
+    workers = set()
+    with contextlib.suppress(ConnectionError):
         while True:
             data, descriptors, _, _ = socket.recv_fds(control, 4096, 1)
             if not data:
@@ -46,12 +49,21 @@ def main() -> None:
                 if not (answer := os.fork()):
                     _become_worker(worker, order, descriptors[0], control, confinement, loaded)
                 os.close(descriptors[0])
+                workers.add(answer)
             else:
-                answer = os.waitstatus_to_exitcode(os.waitpid(order.pid, 0)[1])
+                workers.remove(order.pid)
+                answer = _kill(order.pid)
             control.send(answer.to_bytes(4, "big", signed=True))
-    finally:
-        shutil.rmtree(setup.home, ignore_errors=True)  # the judge may have been killed
-        os._exit(0)
+    # The judge went without a word, so it was killed, and the clearing up is left to us.
+    for pid in workers:
+        _kill(pid)
+    scratch.remove([setup.home])
+    os._exit(0)
+
+
+def _kill(pid: int) -> int:
+    os.kill(pid, signal.SIGKILL)
+    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
 
 
 def _become_worker(
@@ -68,6 +80,7 @@ def _become_worker(
         os.close(channel)
         os.close(control.fileno())
         os.chdir(order.folder)
+        tempfile.tempdir = order.folder
         linux.limit_resources(loaded + (order.memory_mb << 20))
         if confinement:
             confinement.enter(order.folder)

@@ -46,8 +46,12 @@ class ForkServer:
         except OSError:
             answer = b""
         if not answer:
-            complaint = self.process.communicate()[1].decode(errors="replace").strip()
-            raise LaunchError(f"the fork server stopped: {complaint.rpartition(chr(10))[2]}")
+            errors = self.process.stderr
+            complaint = (
+                errors.read().decode(errors="replace") if errors and not errors.closed else ""
+            )
+            self.close()
+            raise LaunchError("the fork server stopped: " + complaint.strip().rpartition("\n")[2])
         return int.from_bytes(answer, "big", signed=True)
 
     def close(self) -> None:

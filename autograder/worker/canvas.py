@@ -19,7 +19,7 @@ def _do_nothing(*args: object, **kwargs: object) -> None:
 matplotlib.rcdefaults()
 plt.switch_backend("agg")
 # Pixels are never graded, so nobody waits for them.
-plt.show = plt.pause = plt.draw = plt.savefig = _do_nothing
+matplotlib.use = plt.show = plt.pause = plt.draw = plt.savefig = _do_nothing
 Figure.show = Figure.savefig = Figure.tight_layout = _do_nothing  # type: ignore[method-assign]
 
 

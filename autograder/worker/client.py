@@ -12,13 +12,23 @@ from typing import Any, Literal, NoReturn
 import msgspec
 
 from autograder.data import codec
-from autograder.data.messages import HEADER, Call, Fault, Message, Raised, Returned, pack, unpack
-from autograder.worker.meter import TICK, Meter
+from autograder.data.messages import (
+    HEADER,
+    Call,
+    Fault,
+    Message,
+    Raised,
+    Returned,
+    clip,
+    pack,
+    unpack_from_worker,
+)
+from autograder.worker.meter import Meter
 from autograder.worker.peer import Peer, Remote
-from autograder.worker.process import LaunchError, Process
+from autograder.worker.process import TICK, LaunchError, Process
 
 _MAX_MESSAGE = codec.MAX_BYTES + (1 << 20)
-_MAX_PASSED = 16 << 20
+_MAX_PASSED = 96 << 20  # in memory, for one case
 _MAX_NESTING = 16
 _GARBLED = (OSError, EOFError, ValueError, RecursionError, msgspec.MsgspecError)
 
@@ -51,7 +61,6 @@ class Worker(Peer):
         self.callback_bytes = 0  # the most that it may pass to one of the judge's own functions
         self.passed_bytes = 0  # to those functions, whose calls the judge records
         self.printed = ""
-        self.answer_bytes = 0  # of what it has returned
         self.changed: list[int] | None = None  # if a list, it collects the arguments changed
         self._inbox = bytearray()
         self._nesting = 0
@@ -61,28 +70,38 @@ class Worker(Peer):
             self.alive = False
             self.process.release()
 
-    def kill(self) -> int:
+    def kill(self) -> int | None:
         was_alive, self.alive = self.alive, False
         return self.process.kill() if was_alive else 0
 
     def end(self, cause: Cause = "crash") -> NoReturn:
         fault = self._ask_position() if cause == "timeout" else None
-        raise Ended(cause, fault, self.kill())
+        if (code := self.kill()) is None:
+            raise LaunchError("a worker was killed from outside, perhaps for lack of memory")
+        raise Ended(cause, fault, code)
 
     def send(self, message: Message) -> None:
-        try:
-            self.process.write(pack(message))
-        except OSError:
-            self.end()
+        data = memoryview(pack(message))
+        while True:
+            try:
+                taken = self.process.write(data)
+            except OSError:
+                self.end()
+            if not (data := data[taken:]):
+                return
+            self._hold_to_limits(silent=not taken)
+
+    def _hold_to_limits(self, silent: bool) -> None:
+        if time.monotonic() >= self.meter.next_tick:
+            if self.meter.overdue(silent):
+                self.end("timeout")
+            if self.process.overfills_disk():
+                self.end("disk")
 
     def receive(self) -> Message:
         waiting_since = time.monotonic()
         while True:
-            if (now := time.monotonic()) >= self.meter.next_tick:
-                if self.meter.overdue(silent=now - waiting_since >= TICK):
-                    self.end("timeout")
-                if self.process.overfills_disk():
-                    self.end("disk")
+            self._hold_to_limits(silent=time.monotonic() - waiting_since >= TICK)
             try:
                 if message := self._next_message(TICK):
                     return message
@@ -99,7 +118,7 @@ class Worker(Peer):
                 return None
         end = HEADER + int.from_bytes(self._inbox[:HEADER], "big")
         body, self._inbox = self._inbox[HEADER:end], self._inbox[end:]
-        return unpack(body)
+        return unpack_from_worker(body)
 
     def _is_complete(self) -> bool:
         size = int.from_bytes(self._inbox[:HEADER], "big")
@@ -127,9 +146,8 @@ class Worker(Peer):
         self.printed = reply.printed or self.printed
         if isinstance(reply, Raised):
             raise Threw(reply)
-        self.answer_bytes += len(reply.value)
-        if self.changed is not None:
-            self.changed += reply.changed[:1]
+        if self.changed is not None and reply.changed is not None:
+            self.changed.append(reply.changed)
         return reply
 
     def use(self, call: Call) -> Any:
@@ -160,7 +178,7 @@ class Worker(Peer):
                 raise AttributeError(call.attribute)
             return getattr(target, call.attribute)
         if not relayed:
-            self.passed_bytes += len(call.arguments)
+            self.passed_bytes += codec.footprint(call.arguments)
             if len(call.arguments) > self.callback_bytes or self.passed_bytes > _MAX_PASSED:
                 self.end("size")
         args, kwargs = self.decode(call.arguments) if relayed else codec.decode(call.arguments)
@@ -174,4 +192,4 @@ def _plain_fault(error: Exception) -> Fault:
         name, message = type(error).__name__, str(error)
     kind = getattr(builtins, name, None)
     is_builtin = isinstance(kind, type) and issubclass(kind, Exception)
-    return Fault(name if is_builtin else "RuntimeError", message.encode(errors="replace").decode())
+    return Fault(name if is_builtin else "RuntimeError", clip(message))

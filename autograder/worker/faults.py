@@ -8,11 +8,9 @@ from types import FrameType
 from msgspec.structs import replace
 
 from autograder.data.codec import TooLarge
-from autograder.data.messages import Fault
+from autograder.data.messages import MAX_NAME, Fault, clip
 from autograder.data.program import FILENAME_PREFIX
 from autograder.worker.gate import Forbidden
-
-_MESSAGE_LENGTH = 1000
 
 
 def describe(error: BaseException) -> Fault:
@@ -30,9 +28,8 @@ def describe(error: BaseException) -> Fault:
     elif isinstance(error, OSError) and error.errno in (errno.EFBIG, errno.ENOMEM):
         fault = replace(fault, cause="disk" if error.errno == errno.EFBIG else "memory")
     elif isinstance(error, (NameError, ModuleNotFoundError)):
-        fault = replace(fault, name=str(error.name or ""))
-    message = traceback.format_exception_only(error)[-1].strip()[:_MESSAGE_LENGTH]
-    return replace(fault, message=message.encode(errors="replace").decode())
+        fault = replace(fault, name=clip(str(error.name or ""), MAX_NAME))
+    return replace(fault, message=clip(traceback.format_exception_only(error)[-1].strip()))
 
 
 def locate(fault: Fault, frames: Iterable[tuple[FrameType, int]]) -> Fault:
@@ -40,5 +37,6 @@ def locate(fault: Fault, frames: Iterable[tuple[FrameType, int]]) -> Fault:
     for frame, line in reversed(list(frames)):
         prefix, _, source = frame.f_code.co_filename.rpartition(FILENAME_PREFIX)
         if not prefix and source.isdecimal():
-            return replace(fault, source=int(source), line=line or 0, function=frame.f_code.co_name)
+            function = clip(frame.f_code.co_name, MAX_NAME)
+            return replace(fault, source=int(source), line=line or 0, function=function)
     return fault

@@ -1,12 +1,13 @@
 """Count a worker's time, so that a busy machine changes nobody's grade."""
 
+import contextlib
 import time
 
 import psutil
 
-from autograder.worker.process import Process
+from autograder.worker.process import TICK, Process
 
-TICK = 0.05
+_ASLEEP = (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED)
 
 
 class Meter:
@@ -22,27 +23,37 @@ class Meter:
     def start(self, seconds: float) -> None:
         """Begin a call that may take this long."""
         self.seconds = seconds
-        self.spent = self._slept = 0.0
+        self._worked = self._slept = 0.0
         self.next_tick = time.monotonic() + TICK
-        # Counted in ticks, the backstop stands still while the judge is suspended.
-        self._ticks_left = (seconds + 1) * self._process.patience / TICK
+        self._ticks = 0  # unlike the clock, these stand still while the judge is suspended
         self._judge_start = time.thread_time()
-        self._start: float | None = None
+        self._cpu: float | None = None  # at the last reading
+
+    @property
+    def spent(self) -> float:
+        """Naps between messages escape every measure but the wait, so a share of that counts."""
+        return max(self._measured, self._waited)
+
+    @property
+    def _measured(self) -> float:
+        return self._worked + self._slept + time.thread_time() - self._judge_start
+
+    @property
+    def _waited(self) -> float:
+        return self._ticks * TICK / self._process.patience
 
     def overdue(self, silent: bool) -> bool:
         """Take a reading, once a tick. `silent`: the worker has sent nothing for a tick."""
         self.next_tick = time.monotonic() + TICK
-        self._ticks_left -= 1
-        try:
+        self._ticks += 1
+        with contextlib.suppress(psutil.NoSuchProcess):
             worker = psutil.Process(self._process.pid)
             with worker.oneshot():
                 times, status = worker.cpu_times(), worker.status()
-        except psutil.NoSuchProcess:
-            return self._ticks_left < 0
-        if silent and status in (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED):
-            self._slept += TICK
-        reading = times.user + times.system + self._slept
-        if self._start is None:
-            self._start = reading
-        self.spent = reading - self._start + time.thread_time() - self._judge_start
-        return self.spent > self.seconds or self._ticks_left < 0
+            cpu = times.user + times.system
+            # The status is the main thread's, which may be waiting for another that works.
+            if silent and status in _ASLEEP and self._cpu in (None, cpu):
+                self._slept += TICK
+            self._worked += 0 if self._cpu is None else cpu - self._cpu
+            self._cpu = cpu
+        return self._measured > self.seconds or self._waited > self.seconds + 1

@@ -3,13 +3,13 @@
 import builtins
 import marshal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from autograder.data.messages import Fault, Open, Opened
+from autograder.data.messages import MAX_NAME, MAX_NAMES, Fault, Open, Opened
 from autograder.data.program import MAIN, Statement
 from autograder.worker import surroundings
 from autograder.worker.faults import describe
@@ -35,7 +35,8 @@ class Modules:
             for name, value in found
             if isinstance(value, (FunctionType, type)) and self.defines(value)
         ]
-        return Opened(functions, arrays, self._lost)
+        lost = {name: self._lost[name] for name in _reportable(self._lost)}
+        return Opened(_reportable(functions), _reportable(arrays), lost)
 
     def defines(self, definition: type | FunctionType) -> bool:
         return definition.__module__ in self._loaded
@@ -92,3 +93,8 @@ class Modules:
             if (path := f"{name}.{child}".lstrip(".")) in self._message.modules:
                 setattr(module, child, self._load(path))
         return module if fromlist else self._load(root)
+
+
+def _reportable(names: Iterable[str]) -> list[str]:
+    """They only improve the wording of a failure, so those past the limits can be left out."""
+    return [name for name in names if len(name) <= MAX_NAME][:MAX_NAMES]

@@ -8,16 +8,19 @@ from typing import Protocol
 
 import autograder
 
+TICK = 0.05  # seconds between looks at a worker that keeps its judge waiting
+
 # Slow imports, which a worker has made before any time limit counts. Only those that need them pay.
 PRELOADS = {
     "matplotlib": "autograder.worker.canvas",
+    "mpl_toolkits": "autograder.worker.canvas",
     "pylab": "autograder.worker.canvas",
     "scipy": "scipy.optimize",
 }
 
 
 class LaunchError(RuntimeError):
-    """No worker could be had. That is never the submission's fault."""
+    """No worker could be had, or the system took it away. That is never the submission's fault."""
 
 
 class Process(Protocol):
@@ -25,15 +28,16 @@ class Process(Protocol):
     # Wall time allowed per second of the limit, where CPU time and sleep don't end a call first.
     patience: float
 
-    def write(self, data: bytes) -> None: ...
+    def write(self, data: bytes | memoryview) -> int:
+        """How much of the data it took within a tick."""
 
     def read(self, timeout: float) -> bytes | None:
         """Some bytes; None if none came in time; empty if the process hung up."""
 
     def overfills_disk(self) -> bool: ...
 
-    def kill(self) -> int:
-        """End it and clear up after it. Returns the exit code, or minus the signal."""
+    def kill(self) -> int | None:
+        """End it and clear up. The exit code, or minus the signal; None if another killed it."""
 
     def release(self) -> None:
         """It did no harm and is no longer needed."""

@@ -1,6 +1,7 @@
 """The worker: it answers a judge's messages until the judge hangs up."""
 
 import builtins
+import contextlib
 import os
 import signal
 import sys
@@ -23,6 +24,7 @@ from autograder.data.messages import (
     Raised,
     Read,
     Returned,
+    clip,
     pack,
     unpack,
 )
@@ -80,8 +82,9 @@ class Server(Peer):
     def _open(self, message: Open) -> Opened:
         surroundings.reset()
         for name, content in message.data.items():
-            Path(name).parent.mkdir(parents=True, exist_ok=True)
-            Path(name).write_bytes(content)
+            with contextlib.suppress(OSError):  # no file can have this name; most code won't care
+                Path(name).parent.mkdir(parents=True, exist_ok=True)
+                Path(name).write_bytes(content)
         self.modules = Modules(message, {name: Remote(self, name) for name in message.stand_ins})
         return self.modules.run()
 
@@ -113,8 +116,8 @@ class Server(Peer):
         else:
             value = target(*args, **kwargs)
         encoded = self.encode(value)  # first, since a generator only runs now
-        changed = [i for i, data in enumerate(before) if codec.encode(args[i]) != data]
-        return Returned(encoded, changed)
+        changed = (i for i, data in enumerate(before) if codec.encode(args[i]) != data)
+        return Returned(encoded, next(changed, None))
 
     def report_position(self, _signal: int, frame: FrameType | None) -> None:
         """Out of time: say where the code was. There is no exception for it to catch."""
@@ -128,10 +131,12 @@ def _read(message: Read) -> Returned | Raised:
         from autograder.loading import load
 
         program = load(message.files, message.questions, message.provided, others=message.others)
+        encoded = msgspec.msgpack.encode(program)
+        if len(encoded) > codec.MAX_BYTES:
+            raise codec.TooLarge
     except Exception as error:
-        cause = describe(error).cause
-        return Raised(Fault("Exception", traceback.format_exc(), cause))
-    return Returned(msgspec.msgpack.encode(program))
+        return Raised(Fault("Exception", clip(traceback.format_exc(-3)), describe(error).cause))
+    return Returned(encoded)
 
 
 def prepare(reading: int, writing: int) -> Server:

@@ -105,8 +105,9 @@ class _Spawned:
                 pipe.write(data)
                 pipe.flush()
 
-    def write(self, data: bytes) -> None:
-        self._outbox.put(data)
+    def write(self, data: bytes | memoryview) -> int:
+        self._outbox.put(bytes(data))
+        return len(data)
 
     def read(self, timeout: float) -> bytes | None:
         with contextlib.suppress(Empty):

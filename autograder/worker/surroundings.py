@@ -6,13 +6,15 @@ import random
 import sys
 import time
 import warnings
+from types import MethodType
 from typing import Any
 
 import numpy as np
 import numpy.ma  # NumPy would import it on the first `np.unique`, once per worker
 import numpy.random
 
-_KEPT_CHARACTERS = 2000
+from autograder.data.messages import MAX_TEXT, clip
+
 _EPOCH = 1_700_000_000
 _entropy = random.Random()
 
@@ -28,10 +30,9 @@ class _Printed:
     def print(self, *values: object, file: Any = None, **options: Any) -> None:
         if (file or sys.stdout) not in (sys.__stdout__, sys.__stderr__):
             print(*values, file=file, **options)
-        elif len(self.text) < _KEPT_CHARACTERS:
+        elif len(self.text) < MAX_TEXT:
             print(*values, file=(buffer := io.StringIO()), **options)
-            text = (self.text + buffer.getvalue())[:_KEPT_CHARACTERS]
-            self.text = text.encode(errors="replace").decode()
+            self.text = clip(self.text + buffer.getvalue())
 
 
 printed = _Printed()
@@ -64,5 +65,5 @@ def reset() -> None:
     random.seed(1)
     np.random.seed(2)
     np.seterr(all="ignore")
-    start = time.monotonic()
-    time.time = lambda: _EPOCH + time.monotonic() - start  # for `seed(int(time.time()))`
+    # For `seed(int(time.time()))`. Like the built-in, a method takes no `self` from a class.
+    time.time = MethodType(lambda start: _EPOCH + time.monotonic() - start, time.monotonic())

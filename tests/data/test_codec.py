@@ -83,13 +83,31 @@ def test_the_value_crosses_without_its_container(value, expected):
         message(["array", "|O", 1], bytes(8)),
         message(["array", "<f8", 2**40]),
         message(["array", "<f8", 2**40, 0]),
+        message(["list", *[["array", "<f8", 200_000, 0]] * 2]),
+        message(["set", *(["int", hex(i * (2**61 - 1))] for i in range(2000))]),
         message(["array", "<f8", -1], bytes(8)),
         message(["set", *range(codec.MAX_KEYS + 1)]),
         message(["list", "x" * codec.MAX_TREE_BYTES]),
         (600_001).to_bytes(4, "big") + b"\x92\xa4list" * 100_000 + b"\xc0",
     ],
-    ids=["objects", "huge", "huge but empty", "negative", "many keys", "long", "deep"],
+    ids=[
+        "objects",
+        "huge",
+        "huge but empty",
+        "many empty",
+        "colliding",
+        "negative",
+        "many keys",
+        "long",
+        "deep",
+    ],
 )
 def test_what_would_hurt_the_judge_is_refused(data):
     with pytest.raises(codec.Malformed):
         codec.decode(data)
+
+
+def test_a_huge_integer_is_exact_and_can_be_quoted():
+    number = codec.decode(codec.encode(2**20_000))
+    assert number == 2**20_000
+    assert f"{number} {[number]}".count("an integer of 20001 bits") == 2
