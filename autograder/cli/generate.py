@@ -13,7 +13,10 @@ from autograder.cli import options
 @click.option("--check", is_flag=True, help="Write nothing, and exit with 1 if any is stale.")
 @options.course
 def generate(assignment: str | None, check: bool, course: Path | None) -> None:
-    """Write the skeletons in student_template/, and each handout's points and rules."""
+    """Bring the skeletons and handouts up to date.
+
+    Writes the skeletons in student_template/, and each handout's points and rules.
+    """
     from autograder.course import find_course
     from autograder.gradebook.files import write_atomically
     from autograder.release.generated import stale

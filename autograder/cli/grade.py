@@ -40,12 +40,14 @@ def grade(**given: Any) -> None:
     click.get_current_context().with_resource(head_start(_is_one(given["submissions"])))
 
     from autograder.gradebook.grading import Request, grade_class
-    from autograder.gradebook.summary import print_summary
+    from autograder.gradebook.summary import print_places, print_summary
     from autograder.reports import write_pages
 
     request = Request(**given)
     outcome = grade_class(request, write_pages)
     print_summary(outcome, request.out, preview=request.preview)
+    if not request.preview:
+        print_places(request.out, outcome.assignment)
     if outcome.faults:
         sys.exit(1)
 

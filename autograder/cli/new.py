@@ -18,7 +18,7 @@ from autograder.cli.generate import generate
     help="A course made by `autograder init`.",
 )
 def new(name: str, course: Path) -> None:
-    """Add a small working assignment to your course, for you to edit."""
+    """Add a small working assignment to your course, to edit."""
     from autograder.course.scaffold import new_assignment
 
     new_assignment(course.absolute(), name)

@@ -14,7 +14,10 @@ from autograder.cli import options
 @options.course
 @options.unconfined
 def release(assignment: str, out: Path, course: Path | None, unconfined: bool) -> None:
-    """Write an assignment's zips. Exits with 1, and writes none, if the quick audit fails."""
+    """Write the handout, and the zip for Otter or Gradescope.
+
+    Exits with 1, and writes neither, if the quick audit fails.
+    """
     from autograder.audit import audit
     from autograder.audit.table import describe
     from autograder.course import find_course

@@ -18,6 +18,7 @@ from autograder.gradebook.changes import find_changes, standings_of
 from autograder.gradebook.derive import derive_book
 from autograder.gradebook.receiving import receive_download, receive_roster
 from autograder.gradebook.records import Attempt, Grading
+from autograder.gradebook.roster import read_class_sheet
 from autograder.gradebook.store import FILENAME, Store, open_store
 from autograder.gradebook.summary import Outcome
 from autograder.gradebook.tables import write_tables
@@ -31,9 +32,7 @@ _OUTPUTS = ("gradebook.csv", "report.html", "feedback", "staff")
 class Request:
     assignment: str
     out: Path
-    submissions: Path | None = (
-        None  # without any, those already in the store are brought up to date
-    )
+    submissions: Path | None = None  # without any, those in the store are brought up to date
     course: Path | None = None
     roster: Path | None = None
     jobs: int | None = None
@@ -53,14 +52,13 @@ def grade_class(
     if not (out / FILENAME).exists() and not request.preview:
         with open_store(out, keep=False) as store:
             derive_book(store, _set_up(store, request)[0])
-    download = request.submissions and read_class(request.submissions, ignore=_ours(request))
+    download = request.submissions and read_class(request.submissions, ignore=_ignored(request))
 
     with open_store(out, keep=not request.preview) as store:
         with store.transaction():
-            course, assignment = _set_up(store, request)
-            notices = []
+            course, assignment, notices = _set_up(store, request)
             if request.submissions and download:
-                notices = receive_download(
+                notices += receive_download(
                     store, name, request.submissions, download, force=request.replace
                 )
             store.save_setup()
@@ -98,11 +96,15 @@ def _refuse_to_clobber(out: Path, assignment: str) -> None:
             )
 
 
-def _ours(request: Request) -> list[Path]:
-    return [path for path in (request.out, request.roster) if path]
+def _ignored(request: Request) -> list[Path]:
+    """What is no part of the download, even if it lies there. Classroom's sheet dates the work."""
+    roster = request.roster
+    if roster and read_class_sheet(roster).column("studentrepositoryname") is None:
+        return [request.out, roster]
+    return [request.out]
 
 
-def _set_up(store: Store, request: Request) -> tuple[Course, Assignment]:
+def _set_up(store: Store, request: Request) -> tuple[Course, Assignment, list[str]]:
     course = course_of(store, request.course or (Path() if Path(SETTINGS).is_file() else None))
     assignment = course.assignment(request.assignment)
     if not request.submissions and assignment.name not in store.setup.outlines:
@@ -111,9 +113,8 @@ def _set_up(store: Store, request: Request) -> tuple[Course, Assignment]:
         )
     remember_course(store, course)
     store.setup.outlines[assignment.name] = assignment.outline
-    if request.roster:
-        receive_roster(store, assignment.name, request.roster)
-    return course, assignment
+    notices = receive_roster(store, assignment.name, request.roster) if request.roster else []
+    return course, assignment, notices
 
 
 def _due(book: Book, request: Request) -> dict[str, Attempt]:
@@ -155,5 +156,5 @@ def _results(
         jobs=min(request.jobs or available_cores(), len(readable)),
         scheduler=request.scheduler,
         unconfined=request.unconfined,
-        secrets=[path for path in (request.submissions, *_ours(request)) if path and path.exists()],
+        secrets=[p for p in (request.submissions, request.out, request.roster) if p and p.exists()],
     )

@@ -65,4 +65,6 @@ def _is_older(attempt: Attempt, other: Attempt, zone: tzinfo) -> bool:
     one, two = attempt.author.submitted_at, other.author.submitted_at
     if one and two:
         return one.replace(tzinfo=one.tzinfo or zone) < two.replace(tzinfo=two.tzinfo or zone)
+    if attempt.serial and other.serial and attempt.serial != other.serial:
+        return attempt.serial < other.serial
     return attempt.work != other.work and attempt.late is False and other.late is True

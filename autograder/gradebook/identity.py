@@ -10,6 +10,7 @@ from autograder.gradebook.book import Student
 from autograder.gradebook.files import safe_name
 from autograder.gradebook.matching import Directory, Match
 from autograder.gradebook.records import Attempt, Person, Setup
+from autograder.gradebook.roster import possible_remarks
 
 
 def identify(
@@ -40,6 +41,9 @@ def identify(
         student = students[owner]
         aliases = tuple(dict.fromkeys([*student.submitted_as, author.id]))
         students[owner] = replace(student, name=student.name or author.name, submitted_as=aliases)
+    for person in possible_remarks(roster.people):
+        if not students[person.id].submitted_as:
+            del students[person.id]
     return _with_pages(students), [(owners[attempt.sender], attempt) for attempt in attempts]
 
 

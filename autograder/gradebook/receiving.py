@@ -7,7 +7,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from autograder.gradebook.records import Attempt, Person
-from autograder.gradebook.roster import is_worksheet, read_class_sheet, read_roster
+from autograder.gradebook.roster import (
+    is_worksheet,
+    possible_remarks,
+    read_class_sheet,
+    read_roster,
+)
 from autograder.gradebook.store import Store
 from autograder.gradebook.term import relative_to_store
 from autograder.intake import Download, Refused, Submission
@@ -16,12 +21,18 @@ from autograder.intake import Download, Refused, Submission
 _KINDS = {"blackboard": "username", "folder": "id", "gradescope": None}
 
 
-def receive_roster(store: Store, assignment: str, path: Path) -> None:
+def receive_roster(store: Store, assignment: str, path: Path) -> list[str]:
+    """Returns a notice for each row that may not be a student."""
     sheet = read_class_sheet(path)
     if is_worksheet(sheet):
         store.setup.worksheets[assignment] = read_roster(sheet)
-    else:
-        store.setup.roster = read_roster(sheet)
+        return []
+    store.setup.roster = read_roster(sheet)
+    return [
+        f"{path}: {person.id!r} does not look like a student's id, so that row is left out "
+        "unless work is handed in under it."
+        for person in possible_remarks(store.setup.roster)
+    ]
 
 
 def receive_download(
@@ -53,6 +64,7 @@ def receive_download(
             refusal,
             submission.attention,
             force,
+            submission.serial,
         )
         earlier = held[attempt.sender]
         if force or not earlier:
@@ -87,4 +99,5 @@ def _is_repeat(attempt: Attempt, earlier: Attempt) -> bool:
         origin=earlier.origin,
         received_at=earlier.received_at,
         forced=earlier.forced,
+        serial=earlier.serial and attempt.serial,
     )

@@ -40,6 +40,7 @@ class Attempt(Struct, frozen=True, omit_defaults=True):
     refusal: str = ""
     attention: tuple[str, ...] = ()
     forced: bool = False  # counts even where it looks older than the attempt before
+    serial: int = 0  # higher for a later upload; 0 if the system gives none
 
     @property
     def sender(self) -> tuple[str, str, str, str]:

@@ -53,11 +53,15 @@ def print_summary(outcome: Outcome, out: Path, *, preview: bool = False) -> None
         say("They have no score, and the next run tries them again.")
     if preview:
         say("", "This was a preview: nothing was saved.")
-        return
+
+
+def print_places(out: Path, name: str | None = None) -> None:
+    """Where the results are: one assignment's, or all of them."""
+    sheet = f"{out / name}.csv" if name else "a sheet for each assignment"
     places = {
-        "Grades": f"{out / name}.csv and {out / 'gradebook.csv'}",
+        "Grades": f"{out / 'gradebook.csv'} and {sheet}",
         "Report": out / "report.html",
-        "Feedback": out / "feedback" / name,
+        "Feedback": out / "feedback" / (name or ""),
         "Adjust": f"{out / 'adjustments.csv'} takes extensions, excusals and overrides",
     }
     say("", *(f"{title:9}{place}" for title, place in places.items()))
@@ -82,7 +86,8 @@ def _untimed(entries: list[Entry]) -> Iterator[str]:
     if number := sum(e.attempt is not None and e.attempt.late is None for e in timeless):
         yield (
             f"Taken as on time, for want of a time: {count(number, 'submission')}. Times come from "
-            "Moodle's worksheet as --roster, or from `submitted` in the adjustments sheet."
+            "Moodle's worksheet as --roster, Classroom's grades file beside the clones, or "
+            "`submitted` in the adjustments sheet."
         )
 
 

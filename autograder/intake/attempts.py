@@ -108,6 +108,7 @@ def _combine(attempt: list[Piece], doubts: list[str], folder: str) -> Submission
         about[0],
         origin=", ".join(folder + each.origin for each in about),
         late=any(each.late for each in about) or about[0].late,
+        serial=max(each.serial for each in about),
         attention=tuple(dict.fromkeys(attention)),
         read=partial(read_entries, _entries(attempt)),
     )

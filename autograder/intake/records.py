@@ -32,6 +32,8 @@ class Submission:
     submitted_at: datetime | None = None
     """Naive where the download gives no time zone."""
     late: bool | None = None
+    serial: int = 0
+    """Higher for a later upload, where the system numbers its files but does not date them."""
     attention: tuple[str, ...] = ()
     """What the instructor should look at, a sentence each."""
 

@@ -13,6 +13,7 @@ WRONG = reference().replace("b > 0, 1, -1", "b >= 0, 1, -1")
 def test_the_demo_grades_every_assignment(tmp_path):
     done = autograder("demo", cwd=tmp_path)
     assert done.returncode == 0, done.stdout + done.stderr
+    assert done.stdout.count("gradebook.csv") == 1
     out = tmp_path / "grades" / "demo"
     assert (out / "report.html").is_file()
     assert len(read_rows(out / "gradebook.csv")) == 30
@@ -21,6 +22,11 @@ def test_the_demo_grades_every_assignment(tmp_path):
         assert {row["status"] for row in rows} == {"graded", "missing", "not attempted"}
         totals = {float(row["total"]) for row in rows}
         assert {0, 20} < totals
+
+
+def test_help_cuts_no_summary_short(tmp_path):
+    commands = autograder("--help", cwd=tmp_path).stdout.partition("Commands:")[2]
+    assert "release" in commands and "..." not in commands
 
 
 @pytest.mark.parametrize("system", LAYOUTS)

@@ -78,8 +78,8 @@ def table(path, key="student", separator=","):
         return {row[key]: row for row in csv.DictReader(file, delimiter=separator)}
 
 
-def canvas(name, user, late=False):
-    return f"{name}{'_LATE' * late}_{user}_99{user}_work.py"
+def canvas(name, user, late=False, upload=99):
+    return f"{name}{'_LATE' * late}_{user}_{upload}{user}_work.py"
 
 
 def moodle(name, participant):

@@ -109,6 +109,8 @@ def test_an_older_download_does_not_replace_a_newer_attempt(term):
     ("newer", "older"),
     [
         (canvas("quillada", 70311, late=True), canvas("quillada", 70311)),
+        (canvas("quillada", 70311, upload=100), canvas("quillada", 70311)),
+        (canvas("quillada", 70311, upload=100), canvas("quillada", 70311, late=True)),
         [brightspace("Ada Quill", 70311, f"Feb 3, 2026 {time}") for time in ["105 PM", "1230 PM"]],
     ],
 )
@@ -117,6 +119,23 @@ def test_an_older_attempt_that_was_never_seen_is_passed_over(term, newer, older)
     term.grade({older: RIGHT})
     assert term.column() == {"70311": "7"}
     assert "which is older" in term.column("notes")["70311"]
+
+
+def test_going_back_to_earlier_work_in_canvas_is_a_new_attempt(term):
+    for upload, (text, total) in enumerate([(RIGHT, "10"), (POOR, "3"), (RIGHT, "10")], 1):
+        term.grade({canvas("quillada", 40117, upload=upload): text})
+        assert term.column() == {"40117": total}
+
+
+def test_classrooms_sheet_dates_the_clones_even_when_it_is_the_roster(term):
+    term.policy("percent_per_day = 10\n[policy.due]\nsums = 2026-02-03T23:59:00Z")
+    sheet = "github_username,student_repository_name,submission_timestamp\n"
+    sheet += "ada,hw-ada,2026-02-04 02:14:09 UTC\n"
+    clones = write(term.root / "hw-submissions", {"hw-ada/work.py": RIGHT, "grades.csv": sheet})
+    term.command(
+        "grade", "sums", clones, "--roster", clones / "grades.csv", "--course", term.course
+    )
+    assert term.column() == {"ada": "9"}
 
 
 def test_a_file_edited_and_restored_counts_as_it_now_is(term):

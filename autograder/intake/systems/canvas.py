@@ -8,7 +8,7 @@ from autograder.intake.records import Submission
 from autograder.intake.tree import Entry, Folder
 
 # A typed or linked answer has no file id.
-_FILE = r"_(?:(?P<file_id>[1-9]\d*)_|(?=(?:text|link)\.html\Z))(?P<file>.+)"
+_FILE = r"_(?:(?P<file_id>[1-9]\d{0,17})_|(?=(?:text|link)\.html\Z))(?P<file>.+)"
 _NAMED = re.compile(r"(?P<name>[^\s.]*?)(?P<late>_LATE|_late)?_(?P<id>[1-9]\d*)" + _FILE, re.DOTALL)
 _ANONYMOUS = re.compile(
     r"(?P<name>)(?P<late>LATE_|late_)?(?P<id>anon_[A-Za-z\d]+)" + _FILE, re.DOTALL
@@ -66,6 +66,7 @@ def _describe(match: re.Match[str]) -> Submission:
         student=match["id"],
         name=match["name"],
         late=bool(match["late"]),
+        serial=int(match["file_id"] or 0),
         origin=match.string,
         attention=tuple(attention),
     )
