@@ -23,7 +23,10 @@ from autograder.loading.steps import Step
 from autograder.loading.tidiness import is_tidy
 
 # Parts of the handout, which students often hand back.
-_IRRELEVANT = re.compile(r"(?i)(^|/)(tests/|__\w+__$|(README|LICENSE|requirements)[^/]*$)|\.otter$")
+_IRRELEVANT = re.compile(
+    r"(?i)(^|/)(tests/|checks/|__\w+__$|(README|LICENSE|requirements)[^/]*$"
+    r"|(conftest|experiment|hand_in)\.py$|handout\.html$|pytest\.ini$)|\.otter$"
+)
 
 
 def load(

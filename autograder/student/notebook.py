@@ -74,6 +74,8 @@ def _practice() -> Practice:
     """One for the kernel's life, so that its worker is ready for the next check."""
     practice = Practice.in_folder(layout.FOLDER, Spawner(reuse=True))
     atexit.register(practice.close)
+    # A kernel that is told to stop waits for its children, and is killed before it gets to exit.
+    get_ipython().observe(lambda _: practice.close(), "exit_now")
     formatter = get_ipython().display_formatter.formatters["text/html"]
     formatter.for_type_by_name("otter.test_files.abstract_test", "TestFile", _as_html)
     formatter.for_type_by_name("otter.test_files", "GradingResults", _as_html)

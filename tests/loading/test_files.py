@@ -131,7 +131,7 @@ def test_no_file_stands_in_for_a_library():
     result = grade(files | {"hw.py": predict_with("math.sin(0)", "import math").encode()})
     assert lost(result) == set()
     assert [note.text for note in result.notes] == [
-        "Graded hw.py. Not used: conftest.py, math.py, numpy.py, otter.py."
+        "Graded hw.py. Not used: math.py, numpy.py, otter.py."
     ]
 
 

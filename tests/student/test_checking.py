@@ -69,7 +69,7 @@ def test_pytest_takes_the_file_with_more_answers_unless_told(arguments, checked,
     assert ("perceptron.py holds a different attempt" in output) == (not arguments)
 
 
-def test_on_colab_the_cells_that_were_run_are_checked_and_handed_in(tmp_path):
+def test_on_colab_the_cells_that_were_run_are_checked_and_handed_in(tmp_path, monkeypatch):
     """There the notebook is not on disk. A mock of `google.colab` uploads and downloads."""
     files = handout_files() | {
         "perceptron.py": RIGHT.encode(),
@@ -95,8 +95,10 @@ def test_on_colab_the_cells_that_were_run_are_checked_and_handed_in(tmp_path):
         *(check, last),
     ]
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
     *_, unwritten, _, endless, _, raising, _, right, handing_in = execute(folder, notebook)
 
+    assert not list(tmp_path.glob("numgrade-*"))
     assert "Not attempted" in shown(unwritten)
     assert "still running after 2 s" in shown(endless)
     assert "cell 7, line 2" in shown(raising)

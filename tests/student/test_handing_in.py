@@ -72,6 +72,7 @@ def test_the_whole_folder_zipped_is_graded_rightly(work, tmp_path):
     assert result.file.endswith(work)
     assert not lost(result)
     assert not result.attention
+    assert not result.notes
 
 
 @slow
