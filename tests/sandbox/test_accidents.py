@@ -48,7 +48,7 @@ def test_a_killed_worker_or_server_costs_the_student_nothing():
     def kill(choose):
         choose(wait_for(lambda: running_worker(psutil.Process()))).kill()
 
-    files = {"perceptron.py": with_prelude("count_errors", PAUSE).encode()}
+    files = {"perceptron.py": with_prelude("update", PAUSE).encode()}
     with open_grader(find_course(ROOT).assignment("perceptron")) as grader:
         for choose in (lambda worker: worker, psutil.Process.parent):
             killer = threading.Thread(target=kill, args=[choose])
