@@ -30,7 +30,13 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores are for other processes
     gc.set_threshold(50_000)  # imports make no garbage, and looking for some slows them
     try:
-        app()
+        app(standalone_mode=False)
+    except click.Abort:  # click would exit with 1, which here means a failed check or a fault
+        print("Stopped.", file=sys.stderr)
+        sys.exit(130)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
     except (UserError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)

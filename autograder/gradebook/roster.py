@@ -1,6 +1,7 @@
 """Reads the people in a roster: any LMS's own export, or a plain sheet."""
 
 import re
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -23,7 +24,7 @@ _FIRST_NAME = ("firstname", "givenname", "forename", "first")
 _LAST_NAME = ("lastname", "surname", "familyname", "last")
 _SUBMITTED = "lastmodifiedsubmission"
 _TITLES = {"student", "identifier", *_NAME, *_FIRST_NAME, *_LAST_NAME}.union(*_IDS.values())
-_SUMMARY = re.compile(r"(totals?|average|count)( *$|:| +\d)|\d+ students", re.IGNORECASE)
+_REMARK = re.compile(r"(totals?|average|count)($|:| \d)|\d+ students|\W+$|.*:$", re.IGNORECASE)
 _STAFF = {"instructor", "ta", "teacher", "reader", "teachingassistant", "grader", "observer"}
 
 
@@ -58,11 +59,11 @@ def read_roster(sheet: Sheet) -> list[Person]:
     return [person for _, person in rows.values()]
 
 
-def possible_remarks(people: list[Person]) -> list[Person]:
+def possible_remarks(people: Sequence[Person]) -> list[Person]:
     """Rows such as "Total: 300", which lack the id that most have. One may yet be a student."""
     is_odd = [not p.ids or (" " in p.id and not p.name) for p in people]
     are_few = 2 * sum(is_odd) < len(people)
-    return [p for p, odd in zip(people, is_odd) if (odd and are_few) or _SUMMARY.match(p.id)]
+    return [p for p, odd in zip(people, is_odd) if (odd and are_few) or _REMARK.match(p.id)]
 
 
 def people_in(sheet: Sheet, *, with_times: bool = False) -> dict[int, Person]:

@@ -4,6 +4,7 @@ import pytest
 
 from autograder.course import find_course
 from autograder.demo.work import as_notebook
+from tests.gradebook.term import NAMES, write, write_course
 from tests.intake.downloads import LAYOUTS, write_download, zipped
 from tests.support import ROOT, autograder, read_rows, reference
 
@@ -22,6 +23,24 @@ def test_the_demo_grades_every_assignment(tmp_path):
         assert {row["status"] for row in rows} == {"graded", "missing", "not attempted"}
         totals = {float(row["total"]) for row in rows}
         assert {0, 20} < totals
+
+
+def test_the_demo_carries_on_past_a_grader_fault(tmp_path):
+    write_course(tmp_path)
+    mistake = """
+from autograder.authoring import mistake
+
+@mistake("add")
+def minus_one(a, b):
+    "The judge slips on this."
+    return -1
+"""
+    settings = 'title = "Sums"\nnumber = 0\n[limits]\ncall_seconds = 0.2\n'
+    write(tmp_path / "assignments/sums", {"broken": "", "settings.toml": settings})
+    write(tmp_path, {"solutions/sums/mistakes.py": mistake})
+    done = autograder("demo", cwd=tmp_path)
+    assert done.returncode == 1 and "The grader failed" in done.stdout
+    assert (tmp_path / f"grades/demo/{NAMES[-1]}.csv").is_file()
 
 
 def test_help_cuts_no_summary_short(tmp_path):

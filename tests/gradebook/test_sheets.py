@@ -94,7 +94,9 @@ def test_each_kind_of_roster_gives_its_stable_id(tmp_path, text, id_):
     assert roster(tmp_path, text.encode()) == [(id_, "Ada Quill")]
 
 
-@pytest.mark.parametrize("remark", [",Dropped last week", "Exported on 4 February,", "Total,2"])
+@pytest.mark.parametrize(
+    "remark", [",Dropped last week", "Exported on 4 February,", "Total,2", "---,"]
+)
 def test_a_remark_in_a_roster_is_no_missing_student(term, remark):
     outcome = term.grade({"1": RIGHT}, roster=f"id,name\n1,Ada Quill\n2,Bo Okafor\n{remark}\n")
     assert term.column("status") == {"1": "graded", "2": "missing"}
