@@ -129,6 +129,6 @@ def as_indices(value: object, n: int, what: str = "the answer") -> np.ndarray:
     indices = as_array(list(value) if isinstance(value, (set, frozenset)) else value, [None], what)
     if not np.all((indices >= 0) & (indices < n) & (indices == np.floor(indices))):
         raise Wrong(f"{what} should hold whole numbers from 0 to {n - 1}")
-    if indices.size and np.asarray(value).dtype.kind == "f":
+    if indices.size and np.asarray(as_list(value, what, any_order=True)[0]).dtype.kind == "f":
         remarks.get(set()).add(_FLOAT_INDEX_REMARK)
     return indices.astype(int)

@@ -81,6 +81,7 @@ def test_a_bound(got, kind):
     [
         ([], "right"),
         ([2.0], "right"),
+        ([1, np.array([2])], "right"),
         ([0.5], "value"),
         ([-1], "value"),
         (np.ones(3, bool), "type"),
