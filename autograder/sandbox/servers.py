@@ -55,9 +55,9 @@ class ForkServer:
         return int.from_bytes(answer, "big", signed=True)
 
     def close(self) -> None:
-        self._control.close()
-        self.process.kill()
+        self.process.kill()  # first, or it would take us for dead and start to clear up
         self.process.wait()
+        self._control.close()
         self.process.stderr.close()  # type: ignore[union-attr]
 
 
