@@ -56,10 +56,7 @@ class Course:
     @cached_property
     def questions(self) -> dict[str, list[str]]:
         """Each assignment's questions, found without running anything."""
-        return {
-            name: question_names(self._files("assignments", name) | self._files("solutions", name))
-            for name in self.names
-        }
+        return {name: question_names(self._files("solutions", name)) for name in self.names}
 
     def recognise(self, files: Mapping[str, bytes]) -> str:
         """The assignment that these files answer: by what they define, then by their names."""
