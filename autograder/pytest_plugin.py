@@ -43,8 +43,8 @@ def _target(argument: str) -> Path | None:
 def _add_checks(config: pytest.Config, targets: dict[str, Path]) -> None:
     from autograder.course import find_course
     from autograder.data.errors import UserError
-    from autograder.engine.grader import open_grader
-    from autograder.intake import Refused, read_files
+    from autograder.grading.grader import open_grader
+    from autograder.lms import Refused, read_files
     from autograder.student.items import Checks
     from autograder.student.scorecard import Scorecard, points_by_question
 

@@ -14,9 +14,9 @@ from msgspec.structs import replace
 
 from autograder.course import find_course
 from autograder.course.answers import make_plan
-from autograder.engine.gallery import Gallery
 from autograder.gradebook.book import Book
 from autograder.gradebook.term import open_book
+from autograder.grading.gallery import Gallery
 from autograder.reports import write_pages
 from benchmarks.measure import run, write_class
 

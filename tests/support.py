@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 from autograder.course import find_course
-from autograder.engine.grader import open_grader
+from autograder.grading.grader import open_grader
 
 ROOT = Path(__file__).parent.parent
 _open = contextlib.ExitStack()

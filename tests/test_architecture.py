@@ -2,13 +2,10 @@ import ast
 
 import pytest
 
+import autograder
 from tests.support import ROOT
 
-LAYERS = [
-    *("data", "authoring", "loading", "worker", "marking", "student"),
-    *("sandbox", "course", "engine", "intake", "gradebook", "reports"),
-    *("audit", "hosts", "release", "demo", "cli", "pytest_plugin", "__main__"),
-]
+LAYERS = [*autograder.LAYERS, "pytest_plugin", "__main__"]
 PACKAGE = ROOT / "autograder"
 
 

@@ -8,7 +8,7 @@ from autograder.audit.findings import Trial
 from autograder.audit.junk import filled
 from autograder.data.drawing import Drawing
 from autograder.data.results import format_points
-from autograder.engine.grader import Grader
+from autograder.grading.grader import Grader
 from autograder.marking.evidence import show
 from autograder.marking.outcome import Spies, judge
 from autograder.marking.plan import Case, Question

@@ -10,7 +10,7 @@ from autograder.authoring import Wrong, compare
 from autograder.authoring.checks import parameters
 from autograder.course import Assignment
 from autograder.data.errors import UserError
-from autograder.engine.grader import Grader
+from autograder.grading.grader import Grader
 from autograder.marking.outcome import Spies, judge
 from autograder.marking.plan import Case, Question
 

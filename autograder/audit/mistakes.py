@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from autograder.audit.findings import Trial
 from autograder.authoring.checks import Mistake
-from autograder.engine.grader import Grader
+from autograder.grading.grader import Grader
 from autograder.marking import hints
 from autograder.marking.plan import Question
 

@@ -12,7 +12,7 @@ from autograder.audit.submissions import reference_files
 from autograder.course import Assignment
 from autograder.course.settings import read_settings
 from autograder.data.program import MAIN, Statement
-from autograder.engine.grader import Grader
+from autograder.grading.grader import Grader
 from autograder.marking.attempt import Attempt
 from autograder.marking.marker import Sheet
 from autograder.marking.plan import Case, Question

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from autograder.audit.findings import Trial
 from autograder.course.answers import make_plan
-from autograder.engine.grader import Grader
+from autograder.grading.grader import Grader
 
 
 def try_repeats(grader: Grader) -> Iterator[Trial]:

@@ -16,8 +16,8 @@ from autograder.audit.submissions import try_alternatives, try_reference, try_sk
 from autograder.course import Assignment
 from autograder.course.answers import make_plan
 from autograder.data.errors import UserError
-from autograder.engine.batch import available_cores
-from autograder.engine.grader import Grader, open_grader
+from autograder.grading.grader import Grader, open_grader
+from autograder.grading.pool import available_cores
 
 DEFAULT_SEEDS = 3
 _SEEDS_PER_TASK = 10

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from autograder.audit.findings import Trial
 from autograder.course import Assignment, skeleton
 from autograder.data.results import Result
-from autograder.engine.grader import Grader
-from autograder.marking.text import explain_failure
+from autograder.grading.grader import Grader
+from autograder.marking.wording import explain_failure
 
 
 def reference_files(assignment: Assignment) -> dict[str, bytes]:

@@ -28,9 +28,9 @@ def check(
 
     from autograder.course import find_course
     from autograder.data.results import format_points
-    from autograder.engine.grader import open_grader
-    from autograder.intake import read_files
-    from autograder.marking.text import report
+    from autograder.grading.grader import open_grader
+    from autograder.lms import read_files
+    from autograder.marking.wording import report
 
     files = read_files(file)
     found = find_course(course)

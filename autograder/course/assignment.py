@@ -24,8 +24,6 @@ from autograder.data.errors import UserError
 from autograder.data.results import Outline
 from autograder.data.settings import Rules
 
-# The parts of the framework that can change a result.
-_ENGINE = ("data", "authoring", "loading", "worker", "marking", "sandbox", "course", "engine")
 _DEFINITION = re.compile(rb"^(?:def|class) +([a-zA-Z]\w*) *[(:[]", re.MULTILINE)
 _SECRET_IMPORT = re.compile(rb"^[ \t]*(?:from|import) +(reference|hidden|mistakes)\b", re.MULTILINE)
 
@@ -191,5 +189,7 @@ def _digest(*parts: bytes) -> str:
 @functools.cache
 def _engine_digest() -> str:
     package = Path(autograder.__file__).parent
-    files = [file for part in _ENGINE for file in sorted((package / part).glob("*.py"))]
+    files = [
+        file for part in autograder.ENGINE_LAYERS for file in sorted((package / part).glob("*.py"))
+    ]
     return _digest(*(file.read_bytes() for file in files))

@@ -23,7 +23,7 @@ from autograder.gradebook.store import FILENAME, Store, open_store
 from autograder.gradebook.summary import Outcome
 from autograder.gradebook.tables import write_tables
 from autograder.gradebook.term import course_of, remember_course
-from autograder.intake import read_class
+from autograder.lms import read_class
 
 _OUTPUTS = ("gradebook.csv", "report.html", "feedback", "staff")
 
@@ -146,7 +146,7 @@ def _grade(store: Store, assignment: Assignment, due: dict[str, Attempt], reques
 def _results(
     store: Store, assignment: Assignment, due: dict[str, Attempt], request: Request
 ) -> Generator[tuple[str, Result], None, None]:
-    from autograder.engine.batch import available_cores, grade_all
+    from autograder.grading.pool import available_cores, grade_all
 
     yield from ((work, Result("refused", a.refusal)) for work, a in due.items() if a.refusal)
     readable = [work for work, attempt in due.items() if not attempt.refusal]

@@ -15,7 +15,7 @@ from autograder.gradebook.roster import (
 )
 from autograder.gradebook.store import Store
 from autograder.gradebook.term import relative_to_store
-from autograder.intake import Download, Refused, Submission
+from autograder.lms import Download, Refused, Submission
 
 # The kind of id that each system's names hold. Gradescope's come apart, as a number and an email.
 _KINDS = {"blackboard": "username", "folder": "id", "gradescope": None}

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from autograder.data.errors import UserError
-from autograder.loading.text import decode_text
+from autograder.data.text import decode_text
 
 MAX_BYTES = 20_000_000
 _HEADER_WITHIN = 30  # rows

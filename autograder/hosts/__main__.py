@@ -11,7 +11,7 @@ from pathlib import Path
 from autograder.data.errors import UserError
 from autograder.hosts import formats
 from autograder.hosts.grading import grade
-from autograder.marking.text import printable
+from autograder.marking.wording import printable
 
 _FORMATS = {"gradescope": formats.for_gradescope, "otter": formats.for_otter}
 

@@ -3,7 +3,7 @@
 from autograder.course import Assignment
 from autograder.course.answers import make_plan
 from autograder.data.errors import UserError
-from autograder.engine.staff import side_memory_mb
+from autograder.grading.staff import side_memory_mb
 from autograder.marking import reader
 from autograder.marking.plan import Plan
 

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from autograder.data.results import QuestionResult, Result, format_points
-from autograder.marking.text import explain, explain_question, printable
+from autograder.marking.wording import explain, explain_question, printable
 
 Json = dict[str, Any]
 

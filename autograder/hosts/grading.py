@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from autograder.course import Assignment
 from autograder.data.results import CheckResult, Failure, QuestionResult, Result
-from autograder.engine.grader import open_grader
+from autograder.grading.grader import open_grader
 from autograder.hosts import released
-from autograder.intake import Refused, read_files
+from autograder.lms import Refused, read_files
 from autograder.sandbox.reach import find_reach
 
 # The metadata holds the previous submission's results, hidden ones too.

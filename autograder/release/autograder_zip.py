@@ -6,12 +6,12 @@ import re
 import sysconfig
 from pathlib import Path
 
+import autograder
 from autograder.course import Assignment
 from autograder.hosts import container, released
 from autograder.release import handout
 
-_LAYERS = (*handout.STUDENT_SIDE, "sandbox", "course", "engine", "intake", "hosts")
-# What those layers import, each with the versions that will do if this machine's can't be had.
+# What its code import, each with the versions that will do if this machine's can't be had.
 _PACKAGES = {
     "charset-normalizer": "",
     "matplotlib": "",
@@ -39,7 +39,7 @@ def build(assignment: Assignment) -> dict[str, bytes]:
         "tests/README.txt": "Otter needs this folder. The checks are run by its plugin.\n",
     }
     files = {name: text.encode() for name, text in texts.items()}
-    return files | released.pack(assignment) | handout.package(_LAYERS)
+    return files | released.pack(assignment) | handout.package(autograder.HOST_LAYERS)
 
 
 def _script(name: str) -> str:

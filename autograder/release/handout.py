@@ -11,13 +11,11 @@ from autograder.course import Assignment
 from autograder.course.layout import built_in_root
 from autograder.data.errors import UserError
 from autograder.data.results import format_points
-from autograder.engine.grader import Grader, open_grader
+from autograder.grading.grader import Grader, open_grader
 from autograder.release import generated, leaks, page, recording, text
 from autograder.student import layout
 from autograder.student.practice import Practice
 from autograder.student.scorecard import points_by_question
-
-STUDENT_SIDE = ("data", "authoring", "loading", "worker", "marking", "student")
 
 _FIXED = {
     "conftest.py": """\
@@ -69,7 +67,7 @@ def build(assignment: Assignment, unconfined: bool = False) -> dict[str, bytes]:
         "experiment.py": text.source(assignment, "experiment.py"),
     }
     files = {name: content.encode() for name, content in texts.items() if content}
-    files |= checks | package(STUDENT_SIDE)
+    files |= checks | package(autograder.HANDOUT_LAYERS)
     if clashes := sorted(files.keys() & assignment.provided.keys()):
         raise UserError(f"rename files/{clashes[0]}: the handout has a file of that name")
     files |= assignment.provided

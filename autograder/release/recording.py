@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from autograder.authoring.checks import parameters
 from autograder.data import codec
 from autograder.data.drawing import Drawing
-from autograder.engine.grader import Grader
+from autograder.grading.grader import Grader
 from autograder.marking import hints
 from autograder.marking.plan import Case, Question
 from autograder.student.record import Record, RecordedMistake, RecordedQuestion

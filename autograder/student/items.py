@@ -8,7 +8,7 @@ import pytest
 
 from autograder.authoring.checks import Check
 from autograder.data.results import CheckResult, QuestionResult
-from autograder.marking.text import explain
+from autograder.marking.wording import explain
 from autograder.student.scorecard import Scorecard
 
 

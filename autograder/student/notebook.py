@@ -14,8 +14,8 @@ from typing import Any
 from IPython import get_ipython
 
 from autograder.data.errors import UserError
-from autograder.loading.sources import UnusableFile, read_sources
-from autograder.marking.text import advice, explain_question
+from autograder.marking.wording import advice, explain_question
+from autograder.reading.sources import UnusableFile, read_sources
 from autograder.student import handing, layout
 from autograder.student.practice import Practice
 from autograder.worker.spawn import Spawner

@@ -10,10 +10,10 @@ from autograder.authoring.folder import Folder
 from autograder.data.errors import UserError
 from autograder.data.program import Program
 from autograder.data.results import Note
-from autograder.loading import load
 from autograder.marking.hints import Known
 from autograder.marking.marker import Marker
 from autograder.marking.plan import Plan, Question
+from autograder.reading import load
 from autograder.student import layout
 from autograder.student.record import Record
 from autograder.student.scorecard import Scorecard

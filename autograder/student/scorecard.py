@@ -9,7 +9,7 @@ from autograder.data.errors import UserError
 from autograder.data.program import Program
 from autograder.data.results import QuestionResult, format_points
 from autograder.marking.marker import Marker, Sheet
-from autograder.marking.text import out_of, printable
+from autograder.marking.wording import out_of, printable
 
 
 class Scorecard:

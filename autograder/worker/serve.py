@@ -128,7 +128,7 @@ class Server(Peer):
 
 def _read(message: Read) -> Returned | Raised:
     try:
-        from autograder.loading import load
+        from autograder.reading import load
 
         program = load(message.files, message.questions, message.provided, others=message.others)
         encoded = msgspec.msgpack.encode(program)

@@ -5,7 +5,7 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import mean_squared_error
 
 from autograder.course import find_course
-from autograder.marking.text import explain_question, report
+from autograder.marking.wording import explain_question, report
 from tests import support
 
 NAME = "cross_validation"

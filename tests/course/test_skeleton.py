@@ -5,7 +5,7 @@ import pytest
 from autograder.course import find_course, skeleton
 from autograder.course.scaffold import init_course, new_assignment
 from autograder.data.errors import UserError
-from autograder.loading import load
+from autograder.reading import load
 
 REFERENCE = """\
 import abc

@@ -4,7 +4,7 @@ import tracemalloc
 
 import pytest
 
-from autograder.engine.grader import open_grader
+from autograder.grading.grader import open_grader
 from tests.hosts import host
 from tests.support import lost
 

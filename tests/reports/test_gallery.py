@@ -3,7 +3,7 @@ import pytest
 from autograder.authoring import picture
 from autograder.course import find_course
 from autograder.course.answers import make_plan
-from autograder.engine.gallery import Gallery
+from autograder.grading.gallery import Gallery
 
 
 @pytest.fixture

@@ -12,8 +12,8 @@ import psutil
 import pytest
 
 from autograder.course import find_course
-from autograder.engine.grader import open_grader
-from tests.engine.test_misbehaviour import with_prelude
+from autograder.grading.grader import open_grader
+from tests.grading.test_misbehaviour import with_prelude
 from tests.support import ROOT, lost, reference
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")

@@ -64,8 +64,8 @@ import sys
 from pathlib import Path
 from autograder.course import find_course
 from autograder.data.errors import UserError
-from autograder.engine.grader import open_grader
-from autograder.marking.text import report
+from autograder.grading.grader import open_grader
+from autograder.marking.wording import report
 try:
     with open_grader(find_course().assignment("perceptron"), hidden=False,
                      secrets=[Path("class"), Path("grades")], unconfined={unconfined}) as grader:

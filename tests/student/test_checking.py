@@ -3,8 +3,8 @@
 import nbformat
 import pytest
 
-from autograder.intake import read_files
-from autograder.marking.text import explain
+from autograder.lms import read_files
+from autograder.marking.wording import explain
 from autograder.student.archive import zipped
 from tests.student.desk import (
     execute,

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from autograder.intake import read_files
+from autograder.lms import read_files
 from tests.student.desk import COURSE, execute, fill_in, run_pytest, shown, slow, unzip
 from tests.support import grade, lost, reference
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from autograder.intake import read_files
+from autograder.lms import read_files
 from autograder.student.archive import zipped
 from tests.student.desk import fill_in, handout_files, lay_out, run, slow, unzip
 from tests.support import grade, lost, reference

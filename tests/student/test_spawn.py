@@ -9,7 +9,7 @@ import time
 import psutil
 import pytest
 
-from autograder.engine.grader import Grader
+from autograder.grading.grader import Grader
 from autograder.worker.spawn import Spawner
 from tests.support import grade, grader, reference, scores
 

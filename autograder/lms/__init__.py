@@ -1,0 +1,7 @@
+"""Turns a folder or an LMS's download into students and their files."""
+
+from autograder.lms.download import read_class
+from autograder.lms.files import read_files
+from autograder.lms.records import Download, Refused, Submission
+
+__all__ = ["Download", "Refused", "Submission", "read_class", "read_files"]

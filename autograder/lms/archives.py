@@ -1,0 +1,173 @@
+"""Shows a zip or tar archive as a folder, distrusting all that it says about itself."""
+
+import io
+import re
+import stat
+import tarfile
+import zipfile
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from autograder.lms import limits
+from autograder.lms.records import Refused
+from autograder.lms.tree import LINK, SPECIAL, Entry, File, Folder, Hazard, legible
+
+_ESCAPES = "points outside its archive"
+_ENCRYPTED = "is protected by a password"
+
+# An entry and the folders above it. With no entry, it only says that those folders exist.
+_Member = tuple[list[str], Entry | None]
+
+_DAMAGE = (
+    zipfile.BadZipFile,
+    tarfile.TarError,
+    zlib.error,
+    EOFError,
+    OSError,
+    OverflowError,
+    ValueError,
+    NotImplementedError,
+)
+_DRIVE_OR_ROOT = re.compile(r"([A-Za-z]:)?/")
+_ZIP_ENTRY = re.compile(rb"PK\x01\x02(?=.{26}(?P<extra_length>..))", re.DOTALL)
+_PAX_PATH = re.compile(rb"\d path=(.*)")
+
+
+def open_archive(file: File, budget: limits.Budget) -> Folder:
+    """Opens a student's archive, in memory. Its first bytes say what kind it is."""
+    data = file.read()
+    with _unpacking(file.name):
+        if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+            # zipfile cannot be stopped while it lists entries, and long extra fields slow it down.
+            for entry in _ZIP_ENTRY.finditer(data):
+                budget.entries.spend(1 + int.from_bytes(entry["extra_length"], "little") // 64)
+            members = _zip_members(io.BytesIO(data), file)
+        else:
+            tar = _gunzip(data, budget) if data.startswith(b"\x1f\x8b") else data
+            members = list(_tar_members(tar, budget))
+    return Folder(file.name, partial(_level, members, 0))
+
+
+def open_download(file: File) -> Folder:
+    """Opens a whole class's archive. A zip on disk stays there, so it can be of any size."""
+    if file.on_disk and file.name.lower().endswith(".zip"):
+        with _unpacking(file.name):
+            return Folder(file.name, partial(_level, _zip_members(file.on_disk, file), 0))
+    budget = limits.Budget()
+    budget.unpacked.spend(file.size)
+    return open_archive(file, budget)
+
+
+@contextmanager
+def _unpacking(name: str) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        message = f"{name} cannot be unpacked: it is damaged, cut short or not an archive."
+        raise Refused(message) from error
+
+
+def _level(members: list[_Member], depth: int) -> list[Entry]:
+    """Lists the folder, `depth` levels down, that all these members are in."""
+    entries: list[Entry] = []
+    below = defaultdict(list)
+    for member in members:
+        folders, entry = member
+        if len(folders) > depth:
+            below[folders[depth]].append(member)
+        elif entry:
+            entries.append(entry)
+    return entries + [Folder(name, partial(_level, below[name], depth + 1)) for name in below]
+
+
+def _place(path: str) -> tuple[list[str], str, bool]:
+    """A path's folders, its last name (empty for a folder), and whether it escapes.
+
+    An escaping path stays in the folder that it climbs out of, so that it costs only that student.
+    """
+    path = legible(path.replace("\\", "/"))
+    if _DRIVE_OR_ROOT.match(path) and path != "/":
+        return [], path, True
+    *folders, name = path.split("/", 2 * limits.FOLDER_DEPTH)
+    parts = [part for part in folders if part not in ("", ".")] + [name]
+    if ".." in parts:
+        climb = parts.index("..")
+        return parts[:climb], "/".join(parts[climb:]), True
+    return parts[:-1], name, False
+
+
+def _zip_members(source: str | io.BytesIO, file: File) -> list[_Member]:
+    try:  # Many tools write names in UTF-8 without saying so.
+        archive = zipfile.ZipFile(source, metadata_encoding="utf-8")
+    except UnicodeDecodeError:
+        archive = zipfile.ZipFile(source)
+    infos = archive.infolist()
+    if sum(info.compress_size for info in infos) > file.size:
+        raise zipfile.BadZipFile("entries overlap")
+    if {info.flag_bits & 1 for info in infos if info.file_size} == {1}:
+        raise Refused(f"{file.name} {_ENCRYPTED}.")
+    return [_zip_member(archive, info) for info in infos]
+
+
+def _zip_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> _Member:
+    folders, name, escapes = _place(info.filename)
+    if escapes:
+        return folders, Hazard(name, _ESCAPES)
+    if not name:
+        return folders, None
+    if stat.S_ISLNK(info.external_attr >> 16):
+        return folders, Hazard(name, LINK)
+    if info.flag_bits & 1:
+        return folders, Hazard(name, _ENCRYPTED)
+    # zipfile can bound the output of these two methods only.
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        return folders, Hazard(name, "is compressed by an unusual method; make an ordinary zip")
+    return folders, File(name, info.file_size, partial(_unzip, archive, info))
+
+
+def _unzip(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
+    with _unpacking(info.filename), archive.open(info) as stream:
+        # Without a size, read() inflates up to 2 GB, whatever size the entry declares.
+        return stream.read(info.file_size + 1)
+
+
+def _gunzip(data: bytes, budget: limits.Budget) -> bytes:
+    inflater = zlib.decompressobj(zlib.MAX_WBITS | 16)
+    inflated = inflater.decompress(data, budget.unpacked.left + 1)
+    budget.unpacked.spend(len(inflated))
+    if not inflater.eof:
+        raise EOFError
+    return inflated
+
+
+def _tar_members(tar: bytes, budget: limits.Budget) -> Iterator[_Member]:
+    """Steps through the headers, since tarfile's own reader has no bounds on time or memory."""
+    block, start, long_name = tarfile.BLOCKSIZE, 0, b""
+    while (header := tar[start : start + block]) != bytes(block):
+        budget.entries.spend(1)
+        info = tarfile.TarInfo.frombuf(header, "utf-8", "surrogateescape")
+        if info.size < 0:
+            raise tarfile.ReadError("negative size")
+        body = memoryview(tar)[start + block :][: info.size]
+        start += block + info.size + -info.size % block
+        if info.type == tarfile.GNUTYPE_LONGNAME:
+            long_name = bytes(body).rstrip(b"\0")
+        elif info.type == tarfile.XHDTYPE:
+            long_name = found[1] if (found := _PAX_PATH.search(body)) else b""
+        elif info.type not in (tarfile.XGLTYPE, tarfile.GNUTYPE_LONGLINK):
+            yield _tar_member(long_name.decode(errors="surrogateescape") or info.name, info, body)
+            long_name = b""
+
+
+def _tar_member(path: str, info: tarfile.TarInfo, body: memoryview) -> _Member:
+    folders, name, escapes = _place(f"{path}/" if info.isdir() else path)
+    if escapes:
+        return folders, Hazard(name, _ESCAPES)
+    if not name:
+        return folders, None
+    if not info.isfile():
+        return folders, Hazard(name, LINK if info.issym() or info.islnk() else SPECIAL)
+    return folders, File(name, info.size, body.tobytes)

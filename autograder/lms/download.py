@@ -1,0 +1,118 @@
+"""Finds the class in what the instructor points at, and works out which system it came from."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from autograder.data import filenames
+from autograder.data.errors import UserError
+from autograder.lms.archives import open_download
+from autograder.lms.attempts import Reading, gather
+from autograder.lms.records import Download
+from autograder.lms.systems import SYSTEMS, plain
+from autograder.lms.tree import Entry, File, Folder, Hazard, at_path
+
+_WRAPPERS = 4
+_FEW = 3
+_CLASS_NAME = re.compile(
+    r"submissions|^assignment_\d+_export|^(class|students|downloads?|hand-?ins)\b", re.IGNORECASE
+)
+
+
+def read_class(path: Path, ignore: Sequence[Path] = ()) -> Download:
+    """Lists a class's folder or archive, or one student's file, leaving out the `ignore` paths."""
+    top = at_path(path, ignore)
+    if isinstance(top, Hazard):
+        raise UserError(f"{path} {top.why}. Give the folder or zip that holds the submissions.")
+    if isinstance(top, Folder):
+        download = _survey(top, "", zipped=False)
+    elif filenames.is_archive(top.name) and not _is_otter_export(archive := open_download(top)):
+        download = _survey(archive, "", zipped=True)
+    else:
+        download = _survey(Folder("", lambda: [top]), "", zipped=False)
+    if not download.submissions:
+        why = download.strays[0] if download.strays else "it is empty"
+        raise UserError(f"No submissions in {path}: {why}.")
+    return download
+
+
+def _is_otter_export(archive: Folder) -> bool:
+    return archive.holds("__zip_filename__")
+
+
+def _survey(folder: Folder, where: str, zipped: bool) -> Download:
+    """Reads the folder at `where` as a class, or else the class that it merely wraps."""
+    entries = folder.contents()
+    system, reading = _recognise(folder.name, entries)
+    download = Download(system, gather(reading.pieces, where), [])
+    used = reading.explained()
+    if system == plain.SYSTEM and where.count("/") < _WRAPPERS:
+        work = [entry for entry in entries if entry.name in used and _may_be_work(entry)]
+        if wrapped := _wrapped_class(work, where, zipped):
+            wrapper, download = wrapped
+            used = {wrapper.name}
+    strays = [_stray(e, where, download.system) for e in entries if e.name not in used]
+    return Download(download.system, download.submissions, strays + download.strays)
+
+
+def _recognise(name: str, entries: list[Entry]) -> tuple[str, Reading]:
+    """The system whose names explain most of the work. Any folder is at least a plain one."""
+    for system, read in SYSTEMS.items():
+        if reading := read(name, entries):
+            used = reading.explained()
+            unexplained = sum(entry.name not in used and _may_be_work(entry) for entry in entries)
+            if reading.pieces and len(used) > unexplained:
+                return system, reading
+    return plain.SYSTEM, plain.read(entries)
+
+
+def _may_be_work(entry: Entry) -> bool:
+    return isinstance(entry, Folder) or filenames.may_hold_code(entry.name)
+
+
+def _wrapped_class(work: list[Entry], where: str, zipped: bool) -> tuple[Entry, Download] | None:
+    """Among a few entries, the one that is a class and outnumbers the rest, with that class."""
+    students = len({plain.student_of(entry) for entry in work})
+    if students > _FEW:
+        return None
+    for entry in work:
+        inner = _unwrap(entry, where, zipped and len(work) == 1)
+        # Beside other students, a folder of a few files with numbers in their names is one more.
+        is_doubtful = students > 1 and isinstance(entry, Folder)
+        least = _FEW + 1 if is_doubtful and not _CLASS_NAME.search(entry.name) else students
+        if inner and len(inner.submissions) >= least:
+            return entry, inner
+    return None
+
+
+def _unwrap(entry: Entry, where: str, zipped: bool) -> Download | None:
+    """The class inside an entry, or None if that entry is one student's work."""
+    named_as_class = _CLASS_NAME.search(entry.name)
+    try:
+        if isinstance(entry, File) and filenames.is_archive(entry.name):
+            inner = _survey(open_download(entry), f"{where}{entry.name}/", zipped=True)
+        elif isinstance(entry, Folder):
+            inner = _survey(entry, f"{where}{entry.name}/", zipped=False)
+        else:
+            return None
+    except UserError:
+        if named_as_class:
+            raise
+        return None
+    if named_as_class or inner.system not in (plain.SYSTEM, "git"):
+        return inner
+    # Zipping a class's folder leaves that folder around it, and so does cloning a class.
+    several = len(inner.submissions) > 1
+    if zipped and isinstance(entry, Folder):
+        return inner if several or any(isinstance(e, Folder) for e in entry.contents()) else None
+    return inner if several and inner.system == "git" else None
+
+
+def _stray(entry: Entry, where: str, system: str) -> str:
+    if isinstance(entry, Hazard):
+        why = entry.why
+    elif system in (plain.SYSTEM, "git"):
+        why = "does not look like a student's work"
+    else:
+        why = f"is not named like the rest of this {system.title()} download"
+    return f"{where}{entry.name} {why}"

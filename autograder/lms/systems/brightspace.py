@@ -1,0 +1,62 @@
+"""Brightspace: `70311-48220 - Ada Quill - Feb 3, 2026 914 PM`, as a folder or before ` - file`."""
+
+import re
+from datetime import datetime
+
+from autograder.lms.attempts import Piece, Reading, renamed
+from autograder.lms.records import Submission
+from autograder.lms.systems.groups import as_group, names_a_group
+from autograder.lms.tree import Entry
+
+# Names and files can hold " - " too, so the date is the anchor. Unzipping may replace its colon.
+_NAME = re.compile(
+    r"(?P<first>\d+)-(?P<second>\d+) - (?P<name>.+?) - "
+    r"(?P<date>(?P<day>[^-]{3,24}?)\s(?P<year>20\d\d),?\s(?P<hour>\d\d?)\D?(?P<minute>\d\d)"
+    r"(?:\s?(?P<half>[AaPp])\.?\s?[Mm]\.?)?)(?: - (?P<file>.+))?",
+    re.DOTALL,
+)
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_WITH_USERNAME = re.compile(
+    r"(?!(?:al|bin|d[aeiou]s?|del|el|l[ae]|te[nr]|v[ao]n) )([a-z\d][a-z\d._@-]*) (\S+ .+)"
+)
+
+
+def read(folder: str, entries: list[Entry]) -> Reading:
+    found = [(entry, match) for entry in entries if (match := _NAME.fullmatch(entry.name))]
+    # One number is the student's. The other is the assignment's, and the same for everyone.
+    number = max("first", "second", key=lambda which: len({match[which] for _, match in found}))
+    described = [(entry, match, _describe(match, match[number])) for entry, match in found]
+    undated = {about.student for _, _, about in described if about.submitted_at is None}
+    pieces = [
+        Piece(
+            about,
+            renamed(entry, match["file"]),
+            "" if about.student in undated else str(about.submitted_at),
+        )
+        for entry, match, about in described
+    ]
+    return Reading(pieces, [entry.name for entry in entries if entry.name == "index.html"])
+
+
+def _describe(match: re.Match[str], student: str) -> Submission:
+    both = _WITH_USERNAME.fullmatch(match["name"])
+    username, name = both.groups() if both and not both[2][0].islower() else ("", match["name"])
+    when = _submitted_at(match)
+    about = Submission(
+        student=student, name=name, username=username, submitted_at=when, origin=match.string
+    )
+    if when is None:
+        about = about.doubting(f"The date {match['date']} cannot be read, so attempts are pooled.")
+    return as_group(about) if names_a_group(name) else about
+
+
+def _submitted_at(match: re.Match[str]) -> datetime | None:
+    hour = int(match["hour"])
+    if match["half"]:
+        hour = hour % 12 + 12 * (match["half"] in "Pp")
+    try:
+        (day,) = re.findall(r"\d{1,2}", match["day"])
+        month = _MONTHS.index(re.sub(r"[\W\d]", "", match["day"])[:3].lower()) + 1
+        return datetime(int(match["year"]), month, int(day), hour, int(match["minute"]))
+    except ValueError:
+        return None

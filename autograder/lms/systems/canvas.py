@@ -1,0 +1,72 @@
+"""Canvas: `quillada_LATE_40117_9912034_hw1.py`, which is name, user id, file id and file."""
+
+import re
+from collections import Counter
+
+from autograder.lms.attempts import Piece, Reading, renamed
+from autograder.lms.records import Submission
+from autograder.lms.tree import Entry, Folder
+
+# A typed or linked answer has no file id.
+_FILE = r"_(?:(?P<file_id>[1-9]\d{0,17})_|(?=(?:text|link)\.html\Z))(?P<file>.+)"
+_NAMED = re.compile(r"(?P<name>[^\s.]*?)(?P<late>_LATE|_late)?_(?P<id>[1-9]\d*)" + _FILE, re.DOTALL)
+_ANONYMOUS = re.compile(
+    r"(?P<name>)(?P<late>LATE_|late_)?(?P<id>anon_[A-Za-z\d]+)" + _FILE, re.DOTALL
+)
+_DATE = re.compile(r"20\d\d_\d\d?_|\d\d?_\d\d?_20\d\d(?!\d)|20\d\d[01]\d[0-3]\d_\d{4}(\d\d)?_")
+_RESUBMITTED = re.compile(r"(?<=.)-(\d\d?|[\da-f]{8}-[\da-f-]{27})(?=(\.tar)?\.\w+\Z)")
+_GROUP = re.compile("team|group")
+
+
+def read(folder: str, entries: list[Entry]) -> Reading | None:
+    found = [(entry, match) for entry in entries if (match := _parse(entry.name))]
+    if all(isinstance(entry, Folder) for entry, _ in found):
+        return None
+    if not _are_ids([match for _, match in found]):
+        return None
+    # `helper-1.py` must be importable as `helper` again, but `part-1.py` and `part-2.py` are two.
+    originals = Counter((match["id"], _original(match)) for _, match in found)
+    pieces = []
+    for entry, match in found:
+        unique = originals[match["id"], _original(match)] == 1
+        name = _original(match) if unique else match["file"]
+        pieces.append(Piece(_describe(match), renamed(entry, name)))
+    return Reading(pieces)
+
+
+def _parse(name: str) -> re.Match[str] | None:
+    anonymous = _ANONYMOUS.fullmatch(name)
+    if anonymous and not anonymous["id"].startswith("anon_LATE"):
+        return anonymous
+    return _NAMED.fullmatch(name)
+
+
+def _original(match: re.Match[str]) -> str:
+    return _RESUBMITTED.sub("", match["file"])
+
+
+def _are_ids(matches: list[re.Match[str]]) -> bool:
+    """Whether the numbers behave as Canvas's do, rather than as dates or a course's number."""
+    users = {match["id"] for match in matches}
+    named = {(match["id"], match["name"]) for match in matches}
+    uploads = {(match["id"], match["file_id"] or match["file"]) for match in matches}
+    dates = sum(bool(_DATE.match(match.string, match.start("id"))) for match in matches)
+    if len(users) == 1 and len(matches) > 1 and (len(min(users)) < 3 or len(matches) > 8):
+        return False
+    return len(named) < 2 * len(users) and len(matches) < 2 * len(uploads) and dates < len(matches)
+
+
+def _describe(match: re.Match[str]) -> Submission:
+    attention = []
+    if match.re is _ANONYMOUS:
+        attention.append("The id is anonymous. Download again once Canvas shows names.")
+    if _GROUP.search(match["name"]):
+        attention.append("This looks like a group's work, and Canvas names only one member.")
+    return Submission(
+        student=match["id"],
+        name=match["name"],
+        late=bool(match["late"]),
+        serial=int(match["file_id"] or 0),
+        origin=match.string,
+        attention=tuple(attention),
+    )

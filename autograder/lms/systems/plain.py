@@ -1,0 +1,54 @@
+"""A plain folder: each subfolder, or each file without its extension, is a student."""
+
+import re
+
+from autograder.data import filenames
+from autograder.lms import limits
+from autograder.lms.attempts import Piece, Reading, grouped, renamed
+from autograder.lms.records import Refused, Submission
+from autograder.lms.tree import Entry, File, Folder, Hazard
+
+SYSTEM = "folder"
+
+_PAPERWORK = {"index", "instructions", "notes", "readme", "roster", "rubric", "syllabus"}
+_SIGN_OF_CODE = re.compile(rb'def \w+ ?\(|"cell_type"')
+
+
+def read(entries: list[Entry]) -> Reading:
+    # A name with a slash is a path that leads out of the download, so it is nobody's.
+    inside = (entry for entry in entries if "/" not in entry.name)
+    return Reading(
+        [
+            Piece(
+                Submission(student=student, origin=entry.name),
+                renamed(entry, None) if len(own) == 1 else entry,
+            )
+            for student, own in grouped(inside, student_of).items()
+            if any(map(_is_handed_in, own))
+            for entry in own
+        ]
+    )
+
+
+def student_of(entry: Entry) -> str:
+    return entry.name if isinstance(entry, Folder) else filenames.stem(entry.name)
+
+
+def _is_handed_in(entry: Entry) -> bool:
+    if isinstance(entry, Folder) or filenames.may_hold_code(entry.name):
+        return True
+    if student_of(entry).lower() in _PAPERWORK:
+        return False
+    if isinstance(entry, Hazard) or filenames.is_document(entry.name):
+        return True
+    return filenames.is_text(entry.name) and _could_be_code(entry)
+
+
+def _could_be_code(file: File) -> bool:
+    """Tells a script saved as `ada.txt` from a note. In doubt, the student gets a row."""
+    if not 0 < file.size <= limits.DATA_FILE_BYTES:
+        return True
+    try:
+        return bool(_SIGN_OF_CODE.search(file.read().replace(b"\0", b"")))  # UTF-16 has the zeros.
+    except Refused:
+        return True

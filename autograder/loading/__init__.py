@@ -1,5 +1,0 @@
-"""Reading a student's files, however untidy, without running them."""
-
-from autograder.loading.program import load
-
-__all__ = ["load"]

@@ -1,0 +1,87 @@
+"""A real Dask scheduler and two workers, on loopback."""
+
+import contextlib
+import json
+import subprocess
+import sys
+import time
+
+import pytest
+
+from autograder.course import find_course
+from autograder.data.errors import UserError
+from autograder.demo.work import MISBEHAVIOUR, Inventor
+from autograder.grading.cluster import require_privacy
+from autograder.grading.pool import grade_all
+from tests.support import ROOT, autograder, grade, scores
+
+ASSIGNMENT = find_course(ROOT).assignment("perceptron")
+inventor = Inventor(ASSIGNMENT, seed=5)
+CLASS = [inventor.with_body(MISBEHAVIOUR["pries"]), *(inventor.ordinary() for _ in range(23))]
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    """The scheduler's address and the workers, which run where there is no course."""
+    folder = tmp_path_factory.mktemp("cluster")
+    with contextlib.ExitStack() as stack:
+
+        def start(*arguments):
+            options = ["--host", "127.0.0.1", "--no-dashboard", "--scheduler-file", "address.json"]
+            options += ["--dashboard-address", "127.0.0.1:0"]
+            command = [sys.executable, "-m", "dask", *arguments, *options]
+            process = subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL)
+            stack.callback(process.wait)
+            stack.callback(process.kill)
+            return process
+
+        start("scheduler", "--port", "0")
+        workers = [start("worker", "--nthreads", "1", "--no-nanny") for _ in range(2)]
+        for _ in range(600):
+            with contextlib.suppress(OSError, ValueError):
+                address = json.loads((folder / "address.json").read_text())["address"]
+                break
+            time.sleep(0.1)
+        with pytest.importorskip("distributed").Client(address) as client:
+            client.wait_for_workers(2, timeout=60)
+        yield address, workers
+
+
+def test_the_gradebook_equals_the_local_one(cluster, tmp_path):
+    (tmp_path / "class").mkdir()
+    for number, source in enumerate(CLASS):
+        (tmp_path / "class" / f"s{number}.py").write_text(source)
+    for out, options in (("local", []), ("remote", ["--scheduler", cluster[0]])):
+        done = autograder("grade", "perceptron", "class", "--out", out, *options, cwd=tmp_path)
+        assert done.returncode == 0, done.stderr
+    for name in ("perceptron.csv", "gradebook.csv"):
+        assert (tmp_path / "remote" / name).read_bytes() == (tmp_path / "local" / name).read_bytes()
+    assert "Blocked by the sandbox" in (tmp_path / "remote" / "perceptron.csv").read_text()
+
+
+def test_a_worker_may_die_midway(cluster):
+    address, workers = cluster
+    work = enumerate({"perceptron.py": source.encode()} for source in CLASS)
+    results = {}
+    for key, result in grade_all(ASSIGNMENT, work, scheduler=address):
+        results[key] = scores(result)
+        if len(results) == 6:
+            workers[0].kill()
+    assert results == {key: scores(grade(source)) for key, source in enumerate(CLASS)}
+
+
+@pytest.mark.parametrize(
+    ("address", "is_private"),
+    [
+        ("tcp://127.0.0.1:8786", True),
+        ("localhost:8786", True),
+        ("tcp://[::1]:8786", True),
+        ("tls://cluster.example:8786", True),
+        ("cluster.example:8786", False),
+        ("tcp://127.0.0.1.example:8786", False),
+    ],
+)
+def test_beyond_loopback_it_needs_tls(address, is_private):
+    """Only the address is examined; nothing connects."""
+    with contextlib.nullcontext() if is_private else pytest.raises(UserError, match="tls://"):
+        require_privacy(address)
