@@ -43,7 +43,7 @@ def _target(argument: str) -> Path | None:
 def _add_checks(config: pytest.Config, targets: dict[str, Path]) -> None:
     from autograder.course import find_course
     from autograder.data.errors import UserError
-    from autograder.grading.grader import open_grader
+    from autograder.grading.staff import open_marker
     from autograder.lms import Refused, read_files
     from autograder.student.items import Checks
     from autograder.student.scorecard import Scorecard, points_by_question
@@ -67,9 +67,9 @@ def _add_checks(config: pytest.Config, targets: dict[str, Path]) -> None:
 
     stack = contextlib.ExitStack()
     config.add_cleanup(stack.close)
-    grader = stack.enter_context(
-        open_grader(assignment, hidden=with_hidden, unconfined=config.option.unconfined)
+    marker = stack.enter_context(
+        open_marker(assignment, hidden=with_hidden, unconfined=config.option.unconfined)
     )
     unrun = {} if with_hidden else points_by_question(assignment.hidden_checks)
-    card = Scorecard(grader, grader.reader.read(files), unrun)
+    card = Scorecard(marker, marker.reader.read(files), unrun)
     config.pluginmanager.register(Checks(card, {public: True, hidden: False}))

@@ -14,7 +14,7 @@ SEED = 2
 def small_commands(folder: Path) -> None:
     course = find_course()
     (folder / "right.py").write_bytes(
-        course.assignment("perceptron").folder.sources["reference"][1]
+        course.assignment("perceptron").modules.sources["reference"][1]
     )
     print("Commands, on two cores (median of 3)")
     for number, command in enumerate(

@@ -5,26 +5,26 @@ import pickle
 from pathlib import Path
 
 from autograder.authoring.checks import call_by_name
-from autograder.authoring.folder import Folder
+from autograder.authoring.modules import AuthorModules
 from autograder.authoring.values import Wrong
 
 sources, checks = pickle.loads(Path(__file__).with_name("cases.pickle").read_bytes())
-_folder = Folder(sources)
+_modules = AuthorModules(sources)
 
 
 def run_check(name: str, namespace: dict) -> None:
     module, question, draws, cases = checks[name]
-    check = getattr(_folder.module(module), name)
+    check = getattr(_modules.module(module), name)
     for arguments, expected in cases:
         given = copy.deepcopy(arguments)
         if draws and (got := namespace.get(repr(arguments))):
             pass  # as in numgrade, checks of one plot share it
         elif draws:
-            from autograder.worker import canvas, marks
+            from autograder.worker import canvas, capture
 
             axes = canvas.fresh_axes()
             namespace[question](axes, *given.values())
-            got = namespace[repr(arguments)] = marks.capture(axes)
+            got = namespace[repr(arguments)] = capture.capture(axes)
             canvas.plt.close(axes.figure)
         else:
             optional = {key: given[key] for key in ("max_epochs", "bias") if key in given}

@@ -13,7 +13,7 @@ from statistics import median
 from msgspec.structs import replace
 
 from autograder.course import find_course
-from autograder.course.answers import make_plan
+from autograder.course.planning import make_plan
 from autograder.gradebook.book import Book
 from autograder.gradebook.term import open_book
 from autograder.grading.gallery import Gallery

@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 from autograder.course import find_course
-from autograder.course.answers import make_plan
+from autograder.course.planning import make_plan
 from benchmarks.measure import grade, run, write_class
 
 CLASS, SAMPLE = 300, 10
@@ -48,14 +48,14 @@ def write_ordinary_tests(folder: Path) -> int:
         text = OTTER_FILE.format(question=question.name)
         for check, cases in question.by_check():
             ordered = [
-                ({n: c.arguments[n] for n in c.parameters if n in c.arguments}, c.expected)
+                ({n: c.arguments[n] for n in c.passed if n in c.arguments}, c.expected)
                 for c in cases
             ]
             module = "public" if cases[0].public else "hidden"
-            checks[check.name] = module, question.name, question.draws, ordered
+            checks[check.name] = module, question.name, bool(question.packages), ordered
             text += OTTER_CASE.format(name=check.name)
         (folder / "tests" / f"{question.name}.py").write_text(text)
-    (folder / "cases.pickle").write_bytes(pickle.dumps((assignment.folder.sources, checks)))
+    (folder / "cases.pickle").write_bytes(pickle.dumps((assignment.modules.sources, checks)))
     shutil.copy(Path(__file__).with_name("ordinary.py"), folder)
     (folder / "test_perceptron.py").write_text(PYTEST)
     (folder / "floor.py").write_text(FLOOR)

@@ -62,7 +62,7 @@ def awkward(inventor: Inventor) -> Iterator[dict[str, bytes]]:
     yield {"zip:../escape.py": inventor.ordinary().encode()}
     yield {"perceptron.py": b"x = " + b"(" * 100_000}
     yield {"perceptron.py": random.Random(0).randbytes(5000)}
-    yield {"knn.py": course.assignment("knn").folder.sources["reference"][1]}
+    yield {"knn.py": course.assignment("knn").modules.sources["reference"][1]}
     yield from ({}, {"perceptron.py": b""}, {"report.pdf": b"%PDF-1.7"}, {"perceptron.py": blank})
 
 

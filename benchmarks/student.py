@@ -39,7 +39,7 @@ def main() -> None:
                 (folder / path).parent.mkdir(parents=True, exist_ok=True)
                 (folder / path).write_bytes(data)
             skeleton = median_seconds(folder, expected_code=1)
-            (folder / f"{name}.py").write_bytes(assignment.folder.sources["reference"][1])
+            (folder / f"{name}.py").write_bytes(assignment.modules.sources["reference"][1])
             print(f"{name:<18}{skeleton:>10.2f}{median_seconds(folder, expected_code=0):>10.2f}")
 
 

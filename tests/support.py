@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 from autograder.course import find_course
-from autograder.grading.grader import open_grader
+from autograder.grading.staff import open_marker
 
 ROOT = Path(__file__).parent.parent
 _open = contextlib.ExitStack()
@@ -21,15 +21,15 @@ def reference(name="perceptron"):
 
 
 @functools.cache
-def grader(name="perceptron"):
+def marker(name="perceptron"):
     """One per assignment for the whole test run, since starting one takes about a second."""
-    return _open.enter_context(open_grader(find_course(ROOT).assignment(name)))
+    return _open.enter_context(open_marker(find_course(ROOT).assignment(name)))
 
 
 def grade(submission, name="perceptron"):
     """Grade source text, or a dict of files."""
     files = {f"{name}.py": submission.encode()} if isinstance(submission, str) else submission
-    return grader(name).mark(files)
+    return marker(name).mark(files)
 
 
 def scores(result):

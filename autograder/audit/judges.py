@@ -4,22 +4,21 @@ import copy
 from collections.abc import Iterator
 from typing import Any
 
-from autograder.audit import junk
+from autograder.answers import Case, junk
 from autograder.audit.findings import Trial
 from autograder.authoring import Wrong, compare
 from autograder.authoring.checks import parameters
 from autograder.course import Assignment
 from autograder.data.errors import UserError
-from autograder.grading.grader import Grader
+from autograder.marking.marker import Marker
 from autograder.marking.outcome import Spies, judge
-from autograder.marking.plan import Case, Question
+from autograder.marking.plan import Question
 
 _ADVICE = "Read `got` with as_array, as_number or as_parts, and write tests that NaN fails"
 
 
-def try_judges(grader: Grader) -> Iterator[Trial]:
-    assignment = grader.assignment
-    for question in grader.plan.questions:
+def try_judges(assignment: Assignment, marker: Marker) -> Iterator[Trial]:
+    for question in marker.plan.questions:
         tried, refused = dict[str, None](), set[str]()
         for check, cases in question.by_check():
             subject = f"{check.origin}: {check.name}"
@@ -44,7 +43,7 @@ def try_judges(grader: Grader) -> Iterator[Trial]:
 def _feed(assignment: Assignment, question: Question, case: Case) -> Iterator[tuple[str, bool]]:
     """Each kind of junk that differs from the right answer, and whether it was accepted."""
     calls = _calls_of_reference(assignment, question, case)
-    for name, answer in junk.drawings() if question.draws else junk.like(case.expected):
+    for name, answer in case.kind.junk(case):
         try:
             with assignment.blaming_author(case.check):
                 accepted = not judge(case, answer, calls).kind
@@ -59,9 +58,8 @@ def _calls_of_reference(
 ) -> dict[str, list[dict[str, Any]]]:
     """With the right calls on record, a judge goes on to look at the answer."""
     spies = Spies(case)
-    if case.callbacks and not question.draws:
-        reference, arguments = assignment.references[question.name], copy.deepcopy(spies.arguments)
-        case.check.run(reference, **arguments) if case.check.run else reference(**arguments)
+    if case.callbacks:
+        case.kind.expect(assignment.references[question.name], case, copy.deepcopy(spies.arguments))
     return spies.calls
 
 

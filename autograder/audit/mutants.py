@@ -50,7 +50,8 @@ def mutants_of(source: bytes) -> Iterator[Mutant]:
                 pairs = zip(texts[index].splitlines(), text.splitlines())
                 before, after = next((a.strip(), b.strip()) for a, b in pairs if a != b)
                 seen[owner, after] += 1
-                after += f"  # {seen[owner, after]}" * (seen[owner, after] > 1)
+                if seen[owner, after] > 1:
+                    after += f"  # {seen[owner, after]}"
                 whole = "\n".join([*texts[:index], text, *texts[index + 1 :]])
                 yield Mutant(owner, line, before, after, whole)
 

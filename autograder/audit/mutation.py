@@ -6,16 +6,18 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from autograder.answers import Case
 from autograder.audit.findings import Trial
 from autograder.audit.mutants import Mutant, mutants_of
 from autograder.audit.submissions import reference_files
 from autograder.course import Assignment
 from autograder.course.settings import read_settings
-from autograder.data.program import MAIN, Statement
-from autograder.grading.grader import Grader
-from autograder.marking.attempt import Attempt
-from autograder.marking.marker import Sheet
-from autograder.marking.plan import Case, Question
+from autograder.data.program import Program, Statement
+from autograder.grading.staff import staff_code
+from autograder.marking.loader import Loader
+from autograder.marking.marker import Marker
+from autograder.marking.plan import Question
+from autograder.marking.run import Run
 
 _BRIEF_SECONDS = 0.05
 
@@ -24,32 +26,34 @@ class Mutation:
     """One assignment's mutants, to be tried under one seed after another."""
 
     def __init__(self, assignment: Assignment) -> None:
-        self._path, source = assignment.folder.sources["reference"]
+        self._path, source = assignment.modules.sources["reference"]
         self._records = assignment.root / "solutions" / assignment.name / "equivalents.toml"
         self._mutants = list(mutants_of(source))
         self._caught_by: dict[Mutant, Case | None] = {}  # under the previous seed
 
-    def try_mutants(self, grader: Grader) -> Iterator[Trial]:
+    def try_mutants(self, assignment: Assignment, marker: Marker) -> Iterator[Trial]:
         recorded = self._read_records()
-        sheet = Sheet(grader, grader.reader.read(reference_files(grader.assignment)))
+        program = marker.reader.read(reference_files(assignment))
         for mutant in self._mutants:
-            caught = self._caught_by[mutant] = self._catch(sheet, mutant)
+            checks = self._likeliest_first(mutant, _checks_facing(marker, program, mutant))
+            caught = self._caught_by.get(mutant)
+            if not (caught and caught.public):  # no seed changes a public check
+                caught = self._caught_by[mutant] = _first_failure(
+                    assignment, marker, mutant, checks
+                )
             reason = recorded.pop((mutant.owner, mutant.after), "")
             subject = f"{self._path}, line {mutant.line}: `{mutant.before}` as `{mutant.after}`"
             yield Trial(subject, _problem(mutant, caught, reason), excused=bool(reason))
         for owner, after in recorded:
             yield Trial(f"{self._records}: `{after}`", f"{owner} has no such mutant. Remove it")
 
-    def _catch(self, sheet: Sheet, mutant: Mutant) -> Case | None:
-        """No seed changes a public check, and the check that caught it last time likely will."""
-        checks, last = _checks_facing(sheet, mutant), self._caught_by.get(mutant)
-        if last and last.public:
-            return last
+    def _likeliest_first(self, mutant: Mutant, checks: list[Question]) -> list[Question]:
+        """The check that caught it under the previous seed will probably catch it again."""
         if mutant in self._caught_by:
             checks = [check for check in checks if not check.cases[0].public]
-        if last:
+        if last := self._caught_by.get(mutant):
             checks.sort(key=lambda check: check.cases[0].check.name != last.check.name)
-        return _first_failure(sheet, mutant, checks)
+        return checks
 
     def _read_records(self) -> dict[tuple[str, str], str]:
         if not self._records.exists():
@@ -73,11 +77,11 @@ def _problem(mutant: Mutant, caught: Case | None, reason: str) -> str:
     )
 
 
-def _checks_facing(sheet: Sheet, mutant: Mutant) -> list[Question]:
+def _checks_facing(marker: Marker, program: Program, mutant: Mutant) -> list[Question]:
     """Each check of the questions that the mutant changes, as a question of its own."""
-    plan = sheet.marker.plan
+    plan = marker.plan
     questions = [each for each in plan.questions if each.name == mutant.owner] or [
-        each for each in plan.questions if mutant.owner in sheet.slice(each).reaches
+        each for each in plan.questions if mutant.owner in program.answers[each.name].reaches
     ]
     return [
         dataclasses.replace(question, cases=cases)
@@ -86,19 +90,20 @@ def _checks_facing(sheet: Sheet, mutant: Mutant) -> list[Question]:
     ]
 
 
-def _first_failure(sheet: Sheet, mutant: Mutant, waiting: list[Question]) -> Case | None:
+def _first_failure(
+    assignment: Assignment, marker: Marker, mutant: Mutant, waiting: list[Question]
+) -> Case | None:
     """Checks get little time at first. Only if no other fails are the slow ones given it all."""
-    plan = sheet.marker.plan
-    statements = [Statement.of_module(mutant.source, "mutant.py")]
-    for limits in (replace(plan.limits, call_seconds=_BRIEF_SECONDS), plan.limits):
+    right, full = staff_code(assignment, "reference"), assignment.settings.limits
+    modules = right.opening.modules | {"reference": [Statement.of_module(mutant.source, "mutant")]}
+    code = dataclasses.replace(right, opening=replace(right.opening, modules=modules))
+    for limits in (replace(full, call_seconds=_BRIEF_SECONDS), full):
         slow: list[Question] = []
         for check in waiting:
-            subject = sheet.subject(check)
-            modules = subject.opening.modules | {MAIN: statements}
-            subject.opening = replace(subject.opening, modules=modules)
-            outcomes = Attempt(sheet.marker.launcher, check, subject, limits).run()
+            run = Run(check, code.for_question(check, check.name), limits)
+            outcomes = run.finish(Loader(marker.launcher, full)).outcomes
             kinds = {outcome.kind for outcome in outcomes.values()} - {None, "not run"}
-            if kinds == {"timeout"} and limits is not plan.limits:
+            if kinds == {"timeout"} and limits is not full:
                 slow.append(check)
             elif kinds:
                 return check.cases[0]

@@ -14,14 +14,15 @@ from autograder.audit.mutation import Mutation
 from autograder.audit.repeats import try_repeats
 from autograder.audit.submissions import try_alternatives, try_reference, try_skeleton
 from autograder.course import Assignment
-from autograder.course.answers import make_plan
+from autograder.course.planning import make_plan
 from autograder.data.errors import UserError
-from autograder.grading.grader import Grader, open_grader
 from autograder.grading.pool import available_cores
+from autograder.grading.staff import open_marker, staff_marker
+from autograder.marking.marker import Marker
 
 DEFAULT_SEEDS = 3
 _SEEDS_PER_TASK = 10
-Test = Callable[[Grader], Iterator[Trial]]
+Test = Callable[[Assignment, Marker], Iterator[Trial]]
 Trials = list[tuple[str, int, Trial]]
 
 
@@ -70,16 +71,20 @@ def _try_seeds(assignment: Assignment, numbers: range, quick: bool, unconfined: 
                 trials.append(("reference", number, Trial("the checks", str(error))))
                 continue
             if first is None:
-                first = stack.enter_context(open_grader(reseeded, unconfined=unconfined, plan=plan))
+                first = stack.enter_context(open_marker(reseeded, unconfined=unconfined, plan=plan))
                 mutation = None if quick else Mutation(assignment)
-            grader = Grader(reseeded, plan, first.launcher, pictures=False)
-            grader.reader = first.reader
-            trials += [(test, number, trial) for test, trial in _try(grader, number, mutation)]
+            marker = staff_marker(reseeded, plan, first.launcher)
+            marker.reader = first.reader
+            trials += [
+                (test, number, trial) for test, trial in _try(reseeded, marker, number, mutation)
+            ]
     return trials
 
 
-def _try(grader: Grader, number: int, mutation: Mutation | None) -> Iterator[tuple[str, Trial]]:
-    (reference,) = _guarded(try_reference, grader)
+def _try(
+    assignment: Assignment, marker: Marker, number: int, mutation: Mutation | None
+) -> Iterator[tuple[str, Trial]]:
+    (reference,) = _guarded(try_reference, assignment, marker)
     yield "reference", reference
     tests: dict[str, Test] = {
         "alternatives": try_alternatives,
@@ -91,14 +96,14 @@ def _try(grader: Grader, number: int, mutation: Mutation | None) -> Iterator[tup
     if mutation and not reference.problem:  # or every mutant would seem to be caught
         tests["mutants"] = mutation.try_mutants
     for name, test in tests.items():
-        yield from ((name, trial) for trial in _guarded(test, grader))
+        yield from ((name, trial) for trial in _guarded(test, assignment, marker))
 
 
-def _guarded(test: Test, grader: Grader) -> Iterator[Trial]:
+def _guarded(test: Test, assignment: Assignment, marker: Marker) -> Iterator[Trial]:
     """A judge that breaks is a flaw to report, and no reason to leave the other tests out."""
     try:
-        with grader.assignment.blaming_author():
-            yield from test(grader)
+        with assignment.blaming_author():
+            yield from test(assignment, marker)
     except UserError as error:
         yield Trial("this test could not go on", str(error))
 

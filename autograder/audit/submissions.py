@@ -5,21 +5,20 @@ from collections.abc import Iterator
 from autograder.audit.findings import Trial
 from autograder.course import Assignment, skeleton
 from autograder.data.results import Result
-from autograder.grading.grader import Grader
+from autograder.marking.marker import Marker
 from autograder.marking.wording import explain_failure
 
 
 def reference_files(assignment: Assignment) -> dict[str, bytes]:
-    return {f"{assignment.name}.py": assignment.folder.sources["reference"][1]}
+    return {f"{assignment.name}.py": assignment.modules.sources["reference"][1]}
 
 
-def try_reference(grader: Grader) -> Iterator[Trial]:
-    yield Trial("reference.py", _shortfall(grader.mark(reference_files(grader.assignment))))
+def try_reference(assignment: Assignment, marker: Marker) -> Iterator[Trial]:
+    yield Trial("reference.py", _shortfall(marker.mark(reference_files(assignment))))
 
 
-def try_skeleton(grader: Grader) -> Iterator[Trial]:
-    assignment = grader.assignment
-    result = grader.mark({f"{assignment.name}.py": skeleton.script(assignment).encode()})
+def try_skeleton(assignment: Assignment, marker: Marker) -> Iterator[Trial]:
+    result = marker.mark({f"{assignment.name}.py": skeleton.script(assignment).encode()})
     problem = ""
     if result.status != "not attempted" or result.notes:
         said = " ".join([result.message, *map(str, result.notes)]).strip()
@@ -27,10 +26,10 @@ def try_skeleton(grader: Grader) -> Iterator[Trial]:
     yield Trial("the skeleton", problem)
 
 
-def try_alternatives(grader: Grader) -> Iterator[Trial]:
-    folder = grader.assignment.root / "solutions" / grader.assignment.name / "alternatives"
+def try_alternatives(assignment: Assignment, marker: Marker) -> Iterator[Trial]:
+    folder = assignment.root / "solutions" / assignment.name / "alternatives"
     for path in sorted([*folder.glob("*.py"), *folder.glob("*.ipynb")]):
-        result = grader.mark({path.name: path.read_bytes()})
+        result = marker.mark({path.name: path.read_bytes()})
         yield Trial(f"alternatives/{path.name}", _shortfall(result))
 
 

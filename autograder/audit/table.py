@@ -24,7 +24,8 @@ def describe(reports: Sequence[Report]) -> str:
 def _details(report: Report) -> Iterator[str]:
     for flaw in report.flaws:
         seeds = ", ".join(map(str, flaw.seeds[:_SEEDS_SHOWN]))
-        seeds += f" and {len(flaw.seeds) - _SEEDS_SHOWN} more" * (len(flaw.seeds) > _SEEDS_SHOWN)
+        if len(flaw.seeds) > _SEEDS_SHOWN:
+            seeds += f" and {len(flaw.seeds) - _SEEDS_SHOWN} more"
         is_general = len(flaw.seeds) == report.seeds or flaw.test in _ONE_SEED
         when = "" if is_general else f" (only under seed {seeds})"
         yield f"FLAW {report.assignment}, {flaw.test}{when}: {flaw.subject}"
@@ -36,4 +37,4 @@ def _details(report: Report) -> Iterator[str]:
 def _cell(subjects: int, flawed: int, excused: int) -> str:
     if not subjects:
         return "-"
-    return f"{subjects - flawed}/{subjects}" + f" ({excused} equivalent)" * bool(excused)
+    return f"{subjects - flawed}/{subjects}" + (f" ({excused} equivalent)" if excused else "")

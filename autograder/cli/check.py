@@ -22,21 +22,21 @@ def check(
 
     FILE is a script, notebook, folder or zip. Exits with 1 if any check fails.
     """
-    from autograder.sandbox.servers import head_start
+    from autograder.sandbox.server_handle import head_start
 
     click.get_current_context().with_resource(head_start())
 
     from autograder.course import find_course
     from autograder.data.results import format_points
-    from autograder.grading.grader import open_grader
+    from autograder.grading.staff import open_marker
     from autograder.lms import read_files
     from autograder.marking.wording import report
 
     files = read_files(file)
     found = find_course(course)
     chosen = found.assignment(assignment or found.recognise(files))
-    with open_grader(chosen, hidden=hidden, unconfined=unconfined) as grader:
-        result = grader.mark(files)
+    with open_marker(chosen, hidden=hidden, unconfined=unconfined) as marker:
+        result = marker.mark(files)
     print(report(result))
     if not hidden and result.questions:
         points = sum((check.points for check in chosen.hidden_checks), Decimal(0))

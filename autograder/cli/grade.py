@@ -35,7 +35,7 @@ def grade(**given: Any) -> None:
     SUBMISSIONS is a folder or an LMS's download. Leave it out to update what was graded before.
     Only what has changed is run again. Exits with 1 if the grader itself failed on anyone.
     """
-    from autograder.sandbox.servers import head_start
+    from autograder.sandbox.server_handle import head_start
 
     click.get_current_context().with_resource(head_start(_is_one(given["submissions"])))
 

@@ -17,12 +17,12 @@ from pathlib import Path, PurePosixPath
 from typing import Any, cast
 
 import autograder
-from autograder.authoring.checks import Authored, Check, Function, Mistake, Picture
-from autograder.authoring.folder import Folder, Kind
+from autograder.authoring.checks import Authored, Check, Function, Mistake, Picture, parameters
+from autograder.authoring.modules import AuthorModules, Decorated
 from autograder.course.settings import AssignmentSettings
 from autograder.data.errors import UserError
 from autograder.data.results import Outline
-from autograder.data.settings import Rules
+from autograder.data.settings import Brief, Rules
 
 _DEFINITION = re.compile(rb"^(?:def|class) +([a-zA-Z]\w*) *[(:[]", re.MULTILINE)
 _SECRET_IMPORT = re.compile(rb"^[ \t]*(?:from|import) +(reference|hidden|mistakes)\b", re.MULTILINE)
@@ -68,25 +68,36 @@ class Assignment:
         return folder
 
     @cached_property
-    def folder(self) -> Folder:
+    def modules(self) -> AuthorModules:
         modules = {
             PurePosixPath(path).stem: (str(self.root / path), data)
             for path, data in self.files.items()
             if path.endswith(".py")
         }
-        return Folder(modules)
+        return AuthorModules(modules)
 
     @cached_property
     def references(self) -> dict[str, Function]:
-        if "reference" not in self.folder.sources:
+        if "reference" not in self.modules.sources:
             raise UserError(f"{self.root}/solutions/{self.name}/reference.py is missing")
         with self.blaming_author():
-            module = self.folder.module("reference")
+            module = self.modules.module("reference")
         return {name: getattr(module, name) for name in question_names(self.files)}
 
     @cached_property
+    def brief(self) -> Brief:
+        questions = {
+            name: tuple(
+                p.name for p in parameters(each).values() if p.kind <= p.POSITIONAL_OR_KEYWORD
+            )
+            for name, each in self.references.items()
+        }
+        limits = self.settings.limits
+        return Brief(self.name, questions, limits, self.rules, self.provided, self.others)
+
+    @cached_property
     def public_checks(self) -> list[Check]:
-        path, source = self.folder.sources.get("public", ("", b""))
+        path, source = self.modules.sources.get("public", ("", b""))
         if found := _SECRET_IMPORT.search(source):
             line = source.count(b"\n", 0, found.start()) + 1
             raise UserError(
@@ -114,11 +125,11 @@ class Assignment:
         for name, value in points.items():
             if not value:
                 raise UserError(
-                    f"{self.folder.sources['reference'][0]}, line "
+                    f"{self.modules.sources['reference'][0]}, line "
                     f"{inspect.getsourcelines(self.references[name])[1]}: {name} has no check. "
                     "If it is a helper, start its name with an underscore"
                 )
-        reference = self.folder.sources["reference"][1]
+        reference = self.modules.sources["reference"][1]
         rest = [data for data in self.files.values() if data is not reference]
         digests = {
             "checks": _digest(self.seed.encode(), *rest),
@@ -142,7 +153,7 @@ class Assignment:
         except UserError:
             raise
         except Exception as error:
-            paths = {path for path, _ in self.folder.sources.values()}
+            paths = {path for path, _ in self.modules.sources.values()}
             frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename in paths]
             where = doing.origin if doing else self.name
             if isinstance(error, SyntaxError):
@@ -152,11 +163,11 @@ class Assignment:
             context = f" (in the check {doing.name})" if doing else ""
             raise UserError(f"{where}: {type(error).__name__}: {error}{context}") from None
 
-    def _collect(self, module: str, kind: type[Kind]) -> list[Kind]:
+    def _collect(self, module: str, kind: type[Decorated]) -> list[Decorated]:
         with self.blaming_author():
-            found = self.folder.collect(module, Authored)
+            found = self.modules.collect(module, Authored)
         if found:
-            _refuse_repeated_names(*self.folder.sources[module])
+            _refuse_repeated_names(*self.modules.sources[module])
         for item in found:
             if not isinstance(item, kind):
                 stray = type(item).__name__.lower()
@@ -167,7 +178,7 @@ class Assignment:
                 raise UserError(
                     f"{item.origin}: {item.name} needs a docstring for students to read"
                 )
-        return cast(list[Kind], found)
+        return cast(list[Decorated], found)
 
 
 def _refuse_repeated_names(path: str, source: bytes) -> None:

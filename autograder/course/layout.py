@@ -11,10 +11,10 @@ import autograder
 from autograder.course.assignment import Assignment, question_names
 from autograder.course.settings import AssignmentSettings, CourseSettings, read_settings
 from autograder.data.errors import UserError
+from autograder.data.filenames import is_junk
 from autograder.data.settings import Rules
 
 SETTINGS = "course.toml"
-_LITTER = re.compile(r"(^|/)(\.|__pycache__/)")  # such as .DS_Store and .ipynb_checkpoints
 
 
 def built_in_root() -> Path:
@@ -99,5 +99,5 @@ class Course:
         return {
             path.relative_to(self.root).as_posix(): path.read_bytes()
             for path in sorted(paths)
-            if path.is_file() and not _LITTER.search(path.relative_to(folder).as_posix())
+            if path.is_file() and not any(map(is_junk, path.relative_to(folder).parts))
         }

@@ -11,6 +11,7 @@ from pathlib import Path
 import autograder
 from autograder.course.layout import SETTINGS, Course, built_in_root
 from autograder.data.errors import UserError
+from autograder.data.filenames import is_junk
 
 _STARTER = Path(__file__).with_name("starter")
 _FOLDERS = ("assignments", "solutions", "student_template")
@@ -81,7 +82,7 @@ def _refuse_existing(paths: Iterable[Path]) -> None:
 
 def _files(folder: Path) -> Iterator[Path]:
     for path in sorted(folder.rglob("*")):
-        if path.is_file() and "__pycache__" not in path.relative_to(folder).parts:
+        if path.is_file() and not any(map(is_junk, path.relative_to(folder).parts)):
             yield path
 
 

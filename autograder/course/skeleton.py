@@ -24,7 +24,7 @@ def imports(assignment: Assignment) -> str:
     for node in _reference(assignment):
         if lacking := (_defined(node) & read) - {*shown, *assignment.references, *dir(builtins)}:
             raise UserError(
-                f"{assignment.folder.sources['reference'][0]}, line {node.lineno}: a signature "
+                f"{assignment.modules.sources['reference'][0]}, line {node.lineno}: a signature "
                 f"names {min(lacking)}, which students lack. Make it a literal, or put it in files/"
             )
     return "\n".join(dict.fromkeys([*lines, *shown.values()]))
@@ -49,7 +49,7 @@ def script(assignment: Assignment) -> str:
 
 
 def _reference(assignment: Assignment) -> list[ast.stmt]:
-    return ast.parse(assignment.folder.sources["reference"][1]).body
+    return ast.parse(assignment.modules.sources["reference"][1]).body
 
 
 def _showable(assignment: Assignment) -> Iterator[tuple[str, str]]:

@@ -5,6 +5,7 @@ A message is a MessagePack tree followed by the raw bytes of its arrays. In the 
 """
 
 import math
+import sys
 from collections.abc import Callable, Iterator, Mapping, MappingView, Sequence, Set
 from dataclasses import dataclass
 from decimal import Decimal
@@ -86,6 +87,14 @@ def _extent(shape: Sequence[int]) -> int:
     return math.prod(side or 1 for side in shape)
 
 
+def _is_from_pandas(value: object) -> bool:
+    """A Series, DataFrame, index or column counts as its values."""
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(
+        value, (pandas.Series, pandas.DataFrame, pandas.Index, pandas.api.extensions.ExtensionArray)
+    )
+
+
 class _Writer:
     def __init__(self, export: Callable[[object], int | None]) -> None:
         self.export = export
@@ -117,6 +126,8 @@ class _Writer:
             return value.encode(errors="replace").decode()
         if isinstance(value, (Real, Decimal)):
             return float(value)
+        if _is_from_pandas(value):
+            return self._array(np.asarray(value), depth)
         if isinstance(value, Mapping):
             return ["dict", *self._keys(value.items(), depth)]
         if isinstance(value, Set) and not isinstance(value, MappingView):

@@ -5,14 +5,16 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from autograder.data.program import Statement
-from autograder.data.settings import Rules
+from autograder.data.program import Mode, Statement
+from autograder.data.settings import Brief, Rules
 
 # The judge keeps what a worker reports, so each part is bounded.
 MAX_TEXT, MAX_NAME, MAX_NAMES = 2000, 200, 1000
+MAX_STEPS = 20_000  # of one line; counting stops there
 Text = Annotated[str, Meta(max_length=MAX_TEXT)]
 Name = Annotated[str, Meta(max_length=MAX_NAME)]
 Few = Meta(max_length=MAX_NAMES)
+Steps = Annotated[list[tuple[int, int, int]], Few]  # source, line, and how often it ran
 
 
 def clip(text: str, length: int = MAX_TEXT) -> str:
@@ -25,7 +27,7 @@ class Fault(Struct, frozen=True):
 
     builtin: Name  # the nearest built-in type
     message: Text = ""
-    cause: Literal["", "forbidden", "blocked", "memory", "disk", "size"] = ""
+    cause: Literal["", "forbidden", "blocked", "memory", "disk", "size", "timeout", "crash"] = ""
     name: Name = ""  # the undefined name, absent module or forbidden call
     source: int = -1  # these three say where, in the submitted code
     line: int = 0
@@ -33,55 +35,71 @@ class Fault(Struct, frozen=True):
 
 
 class Read(Struct, tag=True):
-    """Load a submission without running it. The answer's value is an encoded `Program`."""
+    """Read a submission without running it. The reply's value is an encoded `Program`."""
 
     files: dict[str, bytes]
-    questions: list[str]
-    provided: dict[str, bytes]
-    others: dict[str, list[str]]
+    brief: Brief
 
 
 class Open(Struct, tag=True):
-    """Run the statements that one question needs."""
+    """Run top-level code. The first module is the one to run; it may import the others."""
 
     modules: dict[str, list[Statement]]
     data: dict[str, bytes] = {}
     rules: Rules | None = None  # None for the staff's own code
+    mode: Mode = "whole"
+    optional: tuple[str, ...] = ()  # as in `Reading`
     questions: tuple[str, ...] = ()
     stand_ins: tuple[str, ...] = ()  # questions that the judge's side will answer
+    failed: dict[int, Fault] = {}  # statements, by number, that ended a worker and must not run
+    counts_steps: bool = False  # some call will ask for its steps
+
+
+class Running(Struct, tag=True):
+    """A top-level statement begins. This needs no reply."""
+
+    number: int
 
 
 class Opened(Struct, tag=True):
-    functions: Annotated[list[Name], Few]  # those that the statements defined
-    arrays: Annotated[list[Name], Few]  # top-level variables that hold one
-    lost: Annotated[dict[Name, Fault], Few]  # names whose statement failed
+    functions: Annotated[list[Name], Few] = []  # those that the statements defined
+    arrays: Annotated[list[Name], Few] = []  # top-level variables that hold one
+    lost: Annotated[dict[Name, Fault], Few] = {}  # names whose statement failed
+    had_failure: bool = True
 
 
-class Call(Struct, tag=True):
+class Call(Struct, tag=True, omit_defaults=True):
     target: str | int  # a function's name, or a handle
     arguments: bytes = b""  # (args, kwargs)
     attribute: str = ""  # if given, read this attribute of the target instead of calling it
+    through: str = ""  # a module of ours whose `call(target, args, kwargs)` makes the call
     watch: bool = False  # report whether the arguments were changed
-    draws: bool = False  # put axes first, and answer with what was drawn on them
+    count: bool = False  # report the steps that Python takes
+    trace: bool = False  # report which parts of the value are the arguments themselves
+    parameters: Annotated[list[Name], Few] | None = None  # of the function that a stand-in replaces
 
 
-class Returned(Struct, tag=True):
+class Returned(Struct, tag=True, omit_defaults=True):
     value: bytes
     changed: int | None = None  # the position of the first argument that was changed
     printed: Text = ""
+    steps: Steps = []
+    # From the index of a part of the value (-1 for all of it) to that of an argument.
+    same: Annotated[dict[int, int], Few] = {}
 
 
 class Raised(Struct, tag=True):
     fault: Fault
     printed: Text = ""
+    steps: Steps = []
 
 
-Message = Read | Open | Opened | Call | Returned | Raised
+Message = Read | Open | Running | Opened | Call | Returned | Raised
 
 HEADER = 4
 _encode = msgspec.msgpack.Encoder().encode
 unpack = msgspec.msgpack.Decoder(Message).decode
-unpack_from_worker = msgspec.msgpack.Decoder(Opened | Call | Returned | Raised).decode
+unpack_from_worker = msgspec.msgpack.Decoder(Running | Opened | Call | Returned | Raised).decode
 
 
 def pack(message: Message) -> bytes:

@@ -1,4 +1,4 @@
-"""A submission as the loader leaves it: compiled statements, and those each question needs."""
+"""A submission once it has been read: compiled statements, and the ways to run them."""
 
 import marshal
 from typing import Literal
@@ -7,9 +7,14 @@ from msgspec import Struct
 
 from autograder.data.results import Note, Place, Status
 
-MAIN = "submission"  # the `__name__` of the graded file
+MAIN = "__main__"
 FILENAME_PREFIX = "<submitted>"  # code is compiled as this plus the index of its source
 _EXCERPT_WIDTH, _EXCERPT_LINES = 200, 30
+
+# quick: only what one question needs. A statement that fails spares the rest.
+# whole: everything, and a statement that fails spares the rest.
+# strict: everything, and as in Python a statement that fails ends its cell or script.
+Mode = Literal["quick", "whole", "strict"]
 
 
 class Source(Struct, frozen=True):
@@ -28,31 +33,47 @@ class Source(Struct, frozen=True):
         return Place(self.file, line, self.cell, excerpt)
 
 
-class Statement(Struct, frozen=True):
-    """One top-level statement. It may fail without stopping those after it."""
+class Statement(Struct, frozen=True, omit_defaults=True):
+    """One top-level statement, compiled."""
 
-    code: bytes  # a marshalled code object
-    source: int
-    line: int
+    code: bytes  # marshalled
+    number: int = 0  # the same in every reading
+    source: int = -1
+    line: int = 0
     binds: tuple[str, ...] = ()
+    is_import: bool = False
+    is_instant: bool = False  # it only defines a function, so it need not be timed
+    unannotated: bytes = b""  # the same without its annotations, in case those fail
 
     @classmethod
-    def of_module(cls, text: str | bytes, name: str) -> "Statement":
-        """All of a trusted file, as one statement that binds `name`."""
-        return cls(marshal.dumps(compile(text, name, "exec", dont_inherit=True)), 0, 1, (name,))
+    def of_module(cls, text: str | bytes, path: str) -> "Statement":
+        """All of a trusted file, as one statement."""
+        return cls(marshal.dumps(compile(text, path, "exec", dont_inherit=True)))
 
 
-class Slice(Struct, frozen=True):
-    """What one question needs of the submission."""
+class Reading(Struct, frozen=True):
+    """One way to run a submission before a question is put to it."""
+
+    mode: Mode
+    modules: dict[str, list[int]]  # indices into the program's statements; the main module first
+    packages: tuple[str, ...] = ()  # those that the statements import
+    optional: tuple[str, ...] = ()  # packages whose absence the code is prepared to catch
+    is_tidy: bool = False  # it uses no file, and can leave no state outside its own module
+    place: Place | None = None  # the question's definition
+    moment: str = ""  # which state of a notebook this is, if not the last from top to bottom
+
+    def runs_like(self, other: "Reading") -> bool:
+        return (self.mode, self.modules) == (other.mode, other.modules)
+
+
+class Answer(Struct, frozen=True):
+    """What a submission holds for one question."""
 
     state: Literal["written", "stub", "missing", "broken"]
     place: Place | None = None  # its definition or, if broken, the syntax error
     problem: str = ""  # the syntax error's message
-    modules: dict[str, list[int]] = {}  # the statements to run, for MAIN and each helper module
+    readings: list[Reading] = []  # the best of them counts
     reaches: tuple[str, ...] = ()  # global names that it uses at any depth, defined or not
-    imports: tuple[str, ...] = ()  # top-level packages that those statements import anywhere
-    loop: Place | None = None  # the first Python loop in the functions that it reaches
-    tidy: bool = False  # nothing in its statements looks able to leave state in the process
 
 
 class Program(Struct, frozen=True):
@@ -61,9 +82,9 @@ class Program(Struct, frozen=True):
     file: str = ""
     sources: list[Source] = []
     statements: list[Statement] = []
-    slices: dict[str, Slice] = {}  # one for every question
+    answers: dict[str, Answer] = {}  # by question
     broken: dict[str, Note] = {}  # names lost to a syntax error
     data: dict[str, bytes] = {}  # files to lay in the working folder
+    used: tuple[str, ...] = ()  # the student's files that the code imports or names, and itself
     notes: tuple[Note, ...] = ()
     attention: tuple[str, ...] = ()
-    literal: "Program | None" = None  # a notebook read top to bottom, where this reading guesses

@@ -1,4 +1,4 @@
-"""What an assignment allows a submission to do."""
+"""What an assignment asks of a submission, and what it allows."""
 
 from typing import Annotated
 
@@ -6,6 +6,10 @@ from msgspec import Meta, Struct
 
 MIN_MEMORY_MB = 128
 Seconds = Annotated[float, Meta(gt=0, le=86_400)]
+
+LIBRARIES = ("numpy", "scipy", "matplotlib", "pandas")
+# With what belongs to Matplotlib, and what only displays.
+ALWAYS_ALLOWED = (*LIBRARIES, "mpl_toolkits", "pylab", "cycler", "tqdm", "IPython")
 
 
 class Limits(Struct, frozen=True, forbid_unknown_fields=True):
@@ -20,4 +24,12 @@ class Rules(Struct, frozen=True, forbid_unknown_fields=True):
     allowed: tuple[str, ...] = ()  # packages besides those that are always allowed
 
 
-ALWAYS_ALLOWED = ("numpy", "scipy", "matplotlib", "mpl_toolkits", "pylab")
+class Brief(Struct, frozen=True):
+    """All that marking knows of an assignment, apart from its cases. None of it is secret."""
+
+    name: str
+    questions: dict[str, tuple[str, ...]]  # each with the parameters that it takes by position
+    limits: Limits = Limits()
+    rules: Rules = Rules()
+    provided: dict[str, bytes] = {}  # helper code and data for students
+    others: dict[str, list[str]] = {}  # the questions of the course's other assignments

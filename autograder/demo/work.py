@@ -32,7 +32,7 @@ class Inventor:
         self._assignment = assignment
         self._scratch = scratch
         self._random = random.Random(seed)
-        self._path, source = assignment.folder.sources["reference"]
+        self._path, source = assignment.modules.sources["reference"]
         self.reference = source.decode()
         folder = assignment.root / "solutions" / assignment.name / "alternatives"
         self._right = [self.reference, *(p.read_text("utf-8") for p in sorted(folder.glob("*.py")))]
@@ -71,7 +71,7 @@ class Inventor:
 
     def _with_mistakes(self, mistakes: dict[str, Mistake]) -> str:
         """Each mistake takes its question's name, and may still build on the right answer."""
-        known = ast.parse(self._assignment.folder.sources["mistakes"][1]).body
+        known = ast.parse(self._assignment.modules.sources["mistakes"][1]).body
         functions = {node.name: node for node in known if isinstance(node, ast.FunctionDef)}
         all_mistakes = {mistake.name for mistake in self._assignment.mistakes}
         support = [
@@ -90,7 +90,7 @@ class Inventor:
         return f"{source}\n\n{own}\n"
 
     def _is_staff_import(self, node: ast.stmt) -> bool:
-        staff = {"autograder", *self._assignment.folder.sources}
+        staff = {"autograder", *self._assignment.modules.sources}
         is_import = isinstance(node, (ast.Import, ast.ImportFrom))
         return is_import and ast.unparse(node).split()[1].partition(".")[0] in staff
 

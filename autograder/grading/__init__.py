@@ -1,1 +1,1 @@
-"""Grade submissions with all that staff have: hidden checks, the reference and known mistakes."""
+"""Mark with all that staff have, on this machine's cores or on a cluster."""

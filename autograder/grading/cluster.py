@@ -1,4 +1,4 @@
-"""Grade on a Dask cluster. Its workers run the same grader, canary and sandbox as one machine."""
+"""Grade on a Dask cluster. Its workers run the same marker, canary and sandbox as one machine."""
 
 import contextlib
 import ipaddress
@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from autograder.course import Assignment
 from autograder.data.errors import UserError
 from autograder.data.results import Result
-from autograder.grading.grader import open_grader
+from autograder.grading.staff import grade, open_marker
 
 try:
     import distributed
@@ -54,7 +54,7 @@ def grade_on_cluster(
         for worker in client.nthreads():
             require_privacy(worker)
         name = f"numgrade-{uuid.uuid4().hex}"
-        client.register_plugin(_Graders(assignment, options), name=name)
+        client.register_plugin(_Markers(assignment, options), name=name)
         try:
             yield from _keep_busy(client, name, work)
         finally:
@@ -96,13 +96,13 @@ class _Parcel:
 
 
 def _grade(plugin: str, parcel: _Parcel) -> Result:
-    graders = distributed.get_worker().plugins[plugin]
-    assert isinstance(graders, _Graders)
-    return graders.grade(parcel.files)
+    markers = distributed.get_worker().plugins[plugin]
+    assert isinstance(markers, _Markers)
+    return markers.grade(parcel.files)
 
 
-class _Graders(distributed.WorkerPlugin):
-    """Carries the assignment to every worker, and keeps a grader for each of its threads."""
+class _Markers(distributed.WorkerPlugin):
+    """Carries the assignment to every worker, and keeps a marker for each of its threads."""
 
     def __init__(self, assignment: Assignment, options: dict[str, Any]) -> None:
         self._assignment = assignment
@@ -118,10 +118,10 @@ class _Graders(distributed.WorkerPlugin):
         self._open.close()
 
     def grade(self, files: dict[str, bytes]) -> Result:
-        if not hasattr(self._mine, "grader"):
+        if not hasattr(self._mine, "marker"):
             with self._opening:
                 if self._assignment.outline.digests != self._digests:
                     raise UserError("a worker has another version of numgrade than this machine")
-                grader = open_grader(self._assignment, **self._options)
-                self._mine.grader = self._open.enter_context(grader)
-        return self._mine.grader.grade(files)
+                marker = open_marker(self._assignment, **self._options)
+                self._mine.marker = self._open.enter_context(marker)
+        return grade(self._mine.marker, files)

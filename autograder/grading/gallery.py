@@ -8,14 +8,12 @@ import warnings
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from autograder.answers import Case
 from autograder.authoring.checks import Picture, call_by_name
-from autograder.data import codec
-from autograder.data.drawing import Drawing
-from autograder.marking.plan import Case, Question
 
 _MAX_ANSWER_BYTES = 100_000
 _TICKS = 5
-_BRUSH = threading.Lock()  # a cluster's threads share the canvas
+_CANVAS_LOCK = threading.Lock()  # a cluster's threads share the canvas
 _STYLE: dict[Any, Any] = {
     "axes.titlesize": "medium",
     "xtick.labelsize": "small",
@@ -37,20 +35,19 @@ class Gallery:
         self._pictures = {picture.question: picture for picture in pictures}
         self._render = functools.lru_cache(maxsize=1024)(self._render_afresh)
 
-    def draw(self, question: Question, case: Case, got: Any) -> bytes:
+    def draw(self, case: Case, got: Any) -> bytes:
         """A PNG, or nothing if this question or this answer has no picture."""
-        if question.name not in self._pictures:
+        if case.check.question not in self._pictures:
             return b""
-        answer = codec.encode(got.plain() if question.draws else got)
-        return self._render(question, case, answer) if len(answer) <= _MAX_ANSWER_BYTES else b""
+        answer = case.kind.encode(got)
+        return self._render(case, answer) if len(answer) <= _MAX_ANSWER_BYTES else b""
 
-    def _render_afresh(self, question: Question, case: Case, answer: bytes) -> bytes:
-        got = codec.decode(answer)
+    def _render_afresh(self, case: Case, answer: bytes) -> bytes:
         paint = functools.partial(
             call_by_name,
-            self._pictures[question.name].function,
+            self._pictures[case.check.question].function,
             case.arguments,
-            got=Drawing.from_plain(got) if question.draws else got,
+            got=case.kind.decode(answer),
             expected=case.expected,
         )
         try:
@@ -62,8 +59,8 @@ class Gallery:
 def _to_png(paint: Callable[..., object]) -> bytes:
     from matplotlib import rc_context
 
-    with _BRUSH, rc_context(_STYLE), warnings.catch_warnings(action="ignore"):
-        canvas, blank = _easel()
+    with _CANVAS_LOCK, rc_context(_STYLE), warnings.catch_warnings(action="ignore"):
+        canvas, blank = _blank_canvas()
         canvas.figure = pickle.loads(blank)
         canvas.figure.set_canvas(canvas)
         paint(ax=canvas.figure.axes[0])
@@ -72,7 +69,7 @@ def _to_png(paint: Callable[..., object]) -> bytes:
 
 
 @functools.cache
-def _easel() -> tuple[Any, bytes]:
+def _blank_canvas() -> tuple[Any, bytes]:
     """A canvas, which remembers the text that it has measured, and a pickled blank figure.
 
     Making axes and ticks is half a picture's cost. Copying them is quick, and unlike clearing

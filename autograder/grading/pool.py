@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from autograder.course import Assignment
-from autograder.course.answers import make_plan
+from autograder.course.planning import make_plan
 from autograder.data.errors import UserError
 from autograder.data.results import Result
-from autograder.grading.grader import open_grader
+from autograder.grading.staff import grade, open_marker
 
 Key = TypeVar("Key")
 Files = dict[str, bytes]
@@ -48,19 +48,19 @@ def grade_all(
 
         yield from grade_on_cluster(scheduler, assignment, work, options)
     elif jobs == 1:
-        with open_grader(assignment, **options) as grader:
+        with open_marker(assignment, **options) as marker:
             for key, files in work:
-                yield key, grader.grade(files)
+                yield key, grade(marker, files)
     else:
         options["plan"] = make_plan(assignment) if sys.platform == "linux" else None
-        yield from _grade_in_parallel(lambda: _Judge(assignment, options), jobs, work)
+        yield from _grade_in_parallel(lambda: _JudgeProcess(assignment, options), jobs, work)
 
 
 def _grade_in_parallel(
-    new_judge: Callable[[], "_Judge"], jobs: int, work: Iterator[tuple[Key, Files]]
+    new_judge: Callable[[], "_JudgeProcess"], jobs: int, work: Iterator[tuple[Key, Files]]
 ) -> Iterator[tuple[Key, Result]]:
     """Each judge holds one submission at a time, so a slow one keeps nobody else waiting."""
-    judges: list[_Judge] = []
+    judges: list[_JudgeProcess] = []
     busy: dict[Any, Key] = {}
 
     def hand_out(connection: Connection | None) -> None:
@@ -95,8 +95,8 @@ def _grade_in_parallel(
             judge.connection.close()
 
 
-class _Judge:
-    """A process with a grader. Where it is forked, it inherits the plan that was made once."""
+class _JudgeProcess:
+    """A process with a marker. Where it is forked, it inherits the plan that was made once."""
 
     def __init__(self, assignment: Assignment, options: dict[str, Any]) -> None:
         context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
@@ -115,8 +115,8 @@ def _serve(
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with contextlib.suppress(EOFError, ConnectionError):
         try:
-            with open_grader(assignment, **options) as grader:
+            with open_marker(assignment, **options) as marker:
                 while True:
-                    connection.send(grader.grade(connection.recv()))
+                    connection.send(grade(marker, connection.recv()))
         except UserError as error:
             connection.send(error)

@@ -1,37 +1,111 @@
-"""Run the staff's code in workers: a stand-in gets a student's arguments, a mistake may loop."""
+"""The marker that staff use, with the hidden checks, the reference, mistakes and pictures."""
 
 import ast
-from collections.abc import Callable
-from typing import Any
+import contextlib
+import functools
+import inspect
+import traceback
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
-import numpy as np
 from msgspec.structs import replace
 
-from autograder.authoring.values import holds_only_numbers
+from autograder.answers import answer_kind
+from autograder.authoring.checks import Mistake
 from autograder.course import Assignment
+from autograder.course.planning import make_plan
 from autograder.data.messages import Open
-from autograder.data.program import MAIN, Statement
-from autograder.data.settings import MIN_MEMORY_MB, Limits
-from autograder.marking.attempt import open_worker
-from autograder.marking.plan import Question
-from autograder.marking.subject import Subject
-from autograder.worker.client import Worker
-from autograder.worker.peer import Remote
+from autograder.data.program import Reading, Statement
+from autograder.data.results import Result
+from autograder.grading.gallery import Gallery
+from autograder.marking import hints
+from autograder.marking.code import Code
+from autograder.marking.loader import Loader
+from autograder.marking.marker import Marker
+from autograder.marking.plan import Plan, Question
+from autograder.marking.run import Run
+from autograder.marking.stand_ins import Reference
+from autograder.sandbox.canary import Sandbox
 from autograder.worker.process import Launcher
 
+_LOOPING_MISTAKE_SECONDS = 0.1
 
-def staff_subject(assignment: Assignment, module: str, draws: bool = False) -> Subject:
+
+@contextlib.contextmanager
+def open_marker(
+    assignment: Assignment,
+    *,
+    hidden: bool = True,
+    pictures: bool = False,
+    unconfined: bool = False,
+    secrets: Sequence[Path] = (),
+    plan: Plan | None = None,
+) -> Iterator[Marker]:
+    """A marker whose sandbox has passed the canary. `secrets` are paths that it must not read."""
+    kinds = map(answer_kind, assignment.brief.questions.values())
+    packages = {package for kind in kinds for package in kind.packages}
+    sandbox = Sandbox(assignment.rules, [*assignment.secrets, *secrets], unconfined, packages)
+    with contextlib.closing(sandbox.launcher):
+        plan = plan or make_plan(assignment, hidden)  # while the servers start
+        sandbox.verify()
+        marker = staff_marker(assignment, plan, sandbox.launcher, pictures)
+        with contextlib.closing(marker.reader):
+            yield marker
+
+
+def staff_marker(
+    assignment: Assignment, plan: Plan, launcher: Launcher, pictures: bool = False
+) -> Marker:
+    known: dict[str, hints.KnownMistake] = {}
+
+    def mistakes(question: Question, timed_out: bool) -> Iterator[hints.KnownMistake]:
+        """Each is run the first time that it is needed."""
+        for each in assignment.mistakes:
+            if each.question == question.name and each.loops == timed_out:
+                if each.name not in known:
+                    trace = hints.trace(run_mistake(assignment, launcher, question, each).outcomes)
+                    known[each.name] = hints.KnownMistake(
+                        each.name, each.text, each.tolerance, trace
+                    )
+                yield known[each.name]
+
+    signatures = {name: inspect.signature(each) for name, each in assignment.references.items()}
+    reference = Reference(staff_code(assignment, "reference"), signatures)
+    paint = Gallery(assignment.pictures).draw if pictures else None
+    return Marker(plan, launcher, mistakes, reference, paint)
+
+
+def grade(marker: Marker, files: dict[str, bytes]) -> Result:
+    """Like `mark`, but a fault of ours or of a check becomes a result that has no score."""
+    try:
+        return marker.mark(files)
+    except Exception:
+        message = "The grader failed on this submission. That is not the student's fault."
+        return Result("grader fault", message, attention=(traceback.format_exc(limit=-3),))
+
+
+def run_mistake(
+    assignment: Assignment, launcher: Launcher, question: Question, mistake: Mistake
+) -> Run:
+    limits = assignment.settings.limits
+    code = staff_code(assignment, "mistakes").for_question(question, mistake.name)
+    brief = replace(limits, call_seconds=_LOOPING_MISTAKE_SECONDS) if mistake.loops else limits
+    return Run(question, code, brief).finish(Loader(launcher, limits))
+
+
+@functools.lru_cache(maxsize=16)
+def staff_code(assignment: Assignment, module: str) -> Code:
     """This module of the assignment, with those of the others that it imports."""
     modules: dict[str, list[Statement]] = {}
-    packages = {"matplotlib"} if draws else set()
+    packages: set[str] = set()
     waiting = [module]
     for name in waiting:
-        path, source = assignment.folder.sources[name]
-        modules[MAIN if name == module else name] = [Statement.of_module(source, path)]
+        path, source = assignment.modules.sources[name]
+        modules[name] = [Statement.of_module(source, path)]
         imported = _imported_packages(source)
         packages |= imported
-        waiting += sorted(imported & assignment.folder.sources.keys() - set(waiting))
-    return Subject("", Open(modules, assignment.provided), tuple(packages))
+        waiting += sorted(imported & assignment.modules.sources.keys() - set(waiting))
+    return Code("", Open(modules, assignment.provided), Reading("quick", {}, tuple(packages)))
 
 
 def _imported_packages(source: bytes) -> set[str]:
@@ -42,52 +116,3 @@ def _imported_packages(source: bytes) -> set[str]:
         elif isinstance(node, ast.ImportFrom):
             names.append(node.module or "")
     return {name.partition(".")[0] for name in names}
-
-
-def side_memory_mb(limits: Limits) -> int:
-    """For the stand-ins' worker, which lives beside the student's."""
-    return max(MIN_MEMORY_MB, limits.memory_mb // 3)
-
-
-class StandIns:
-    """The reference's answers to earlier questions, from a worker of their own.
-
-    They share one question's time, and get less memory, since the student's worker holds its own.
-    """
-
-    def __init__(self, launcher: Launcher, reference: Subject, limits: Limits) -> None:
-        self._launcher, self._reference = launcher, reference
-        self._limits = replace(limits, memory_mb=side_memory_mb(limits))
-        self._worker: Worker | None = None
-        self._spent_by_ended = 0.0
-        self.used: set[str] = set()
-
-    @property
-    def spent(self) -> float:
-        return self._spent_by_ended + (self._worker.meter.spent if self._worker else 0)
-
-    def answering(self, question: Question) -> Callable[..., Any]:
-        def stand_in(*args: Any, **kwargs: Any) -> Any:
-            self.used.add(question.name)
-            if not (self._worker and self._worker.alive):
-                self._spent_by_ended, self._worker = self.spent, None
-                self._worker = open_worker(self._launcher, self._reference, self._limits)
-                self._worker.meter.start(self._limits.question_seconds - self._spent_by_ended)
-            # The student's own function may have taken lists where the reference takes arrays.
-            arrays = [
-                _as_array(value) if wanted else value
-                for value, wanted in zip(args, question.arrays)
-            ]
-            return Remote(self._worker, question.name)(*arrays, *args[len(arrays) :], **kwargs)
-
-        return stand_in
-
-    def close(self) -> None:
-        if self._worker:
-            self._worker.kill()
-
-
-def _as_array(value: object) -> object:
-    if isinstance(value, (list, tuple)) and holds_only_numbers(value):
-        return np.array(value)
-    return value

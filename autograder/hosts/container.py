@@ -1,11 +1,12 @@
 """Whether the worst submission still fits Gradescope's default container."""
 
 from autograder.course import Assignment
-from autograder.course.answers import make_plan
+from autograder.course.planning import make_plan
 from autograder.data.errors import UserError
-from autograder.grading.staff import side_memory_mb
 from autograder.marking import reader
 from autograder.marking.plan import Plan
+from autograder.marking.run import WHOLE_LOAD_SHARE
+from autograder.marking.stand_ins import side_memory_mb
 
 SECONDS = 580  # of its 10 minutes; the rest is for Gradescope to collect the results
 _CPUS = 0.5
@@ -33,10 +34,9 @@ def require_fit(assignment: Assignment) -> None:
 
 
 def worst_cpu_seconds(plan: Plan) -> float:
-    limits, count = plan.limits, len(plan.questions)
-    second_run = 2 * limits.question_seconds  # the student's code, and the stand-ins
-    # The first question has no earlier one. The last second run may start as the time runs out.
-    follow_through = min((count - 1) * second_run, limits.follow_through_seconds + second_run)
+    limits, count = plan.brief.limits, len(plan.questions)
+    # The last second run may start as the time runs out: the whole file, its cases, its stand-ins.
+    second_runs = limits.follow_through_seconds + (WHOLE_LOAD_SHARE + 2) * limits.question_seconds
     cases = sum(len(question.cases) for question in plan.questions)
     fixed = _OWN_SECONDS + reader.SECONDS + cases * _CASE_SECONDS
-    return fixed + count * limits.question_seconds + follow_through
+    return fixed + count * limits.question_seconds + second_runs

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from autograder.course import Assignment
 from autograder.data.results import CheckResult, Failure, QuestionResult, Result
-from autograder.grading.grader import open_grader
+from autograder.grading.staff import open_marker
 from autograder.hosts import released
 from autograder.lms import Refused, read_files
 from autograder.sandbox.reach import find_reach
@@ -29,8 +29,8 @@ def grade(folder: Path) -> Result:
     if _only_modes_keep_secrets():
         for path in map(Path, find_reach(secrets, assignment.rules.allowed).secrets):
             path.chmod(path.stat().st_mode & stat.S_IRWXU)
-    with open_grader(assignment, secrets=secrets) as grader:
-        result = grader.mark(files)
+    with open_marker(assignment, secrets=secrets) as marker:
+        result = marker.mark(files)
     return result if result.questions else _with_no_points(result, assignment)
 
 

@@ -1,40 +1,25 @@
 """An assignment as it was released, apart from its course."""
 
+import dataclasses
 from pathlib import Path
 
 import msgspec
 
 from autograder.course import Assignment
-from autograder.course.settings import AssignmentSettings
-from autograder.data.settings import Rules
 
 _MANIFEST = "solutions/release.json"  # among the secrets, since it holds the seed
 
 
-class _Manifest(msgspec.Struct):
-    name: str
-    settings: AssignmentSettings
-    rules: Rules
-    seed: str
-    paths: list[str]
-    others: dict[str, list[str]]
-
-
 def pack(assignment: Assignment) -> dict[str, bytes]:
-    manifest = _Manifest(
-        assignment.name,
-        assignment.settings,
-        assignment.rules,
-        assignment.seed,
-        list(assignment.files),
-        assignment.others,
-    )
-    return assignment.files | {_MANIFEST: msgspec.json.format(msgspec.json.encode(manifest))}
+    """Its files, and a manifest with all else that it holds."""
+    bare = dataclasses.replace(assignment, root=Path(), files=dict.fromkeys(assignment.files, b""))
+    return assignment.files | {
+        _MANIFEST: msgspec.json.format(msgspec.json.encode(bare, enc_hook=str))
+    }
 
 
 def unpack(folder: Path) -> Assignment:
-    fields = msgspec.structs.asdict(
-        msgspec.json.decode((folder / _MANIFEST).read_bytes(), type=_Manifest)
-    )
-    files = {path: (folder / path).read_bytes() for path in fields.pop("paths")}
-    return Assignment(root=folder, files=files, **fields)
+    manifest = (folder / _MANIFEST).read_bytes()
+    bare = msgspec.json.decode(manifest, type=Assignment, dec_hook=lambda _, root: folder / root)
+    files = {path: (folder / path).read_bytes() for path in bare.files}
+    return dataclasses.replace(bare, files=files)

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from autograder.answers.showing import Abridged
 from autograder.authoring.judges import compare
 from autograder.authoring.values import Wrong
 from autograder.data.drawing import Drawing
-from autograder.marking.evidence import Abridged
 from autograder.marking.outcome import Outcomes
 
 _DIGESTED_ITEMS = 1000  # of each answer
@@ -30,20 +30,25 @@ def trace(outcomes: Outcomes) -> Trace:
 
 
 @dataclass(frozen=True)
-class Known:
+class KnownMistake:
     name: str
     hint: str
     tolerance: float
     trace: Trace
 
+    @property
+    def can_match(self) -> bool:
+        """A drawing can't be compared, so a plot's judge gives its own hints."""
+        answers = [case[1] for case in self.trace if case]
+        return bool(answers) and not any(isinstance(each, (Drawing, Abridged)) for each in answers)
+
     def matches(self, student: Trace) -> bool:
-        return any(self.trace) and all(map(self._is_same, student, self.trace))
+        return self.can_match and all(map(self._is_same, student, self.trace))
 
     def _is_same(self, mine: tuple[str, Any] | None, theirs: tuple[str, Any] | None) -> bool:
         if mine is None or theirs is None:
             return mine is theirs
-        # A plot's judge gives its own hints.
-        if mine[0] != theirs[0] or isinstance(theirs[1], (Drawing, Abridged)):
+        if mine[0] != theirs[0]:
             return False
         try:
             with np.errstate(all="ignore"):

@@ -1,149 +1,141 @@
-"""Mark one question of one submission. The batch grader, pytest and Otter all come through here."""
+"""The one marker. `grade`, `check`, pytest, the notebook, Otter and Gradescope all use it."""
 
-from collections.abc import Iterable
-from functools import partial
+import functools
+from collections.abc import Callable, Iterable, Iterator
 
-from autograder.data.messages import Open
-from autograder.data.program import Program, Slice
-from autograder.data.results import QuestionResult, Result
-from autograder.marking import hints, summary
-from autograder.marking.attempt import Attempt
-from autograder.marking.outcome import Outcomes, is_timeout, score
-from autograder.marking.plan import Case, Plan, Question
+from autograder.answers import Case
+from autograder.answers.showing import MAX_LENGTH, Abridged, show
+from autograder.authoring.checks import parameters
+from autograder.data.program import Answer, Program
+from autograder.data.results import CheckResult, Evidence, Failure, QuestionResult, Result
+from autograder.marking import hints
+from autograder.marking.best import BestRuns
+from autograder.marking.plan import Plan, Question
 from autograder.marking.reader import Reader
-from autograder.marking.subject import Subject
-from autograder.worker.process import Launcher
+from autograder.marking.run import Run
+from autograder.marking.stand_ins import Reference
+from autograder.worker.process import Launcher, LaunchError
+
+# A question's known mistakes: those that run out of time, or those that don't.
+MistakeSource = Callable[[Question, bool], Iterable[hints.KnownMistake]]
+# A PNG of a wrong answer to a public case, or nothing.
+Painter = Callable[[Case, object], bytes]
+
+_RAN_OUT = "It used all its time for second runs, so it may be owed points for follow-through."
+_MAX_NAMED = 5
 
 
 class Marker:
-    """Marks with the checks alone. Subclasses add what they know of the reference and mistakes."""
-
-    def __init__(self, plan: Plan, launcher: Launcher) -> None:
-        self.plan = plan
-        self.launcher = launcher
-        self.reader = Reader(plan, launcher)
+    def __init__(
+        self,
+        plan: Plan,
+        launcher: Launcher,
+        mistakes: MistakeSource,
+        reference: Reference | None = None,  # with none, there is no follow-through
+        paint: Painter | None = None,
+    ) -> None:
+        self.plan, self.launcher, self.mistakes = plan, launcher, mistakes
+        self.reader = Reader(plan.brief, launcher)
+        self._reference, self._paint = reference, paint
 
     def close(self) -> None:
         self.reader.close()
         self.launcher.close()
 
     def mark(self, files: dict[str, bytes]) -> Result:
+        """Read a submission, and mark every question."""
+        try:
+            return self._mark(files)
+        except LaunchError:  # a fork server or a worker was killed. New ones may fare better
+            self.reader.close()
+            return self._mark(files)
+
+    def _mark(self, files: dict[str, bytes]) -> Result:
         program = self.reader.read(files)
-        questions = Sheet(self, program).mark_all() if program.status == "graded" else ()
-        return Result(
-            program.status,
-            program.message,
-            program.file,
-            questions,
-            program.notes,
-            program.attention,
-        )
+        if program.status != "graded":
+            return Result(program.status, program.message)
+        runs = self.runs_of(program)
+        runs.share_a_worker()
+        runs.settle(self.plan.questions)
+        questions = tuple(self.mark_question(runs, each) for each in self.plan.questions)
+        attention = (*program.attention, _RAN_OUT) if runs.ran_out else program.attention
+        return Result("graded", "", program.file, questions, program.notes, attention)
 
-    def confirm(self, sheet: "Sheet") -> dict[Question, Outcomes]:
-        """Questions that a quicker way shows to pass every check."""
-        return {}
+    def runs_of(self, program: Program) -> BestRuns:
+        """Nothing runs until a question is asked about."""
+        return BestRuns(self.plan, self.launcher, self._reference, program)
 
-    def known_mistakes(self, question: Question, timed_out: bool) -> Iterable[hints.Known]:
-        return ()
-
-    def diagnose(self, question: Question, outcomes: Outcomes) -> hints.Known | None:
-        trace = hints.trace(outcomes)
-        candidates = self.known_mistakes(question, is_timeout(outcomes))
-        return next((known for known in candidates if known.matches(trace)), None)
-
-    def follow_through(
-        self, sheet: "Sheet", question: Question
-    ) -> tuple[Outcomes, tuple[str, ...]]:
-        """The better outcomes for a failed question, and the questions stood in for."""
-        return sheet.own(question), ()
-
-    def draw(self, question: Question, case: Case, got: object) -> bytes:
-        """A PNG of a wrong answer to a public case, or nothing."""
-        return b""
-
-
-class Sheet:
-    """One submission while it is marked. It remembers how each question's own code did."""
-
-    def __init__(self, marker: Marker, program: Program) -> None:
-        self.marker = marker
-        self.program = program
-        self.spent = 0.0  # seconds, on first runs
-        self.spent_again = 0.0  # seconds, on second runs of its questions
-        self._own: dict[Question, Outcomes] = {}
-        self._subjects: dict[Question, Subject] = {}
-
-    def slice(self, question: Question) -> Slice:
-        return self.program.slices.get(question.name) or Slice("stub")
-
-    def subject(self, question: Question, stand_ins: tuple[str, ...] = ()) -> Subject:
-        plan, program, needs = self.marker.plan, self.program, self.slice(question)
-        modules = {
-            name: [program.statements[index] for index in indices]
-            for name, indices in needs.modules.items()
-        }
-        opening = Open(modules, program.data, plan.rules, tuple(plan.names), stand_ins)
-        return Subject(question.name, opening, self.packages(question), program, needs)
-
-    def packages(self, question: Question) -> tuple[str, ...]:
-        return self.slice(question).imports + ("matplotlib",) * question.draws
-
-    def own(self, question: Question) -> Outcomes:
-        if question not in self._own:
-            if unwritten := summary.explain_unwritten(question, self.slice(question)):
-                self._own[question] = dict.fromkeys(question.cases, unwritten)
-            else:
-                subject = self._subjects[question] = self.subject(question)
-                attempt = Attempt(self.marker.launcher, question, subject, self.marker.plan.limits)
-                self._own[question] = attempt.run()
-                self.spent += attempt.spent
-                self._try_literal_reading(question)
-        return self._own[question]
-
-    def _try_literal_reading(self, question: Question) -> None:
-        """The function worked for the student if it works under either reading of their cells."""
-        if self.program.literal and self.fails(question) and self.may_run_again():
-            literal = Sheet(self.marker, self.program.literal)
-            both = self._own[question], literal.own(question)
-            self._own[question] = max(both, key=partial(score, question))
-            self.spent_again += literal.spent
-
-    def may_run_again(self) -> bool:
-        return self.spent_again < self.marker.plan.limits.follow_through_seconds
-
-    def fails(self, question: Question) -> bool:
-        return any(outcome.kind for outcome in self.own(question).values())
-
-    def mark_all(self) -> tuple[QuestionResult, ...]:
-        self._own |= self.marker.confirm(self)
-        return tuple(map(self.mark, self.marker.plan.questions))
-
-    def mark(self, question: Question) -> QuestionResult:
-        outcomes = self.own(question)
-        stood_in: tuple[str, ...] = ()
-        is_written = self.slice(question).state == "written"
-        if is_written and self.fails(question):
-            outcomes, stood_in = self.marker.follow_through(self, question)
-        checks = tuple(
-            summary.summarise(question, outcomes, self.slice(question), self.marker.draw)
-        )
-        remarks = sorted(set().union(*(outcome.remarks for outcome in outcomes.values())))
-        if stood_in:
+    def mark_question(self, runs: BestRuns, question: Question) -> QuestionResult:
+        run, answer = runs.best(question), runs.answer(question)
+        checks = tuple(self._check_results(run, answer))
+        remarks = sorted(set().union(*(outcome.remarks for outcome in run.outcomes.values())))
+        if run.code.reading.moment:
+            remarks.append(f"Marked {run.code.reading.moment}.")
+        if run.stood_in:
             remarks.append(
-                f"Marked with a correct {' and '.join(stood_in)} in place of yours, "
+                f"Marked with a correct {' and '.join(run.stood_in)} in place of yours, "
                 "so that one bug costs only once."
             )
-        trace = hints.trace(outcomes)
-        if not (is_written and any(trace)):
-            return QuestionResult(question.name, checks, remarks=tuple(remarks), stood_in=stood_in)
-        known = self.marker.diagnose(question, outcomes)
-        name, hint = (known.name, known.hint) if known else ("", "")
-        failing = self._failing_callees(question, stood_in)
-        remarks += summary.name_suspects(self._subjects[question], failing)
-        digest = hints.digest(trace)
-        return QuestionResult(question.name, checks, name, hint, tuple(remarks), stood_in, digest)
+        name = hint = digest = ""
+        if answer.state == "written" and any(trace := hints.trace(run.outcomes)):
+            candidates = self.mistakes(question, run.timed_out)
+            if known := next((each for each in candidates if each.matches(trace)), None):
+                name, hint = known.name, known.hint
+            remarks += _suspects(run, [each.name for each in runs.failing_callees(question)])
+            digest = hints.digest(trace)
+        return QuestionResult(question.name, checks, name, hint, (*remarks,), run.stood_in, digest)
 
-    def _failing_callees(self, question: Question, stood_in: tuple[str, ...]) -> list[str]:
-        reaches = set(self.slice(question).reaches) - {question.name, *stood_in}
-        others = self.marker.plan.questions
-        return [other.name for other in others if other.name in reaches and self.fails(other)]
+    def _check_results(self, run: Run, answer: Answer) -> Iterator[CheckResult]:
+        """Each check fails on its smallest failing case. One picture is enough for a question."""
+        outcomes, paint = run.outcomes, self._paint
+        for check, cases in run.question.by_check():
+            failure = None
+            if failed := [case for case in cases if outcomes[case].kind]:
+                case = min(failed, key=lambda c: (outcomes[c].kind == "not run", len(c.encoded)))
+                outcome, picture = outcomes[case], b""
+                is_whole = not isinstance(outcome.value, Abridged)
+                if paint and case.public and outcome.kind == "value" and is_whole:
+                    picture = paint(case, outcome.value)
+                    paint = None if picture else paint
+                failure = _failure(run, case, answer, picture)
+            yield CheckResult(check.name, check.text, check.points, cases[0].public, failure)
+
+
+def _failure(run: Run, case: Case, answer: Answer, picture: bytes) -> Failure:
+    outcome = run.outcomes[case]
+    assert outcome.kind
+    if answer.state != "written" or outcome.kind == "not run":
+        return Failure(outcome.kind, outcome.reason, place=outcome.place)
+    call, expected = _show_case(case)
+    evidence = Evidence(
+        call=call,
+        detail=outcome.detail[:MAX_LENGTH],
+        got=show(outcome.value)[:MAX_LENGTH] if outcome.answered else "",
+        expected=expected,
+        printed=outcome.printed[:MAX_LENGTH],
+        picture=picture,
+    )
+    place = outcome.place or run.code.reading.place
+    return Failure(outcome.kind, outcome.reason, outcome.hint, place, evidence)
+
+
+@functools.lru_cache(maxsize=4096)
+def _show_case(case: Case) -> tuple[str, str]:
+    """The call, and the expected answer unless many are right."""
+    has_answer = case.kind.has_expected and "expected" in parameters(case.check.judge)
+    return case.kind.show_call(case), show(case.expected)[:MAX_LENGTH] if has_answer else ""
+
+
+def _suspects(run: Run, failing_callees: list[str]) -> Iterator[str]:
+    """The student's other code in which the fault may lie."""
+    for name in failing_callees:
+        if name not in run.stood_in:
+            yield f"It calls your {name}, which fails checks of its own. Mend that first."
+    reaches, opened = set(run.code.reaches), run.code.opened
+    if helpers := sorted(reaches & set(opened.functions) - set(run.code.opening.questions)):
+        yield f"The fault may be in your own {' or '.join(helpers[:_MAX_NAMED])}, which it uses."
+    if variables := sorted(reaches & set(opened.arrays)):
+        yield (
+            f"It reads {' and '.join(variables[:_MAX_NAMED])} from outside the function. "
+            "Did you mean one of its arguments?"
+        )

@@ -10,10 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from autograder.answers import Case
 from autograder.authoring import values
 from autograder.authoring.checks import call_by_name
 from autograder.data.results import Kind, Place
-from autograder.marking.plan import Case, Question
+from autograder.marking.plan import Question
 
 _REASONS = {
     "type": "The answer is not of the kind that was asked for.",
@@ -42,10 +43,6 @@ class Outcome:
 
 
 Outcomes = dict[Case, Outcome]
-
-
-def is_timeout(outcomes: Outcomes) -> bool:
-    return any(outcome.kind == "timeout" for outcome in outcomes.values())
 
 
 def score(question: Question, outcomes: Outcomes) -> Decimal:

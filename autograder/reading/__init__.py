@@ -1,5 +1,5 @@
-"""Reading a student's files, however untidy, without running them."""
+"""Read a student's files, however untidy, and work out the ways to run them. Nothing runs here."""
 
-from autograder.reading.program import load
+from autograder.reading.program import read_program
 
-__all__ = ["load"]
+__all__ = ["read_program"]

@@ -1,79 +1,105 @@
-"""Which of a student's files to grade, by what each defines."""
+"""Which of a student's files answers each question, told from what the files define."""
 
 import ast
 import re
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from autograder.reading.answers import Answer, find_answer
-from autograder.reading.library import Library
-from autograder.reading.module import Module
-from autograder.reading.slicing import Reach
-from autograder.reading.sources import UnusableFile, is_blank
+from autograder.reading.definitions import Found, find
+from autograder.reading.library import Library, Module
+from autograder.reading.quick import Selection
+from autograder.reading.sources import UnusableFile
+from autograder.reading.statements import Import
 
 _SUPERSEDED = re.compile(
-    r"(?i)(?<![a-z])(old|backup|bak|draft|scratch|tests?|orig|original)(?![a-z])"
+    r"(?i)(?<![a-z])(old|backup|bak|copy|draft|scratch|tests?|orig|original|conflict)(?![a-z])"
 )
 
 
 @dataclass
-class Attempt:
+class Choice:
+    main: Module
+    homes: dict[str, Module]  # by question: the file to run for it
+    rivals: list[str]  # files that hold a different attempt
+    twins: list[str]  # files that add nothing, such as the skeleton or an export
+
+
+@dataclass
+class _Candidate:
     module: Module
-    answers: dict[str, Answer]
+    answers: dict[str, Found]
 
-    def count(self, *states: str) -> int:
-        return sum(answer.state in states for answer in self.answers.values())
-
-    def differs_from(self, chosen: "Attempt", library: Library) -> bool:
-        """Whether this holds work that `chosen` doesn't."""
-        return any(
-            answer.home and self._code(question, library) != chosen._code(question, library)
-            for question, answer in self.answers.items()
-        )
-
-    def _code(self, question: str, library: Library) -> set[str]:
-        needed = Reach(library, self.module, question).steps.values()
-        return {ast.dump(step.node) for steps in needed for step in steps if not step.is_import}
+    def having(self, *states: str) -> set[str]:
+        return {name for name, answer in self.answers.items() if answer.state in states}
 
 
-def find_attempts(
-    library: Library, questions: Sequence[str], others: Mapping[str, Sequence[str]]
-) -> list[Attempt]:
+def choose(library: Library) -> Choice:
+    """The best file. Another adds what that one lacks, unless it is a second attempt."""
+    best, *others = _candidates(library)
+    homes = dict.fromkeys(best.answers, best.module)
+    answered = best.having("written", "broken")
+    imported = {module.path for module in library.with_imports(best.module)}
+    choice = Choice(best.module, homes, [], [])
+    for other in others:
+        own = {name for name, answer in other.answers.items() if answer.home}
+        differing = {
+            name
+            for name in own & answered
+            if _code(library, other.module, name) != _code(library, homes[name], name)
+        }
+        if differing and other.module.path not in imported:
+            choice.rivals.append(other.module.path)
+        else:
+            choice.twins.append(other.module.path)
+            added = (own | other.having("broken")) - answered
+            homes.update(dict.fromkeys(added, other.module))
+            answered |= added
+    return choice
+
+
+def _code(library: Library, module: Module, question: str) -> set[str]:
+    needed = Selection(library, module, question).statements.values()
+    nodes = [statement.node for statements in needed for statement in statements]
+    return {ast.dump(node) for node in nodes if not isinstance(node, Import)}
+
+
+def _candidates(library: Library) -> list[_Candidate]:
     """The files that take up the assignment, best first. There is at least one with work in it."""
-    attempts, elsewhere = [], ""
-    cues = [*questions, "import *"]
+    brief, candidates, elsewhere = library.brief, [], ""
+    cues = [*brief.questions, "import *", "%run"]
     for path, sources in library.code.items():
-        if path in library.provided or not any(cue in s.text for cue in cues for s in sources):
+        if path in brief.provided or not any(cue in s.text for cue in cues for s in sources):
             continue
         module = library.module(path)
-        attempt = Attempt(module, {name: find_answer(library, module, name) for name in questions})
-        if other := _other_assignment(attempt, others):
+        each = _Candidate(module, {name: find(library, module, name) for name in brief.questions})
+        if other := _other_assignment(each, brief.others):
             elsewhere = f"{path} answers the assignment {other}, not this one."
-        elif attempt.count("missing") < len(questions):
-            attempts.append(attempt)
-    attempts.sort(key=_merit, reverse=True)
+        elif each.having("written", "broken", "stub"):
+            candidates.append(each)
+    candidates.sort(key=_merit, reverse=True)
 
-    if attempts and attempts[0].count("written", "broken"):
-        return attempts
+    if candidates and candidates[0].having("written", "broken"):
+        return candidates
     for problem in library.unusable.values():
         raise problem
     if elsewhere:
         raise UnusableFile("wrong assignment", elsewhere)
-    if attempts:
-        path = attempts[0].module.path
+    if candidates:
+        path = candidates[0].module.path
         raise UnusableFile("not attempted", f"No function in {path} has been filled in.")
-    raise _nothing_to_grade(library, questions)
+    raise _nothing_to_grade(library)
 
 
-def _nothing_to_grade(library: Library, questions: Sequence[str]) -> UnusableFile:
+def _nothing_to_grade(library: Library) -> UnusableFile:
     for path, sources in library.code.items():
-        if path not in library.provided and any(source.text.strip() for source in sources):
+        if path not in library.brief.provided and any(source.text.strip() for source in sources):
             module = library.module(path)
-            if module.errors and not any(step.facts.now.binds for step in module.steps):
+            if module.errors and not module.binders:
                 return UnusableFile("unreadable", f"{path} can't be read as Python.")
-            wanted = ", ".join(questions)
+            wanted = ", ".join(library.brief.questions)
             return UnusableFile("wrong assignment", f"{path} defines none of these: {wanted}.")
-    found = [p for p, data in library.files.items() if not is_blank(data) and p not in library.code]
+    found = [
+        path for path, data in library.files.items() if data.strip() and path not in library.code
+    ]
     if found:
         listed = ", ".join(found[:5])
         return UnusableFile("no code", f"There is no script or notebook, only {listed}.")
@@ -83,25 +109,25 @@ def _nothing_to_grade(library: Library, questions: Sequence[str]) -> UnusableFil
     )
 
 
-def _other_assignment(attempt: Attempt, others: Mapping[str, Sequence[str]]) -> str | None:
+def _other_assignment(candidate: _Candidate, others: dict[str, list[str]]) -> str | None:
     """An assignment that explains every question defined here, and most of which is defined."""
-    ours = {name for name, answer in attempt.answers.items() if answer.state != "missing"}
+    ours = candidate.having("written", "broken", "stub")
     for assignment, questions in others.items():
-        theirs = attempt.module.binders.keys() & questions
+        theirs = candidate.module.binders.keys() & questions
         if ours <= set(questions) and len(theirs - ours) > max(len(questions) - len(ours), 2) / 2:
             return assignment
     return None
 
 
-def _merit(attempt: Attempt) -> tuple[object, ...]:
-    path = attempt.module.path
+def _merit(candidate: _Candidate) -> tuple[object, ...]:
+    path = candidate.module.path
     name = path.rpartition("/")[2]
-    homes = [answer.home for answer in attempt.answers.values() if answer.home]
+    homes = [answer.home for answer in candidate.answers.values() if answer.home]
     return (
         len(homes),
-        attempt.count("broken"),
-        homes.count(attempt.module),
-        attempt.count("stub"),
+        len(candidate.having("broken")),
+        homes.count(candidate.module),
+        len(candidate.having("stub")),
         not _SUPERSEDED.search(path),
         "final" in name.lower(),
         -path.count("/"),

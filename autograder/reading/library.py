@@ -1,79 +1,78 @@
-"""A submission's files: which are code, and which module an import means."""
+"""A submission's files: which are code, which module an import means, and which are data."""
 
+import posixpath
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 from os.path import commonprefix
-from pathlib import PurePosixPath
 
+from autograder.data.filenames import is_junk, is_text
 from autograder.data.program import MAIN, Source
 from autograder.data.results import Place
-from autograder.reading.bindings import Binding, root
-from autograder.reading.module import Module
-from autograder.reading.redefinitions import History
+from autograder.data.settings import ALWAYS_ALLOWED, Brief
 from autograder.reading.sources import UnusableFile, is_document, is_notebook, read_sources
-from autograder.reading.steps import Step, read_steps
+from autograder.reading.statements import Parsed, read_statements
+from autograder.reading.syntax import Broken
 
-_JUNK = re.compile(
-    r"(?i)(^|/)(\.\w[^/]*|__MACOSX|__pycache__|venv|site-packages|node_modules"
-    r"|Thumbs\.db|desktop\.ini)(/|$)|(\.pyc|~|:Zone\.Identifier)$"
-)
+MAX_DATA = 10_000_000  # bytes of a student's own data files, in all
+
 # The marks of a virtual environment, and of the handout's copy of this package.
 _FOREIGN_FOLDER = re.compile(r"(.*/)pyvenv\.cfg|((?:.*/)?autograder/)__init__\.py")
 _CODE = re.compile(r"(?i)\.(py[w3]?|ipynb)\b[^/]*$")
-_MAYBE_CODE = re.compile(r"(?i)(\.txt|\.json|(^|/)[^./]+)$")
 # A student's file never stands in for one of these.
-_RESERVED = {"numpy", "scipy", "matplotlib", "mpl_toolkits", "pylab", "otter", "pytest", "conftest"}
-_RESERVED |= {"autograder", "sitecustomize", "usercustomize", MAIN, *sys.stdlib_module_names}
+_RESERVED = {*ALWAYS_ALLOWED, *sys.stdlib_module_names, MAIN, "otter", "pytest", "conftest"}
+_RESERVED |= {"autograder", "sitecustomize", "usercustomize"}
+
+
+@dataclass(eq=False)
+class Module:
+    name: str
+    path: str
+    statements: list[Parsed] = field(default_factory=list)  # in the order in which they run
+    errors: list[tuple[int, Broken]] = field(default_factory=list)  # each with its source
+
+    @cached_property
+    def binders(self) -> dict[str, list[Parsed]]:
+        """The statements that bind each name. Star imports are under "*"."""
+        found = defaultdict(list)
+        for statement in self.statements:
+            for name in statement.binds | {name for name, _ in statement.imports if name == "*"}:
+                found[name].append(statement)
+        return dict(found)
 
 
 class Library:
-    def __init__(
-        self,
-        files: Mapping[str, bytes],
-        provided: Mapping[str, bytes],
-        questions: Sequence[str],
-        history: History,
-    ) -> None:
-        self.questions, self.provided, self._history = questions, provided, history
-        copies = {PurePosixPath(path).name for path in provided} - {"__init__.py"}
-        marks = filter(None, map(_FOREIGN_FOLDER.fullmatch, files))
-        foreign = tuple(mark[1] or mark[2] for mark in marks)
-        self.files = {
-            path: files[path]
-            for path in sorted(files)
-            if not (_JUNK.search(path) or path.startswith(foreign))
-            and path.rpartition("/")[2] not in copies
-        }
+    def __init__(self, files: Mapping[str, bytes], brief: Brief) -> None:
+        self.brief = brief
+        self.files = _own_files(files, brief.provided)
         self.code: dict[str, list[Source]] = {}
         self.unusable: dict[str, UnusableFile] = {}
         self.sources: list[Source] = []  # of the modules made so far
         self._modules: dict[tuple[str, str], Module] = {}
         self._importable: dict[str, list[str]] = defaultdict(list)
-        for path, data in [*self.files.items(), *provided.items()]:
+        for path, data in [*self.files.items(), *brief.provided.items()]:
             self._read(path, data)
         for path in self.code:
             self._register(path)
 
     def module(self, path: str, name: str = MAIN) -> Module:
         if (name, path) not in self._modules:
-            module = self._modules[name, path] = Module(name, path, self.questions, self._history)
+            module = self._modules[name, path] = Module(name, path)
             package = name if path.endswith("/__init__.py") else name.rpartition(".")[0]
-            for source in self.code.get(path, ()):
+            for number, source in enumerate(self.code.get(path, ()), len(self.sources)):
                 self.sources.append(source)
-                number = len(self.sources) - 1
-                for step in read_steps(source, number, package):
-                    if isinstance(step, Step):
-                        self._expand_stars(step, module)
-                        module.add(step)
-                        self._link_writes(step, module)
-                    else:
-                        module.errors.append((number, step))
+                for statement in read_statements(source.text, number, package):
+                    if isinstance(statement, Broken):
+                        module.errors.append((number, statement))
+                    elif name == MAIN or not statement.is_guarded:
+                        module.statements.append(statement)
         return self._modules[name, path]
 
     def resolve(self, chain: str, importer: Module) -> tuple[list[Module], str]:
-        """The helper modules along an absolute chain, outermost first, and the rest of it."""
+        """The submission's modules along a dotted name, outermost first, and the rest of it."""
         modules: list[Module] = []
         parts = chain.split(".")
         while len(modules) < len(parts):
@@ -84,18 +83,63 @@ class Library:
             modules.append(self.module(path, name))
         return modules, ".".join(parts[len(modules) :])
 
+    def imported_by(self, statement: Parsed, importer: Module) -> Iterator[Module]:
+        chains = statement.modules
+        if statement.mentions & {"import_module", "__import__"}:
+            chains = chains | statement.strings
+        for chain in sorted(chains):
+            yield from self.resolve(chain, importer)[0]
+
+    def with_imports(self, main: Module) -> list[Module]:
+        """A module, and all those of the submission that running it may import."""
+        modules = [main]
+        for module in modules:
+            for statement in module.statements:
+                for helper in self.imported_by(statement, module):
+                    if helper not in modules:
+                        modules.append(helper)
+        return modules
+
     def place(self, source: int, line: int) -> Place:
         return self.sources[source].place(line)
+
+    def data_files(self, strings: Iterable[str], graded: str) -> tuple[dict[str, bytes], set[str]]:
+        """The working folder's files, and the paths of those that the code's strings name.
+
+        A file that is named lies wherever the code looks for it, and is the last to lack room.
+        """
+        spellings = defaultdict(set)
+        for text in strings:
+            path = posixpath.normpath(text.replace("\\", "/"))
+            spellings[posixpath.basename(path)].add(path)
+        named = {path for path in self.files if posixpath.basename(path) in spellings}
+        folder = graded[: graded.rfind("/") + 1]
+
+        def priority(path: str) -> tuple[int, ...]:
+            return path not in named, not path.startswith(folder), path.count("/")
+
+        laid: dict[str, bytes] = {}
+        room = MAX_DATA
+        for path in sorted(self.files, key=priority):
+            data = self.files[path]
+            if path in named or not (path in self.code or is_document(data)):
+                places = {path.removeprefix(folder), *spellings[posixpath.basename(path)]}
+                for place in sorted(places - laid.keys()):
+                    if _stays_inside(place) and len(data) <= room:
+                        laid[place] = data
+                        room -= len(data)
+        provided = self.brief.provided.items()
+        return laid | {path: data for path, data in provided if not path.endswith(".py")}, named
 
     def _nearness(self, path: str, importer: Module) -> tuple[int, ...]:
         shared = commonprefix([path.split("/")[:-1], importer.path.split("/")[:-1]])
         is_script = path in self.code and path.endswith(".py")
-        return path in self.provided, is_script, len(shared), -path.count("/")
+        return path in self.brief.provided, is_script, len(shared), -path.count("/")
 
     def _read(self, path: str, data: bytes) -> None:
         if is_document(data):
             return
-        if _CODE.search(path) or (_MAYBE_CODE.search(path) and self._holds_code(data)):
+        if _CODE.search(path) or (is_text(posixpath.basename(path)) and self._holds_code(data)):
             try:
                 for name, sources in read_sources(path, data).items():
                     if name == path or name not in self.code:
@@ -107,7 +151,7 @@ class Library:
         plain = data.replace(b"\0", b"")  # enough to find ASCII in UTF-16
         if is_notebook(plain):
             return b'"cell_type"' in plain
-        return any(f"def {name}(".encode() in plain for name in self.questions)
+        return any(f"def {name}(".encode() in plain for name in self.brief.questions)
 
     def _register(self, path: str) -> None:
         """Make a file importable from each folder above it, as `sys.path` might have."""
@@ -122,26 +166,19 @@ class Library:
             if parts[-1] != "__init__":
                 self._importable[".".join(parts[start:])].append(path)
 
-    def _expand_stars(self, step: Step, importer: Module) -> None:
-        """`from helper import *` binds the helper's public names."""
-        for star in step.bindings("*"):
-            modules, rest = self.resolve(star.origin, importer)
-            if rest == "*" and modules[-1].path != importer.path:
-                for name in modules[-1].binders:
-                    if not name.startswith(("_", "*")):
-                        step.facts.now.binds[name] = [
-                            Binding("import", f"{modules[-1].name}.{name}")
-                        ]
 
-    def _link_writes(self, step: Step, importer: Module) -> None:
-        """`helper.TABLE[0] = 1` and `helper.set_up()` write a helper's names from outside it."""
-        now = step.facts.now
-        for chain in now.reads:
-            helpers, rest = self.resolve(importer.latest(root(chain)).follow(chain), importer)
-            for helper in helpers[-1:]:
-                if root(chain) in now.changes or ("." in rest and root(chain) in now.commands):
-                    written = [root(rest)]
-                else:
-                    written = helper.graph.written_by(rest, avoid=self.questions)
-                for name in written:
-                    helper.outside_writers[name].append((importer, step))
+def _own_files(files: Mapping[str, bytes], provided: Mapping[str, bytes]) -> dict[str, bytes]:
+    """Without junk, installed packages, and copies of what the assignment provides."""
+    copies = set(map(posixpath.basename, provided)) - {"__init__.py"}
+    marks = filter(None, map(_FOREIGN_FOLDER.fullmatch, files))
+    foreign = tuple(mark[1] or mark[2] for mark in marks)
+    return {
+        path: files[path]
+        for path in sorted(files)
+        if not (any(map(is_junk, path.split("/"))) or path.startswith(foreign))
+        and posixpath.basename(path) not in copies
+    }
+
+
+def _stays_inside(path: str) -> bool:
+    return not ({"", ".."} & set(path.split("/")) or ":" in path or "\0" in path)

@@ -1,139 +1,93 @@
-"""A submission's files as a Program."""
+"""A submission's files as a Program, with notes on what could not be used."""
 
-import marshal
 import re
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
-from types import MappingProxyType
+from collections.abc import Collection, Iterator, Mapping
 
-from msgspec.structs import replace
-
-from autograder.data.program import Program, Slice, Statement
+from autograder.data.program import Program
 from autograder.data.results import Note
-from autograder.reading import notes
-from autograder.reading.answers import Answer
-from autograder.reading.choosing import find_attempts
-from autograder.reading.datafiles import named_files
-from autograder.reading.library import Library
-from autograder.reading.module import Module
-from autograder.reading.redefinitions import History
-from autograder.reading.slicing import Reach
+from autograder.data.settings import Brief
+from autograder.reading.choosing import choose
+from autograder.reading.definitions import is_stub
+from autograder.reading.library import Library, Module
+from autograder.reading.readings import Readings
 from autograder.reading.sources import UnusableFile
-from autograder.reading.steps import Step
-from autograder.reading.tidiness import is_tidy
 
+_MAX_NOTES = 10  # of each kind
 # Parts of the handout, which students often hand back.
-_IRRELEVANT = re.compile(
+_HANDOUT_FILE = re.compile(
     r"(?i)(^|/)(tests/|checks/|__\w+__$|(README|LICENSE|requirements)[^/]*$"
-    r"|(conftest|experiment|hand_in)\.py$|handout\.html$|pytest\.ini$)|\.otter$"
+    r"|(conftest|experiment|hand_in)\.py$|handout\.html$|pytest\.ini$)"
 )
 
 
-def load(
-    files: Mapping[str, bytes],
-    questions: Sequence[str],
-    provided: Mapping[str, bytes] = MappingProxyType({}),
-    *,
-    others: Mapping[str, Sequence[str]] = MappingProxyType({}),
-) -> Program:
-    """Read one student's files, by relative POSIX path, without running any of them.
-
-    `provided` holds the instructor's helper modules and data files, and `others` the
-    questions of the course's other assignments.
-    """
-
-    def read(history: History) -> Program:
-        return _assemble(Library(files, provided, questions, history), questions, others)
-
+def read_program(files: Mapping[str, bytes], brief: Brief) -> Program:
+    """Read one student's files, by relative POSIX path, without running any of them."""
     try:
         with warnings.catch_warnings(action="ignore"):  # the compiler's, about the student's code
-            program = read(history := History(may_guess=True))
-            if history.guessed:
-                return replace(program, literal=read(History(may_guess=False)))
-            return program
+            return _assemble(Library(files, brief))
     except UnusableFile as problem:
         return Program(problem.status, problem.message)
     except (RecursionError, MemoryError):
         return Program("refused", "The code is too large or too deeply nested to read.")
 
 
-def _assemble(
-    library: Library, questions: Sequence[str], others: Mapping[str, Sequence[str]]
-) -> Program:
-    chosen, *rest = find_attempts(library, questions, others)
-    main = chosen.module
-    numbers: dict[Step, int] = {}
-    modules = {main: None}
-    slices = {}
-    for question, answer in chosen.answers.items():
-        if answer.state == "written":
-            reach = Reach(library, main, question)
-            modules |= dict.fromkeys(reach.steps)
-            slices[question] = _slice(library, answer, reach, numbers)
-        else:
-            slices[question] = Slice(answer.state, answer.place, answer.problem)
+def _assemble(library: Library) -> Program:
+    choice, readings = choose(library), Readings(library)
+    graded = choice.main.path
+    answers = {name: readings.answer(home, name) for name, home in choice.homes.items()}
+    mains = dict.fromkeys([choice.main, *choice.homes.values()])
+    # A file may be both run and imported, and its errors count once.
+    modules = {each.path: each for main in mains for each in library.with_imports(main)}.values()
 
-    strings = {text for step in numbers for text in step.facts.strings}
-    named = named_files(library.files, strings, main.path)
-    data = {place: library.files[path] for place, path in named.items()}
-    data |= {path: file for path, file in library.provided.items() if not path.endswith(".py")}
-
-    used = {module.path for module in modules} | set(named.values())
-    used |= {library.sources[step.source].file for step in numbers}  # by `%%writefile`
-    rivals = [
-        a.module.path for a in rest if a.module.path not in used and a.differs_from(chosen, library)
+    strings = {text for module in modules for each in module.statements for text in each.strings}
+    data, named = library.data_files(strings, graded)
+    used = library.files.keys() & {*named, *(module.path for module in modules)}
+    unused = [
+        path
+        for path in library.files
+        if path not in used and path not in choice.twins and not _HANDOUT_FILE.search(path)
     ]
-    used |= {attempt.module.path for attempt in rest} - set(rivals)
-    unused = [path for path in library.files if path not in used and not _IRRELEVANT.search(path)]
     attention = [problem.message for problem in library.unusable.values()]
-    if rivals:
-        attention.append(f"Graded {main.path}, but {', '.join(rivals)} holds a different attempt.")
-
-    reached = {name for needs in slices.values() for name in needs.reaches}
+    if choice.rivals:
+        attention.append(
+            f"Graded {graded}, but {', '.join(choice.rivals)} holds a different attempt."
+        )
+    reached = {name for answer in answers.values() for name in answer.reaches}
     return Program(
         "graded",
-        file=main.path,
+        file=graded,
         sources=library.sources,
-        statements=[_statement(step) for step in numbers],
-        slices=slices,
-        broken={name: note for module in modules for name, note in _lost(library, module, reached)},
+        statements=readings.statements,
+        answers=answers,
+        broken={name: note for name, note in _broken_names(library, modules) if name in reached},
         data=data,
-        notes=(
-            *notes.syntax_notes(library, modules),
-            *notes.scratch_notes(library, main, numbers),
-            *notes.unused_files_note(unused, main.path),
-        ),
+        used=tuple(sorted(used)),
+        notes=(*_syntax_notes(library, modules), *_unused_note(unused, graded)),
         attention=tuple(attention),
     )
 
 
-def _slice(library: Library, answer: Answer, reach: Reach, numbers: dict[Step, int]) -> Slice:
-    modules = {
-        module.name: [numbers.setdefault(step, len(numbers)) for step in reach.in_order(module)]
-        for module in reach.steps
-    }
-    steps = [step for steps in reach.steps.values() for step in steps]
-    loop = reach.first_loop()
-    imports = tuple(sorted({package for step in steps for package in step.facts.packages}))
-    return Slice(
-        "written",
-        answer.place,
-        modules=modules,
-        reaches=tuple(sorted(reach.names - {""})),
-        imports=imports,
-        loop=library.place(*loop) if loop else None,
-        tidy=is_tidy((step.code for step in steps), imports),
-    )
-
-
-def _statement(step: Step) -> Statement:
-    binds = tuple(step.facts.now.binds)
-    return Statement(marshal.dumps(step.code), step.source, step.node.lineno, binds)
-
-
-def _lost(library: Library, module: Module, reached: set[str]) -> Iterator[tuple[str, Note]]:
+def _broken_names(library: Library, modules: Collection[Module]) -> Iterator[tuple[str, Note]]:
     """The names that a syntax error leaves without a working definition."""
-    errors = {name: (source, error) for source, error in module.errors for name in error.names}
-    for name, (source, error) in errors.items():
-        if name in reached and all(s.binds_only(name, {"stub"}) for s in module.writers(name)):
-            yield name, Note(error.message, library.place(source, error.line))
+    for module in modules:
+        for source, error in module.errors:
+            for name in error.names:
+                if all(is_stub(each.node) for each in module.binders.get(name, ())):
+                    yield name, Note(error.message, library.place(source, error.line))
+
+
+def _syntax_notes(library: Library, modules: Collection[Module]) -> Iterator[Note]:
+    errors = [error for module in modules for error in module.errors]
+    for source, error in errors[:_MAX_NOTES]:
+        what = ", ".join(f"`{name}`" for name in error.names) or "this statement"
+        text = f"Skipped {what} because of a syntax error: {error.message}"
+        yield Note(text, library.place(source, error.line))
+    if len(errors) > _MAX_NOTES:
+        yield Note(f"Skipped {len(errors) - _MAX_NOTES} more statements with syntax errors.")
+
+
+def _unused_note(paths: list[str], graded: str) -> Iterator[Note]:
+    if paths:
+        more = f" and {len(paths) - _MAX_NOTES} more" if len(paths) > _MAX_NOTES else ""
+        yield Note(f"Graded {graded}. Not used: {', '.join(paths[:_MAX_NOTES])}{more}.")

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterator
 
 import msgspec
 
@@ -12,11 +11,17 @@ from autograder.data.text import decode_text
 
 MAX_CODE = 1_000_000  # characters in one file, not counting a notebook's outputs
 
-_NOTEBOOK = re.compile(rb'[\xef\xbb\xbf\xfe\xff\0\s]*\{[\0\s]*"')  # in any encoding
+_NOTEBOOK = re.compile(rb'[\xef\xbb\xbf\xfe\xff\0\s]*\{[\0\s]*(?:<{7}.*\s*)?"')  # in any encoding
 _DOCUMENT = re.compile(rb"%PDF|PK\x03\x04|\x89PNG|\xff\xd8|\xd0\xcf|\{\\rtf|\s*<(?i:!doctype|html)")
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)(.*)")
-_PYTHON_CELL_MAGICS = {"time", "timeit", "capture", "prun", "debug", "memit", "python", "python3"}
+# These run their cell in the notebook's own namespace. `%%timeit` keeps nothing that it defines.
+_PYTHON_CELL_MAGICS = {"time", "capture", "prun", "debug", "memit"}
 _COLAB_CELL = re.compile(r"# Commented out IPython magic.*\n# %%.*\n(?:#.*\n?)*")
+# What git leaves in a file: our side, perhaps the common ancestor, and their side.
+_LINES = rb"((?:(?![<|=>]{7}).*\n)*+)"
+_CONFLICT = re.compile(
+    rb"(?m)^<{7}.*\n%b(?:\|{7}.*\n%b)?={7}.*\n%b>{7}.*\n?" % (_LINES, _LINES, _LINES)
+)
 
 
 class UnusableFile(Exception):
@@ -25,14 +30,11 @@ class UnusableFile(Exception):
 
 
 class Cell(Source, frozen=True):
-    run: int = 0  # when the student last ran it, counted from 1; 0 if that is unknown
+    count: int = 0  # the execution count that Jupyter shows beside it; 0 if it has none
+    is_handouts: bool = False  # it came with the notebook: its set-up, a check or the experiment
 
 
-class HandoutCell(Cell, frozen=True):
-    """A cell that came with the notebook: its set-up, its checks or its experiment."""
-
-
-class _Cell(msgspec.Struct):
+class _SavedCell(msgspec.Struct):
     cell_type: str = "code"
     source: str | list[str] | None = None
     input: str | list[str] | None = None  # nbformat 3
@@ -40,9 +42,9 @@ class _Cell(msgspec.Struct):
     execution_count: object = None
 
 
-class _Notebook(msgspec.Struct):
-    cells: list[_Cell] = []
-    worksheets: list["_Notebook"] = []  # nbformat 3
+class _SavedNotebook(msgspec.Struct):
+    cells: list[_SavedCell] = []
+    worksheets: list["_SavedNotebook"] = []  # nbformat 3
 
 
 def is_notebook(data: bytes) -> bool:
@@ -54,19 +56,46 @@ def is_document(data: bytes) -> bool:
     return bool(_DOCUMENT.match(data))
 
 
-def is_blank(data: bytes) -> bool:
-    return not data or data.isspace()
-
-
 def read_sources(path: str, data: bytes) -> dict[str, list[Source]]:
-    """The sources of this file, and of those that its `%%writefile` cells write."""
+    """The sources of this file, and of those that its `%%writefile` cells write.
+
+    A notebook with a merge conflict counts as two files, one for each side.
+    """
     if not is_notebook(data):
         _check_size(path, len(data) // 4)  # no encoding takes more than four bytes a character
         text = _normalise(decode_text(data))
         _check_size(path, len(text))
         return {path: [Source(path, _COLAB_CELL.sub(_uncomment, text))]}
 
-    cells = list(_code_cells(path, data))
+    sides = [data]
+    if b"\n<<<<<<<" in data:
+        sides = [_CONFLICT.sub(side, data) for side in (rb"\1", rb"\3")]
+    notebooks = [notebook for side in sides if (notebook := _decode_notebook(side))]
+    if not notebooks:
+        raise UnusableFile(
+            "unreadable",
+            f"{path} is cut short or damaged, so it is not a notebook. Hand in an earlier copy, "
+            "such as the one in .ipynb_checkpoints, or paste your code into a new notebook.",
+        )
+    files: dict[str, list[Source]] = {}
+    for name, notebook in zip([path, f"{path} (their side of a merge conflict)"], notebooks):
+        files = _read_cells(name, notebook) | files
+    return files
+
+
+def _read_cells(path: str, notebook: _SavedNotebook) -> dict[str, list[Source]]:
+    saved = notebook.cells or [cell for sheet in notebook.worksheets for cell in sheet.cells]
+    cells = [
+        Cell(
+            path,
+            _normalise("".join(text)),
+            number,
+            cell.execution_count if isinstance(cell.execution_count, int) else 0,
+            "otter_ignore" in str(cell.metadata),
+        )
+        for number, cell in enumerate(saved, 1)
+        if cell.cell_type == "code" and (text := cell.source or cell.input)
+    ]
     _check_size(path, sum(len(cell.text) for cell in cells))
     files: dict[str, list[Source]] = {path: []}
     for cell in cells:
@@ -80,31 +109,14 @@ def read_sources(path: str, data: bytes) -> dict[str, list[Source]]:
     return files
 
 
-def _code_cells(path: str, data: bytes) -> Iterator[Source]:
+def _decode_notebook(data: bytes) -> _SavedNotebook | None:
     try:
-        notebook = _decode_notebook(data)
+        try:
+            return msgspec.json.decode(data, type=_SavedNotebook)  # skips outputs unbuilt
+        except ValueError:  # not UTF-8, or not strict JSON (a NaN among the outputs, say)
+            return msgspec.convert(json.loads(decode_text(data), strict=False), _SavedNotebook)
     except (ValueError, RecursionError):
-        message = f"{path} is a damaged notebook. Open it in Jupyter and save it again."
-        raise UnusableFile("unreadable", message) from None
-    cells = notebook.cells or [cell for sheet in notebook.worksheets for cell in sheet.cells]
-    for number, (cell, run) in enumerate(zip(cells, _runs(cells)), 1):
-        if cell.cell_type == "code" and (text := cell.source or cell.input):
-            kind = HandoutCell if "otter_ignore" in str(cell.metadata) else Cell
-            yield kind(path, _normalise("".join(text)), number, run)
-
-
-def _runs(cells: list[_Cell]) -> list[int]:
-    """A count that repeats shows a restart, across which counts say nothing about order."""
-    runs = [count if isinstance(count := cell.execution_count, int) else 0 for cell in cells]
-    known = list(filter(None, runs))
-    return runs if len(set(known)) == len(known) else [0] * len(runs)
-
-
-def _decode_notebook(data: bytes) -> _Notebook:
-    try:
-        return msgspec.json.decode(data, type=_Notebook)  # skips outputs without building them
-    except ValueError:  # not UTF-8, or not strict JSON (a NaN among the outputs, say)
-        return msgspec.convert(json.loads(decode_text(data), strict=False), _Notebook)
+        return None
 
 
 def _check_size(path: str, characters: int) -> None:

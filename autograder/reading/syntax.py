@@ -19,8 +19,9 @@ _HEADER = re.compile(rf"(?:{_DECORATOR}){{0,20}}+[ \t]*+{_DEFINITION}")
 _ASSIGNMENT = re.compile(r"\s*+(\w++(?: *+, *+\w++)*+) *+=(?!=)")
 _MAGIC = re.compile(
     r"""([ \t]*+)(?:
-        (?P<target>[\w, ]+=\ *)? %time(?:it)?\ +(?P<timed>[^-\s].*)
+        (?P<target>[\w, ]+=\ *)? %time\ +(?P<timed>[^-\s].*)
         | %run\ +(?:-\w\ +)*["']?(?:\S*/)?(?P<script>\w+).*
+        | %(?:set_)?env\ +(?P<variable>\w+)[= ]\ *(?P<setting>.*)
         | %(?P<pylab>pylab)\b.*
         | (?:[\w, ]+=\ *)? [%!?](?:.*\\\n)*.*
         | [\w.]+\?+[ \t]*$ | (?:pip3?|conda)\ install\ .*
@@ -123,6 +124,8 @@ def _scan_line(text: str, start: int, limit: int) -> tuple[int, bool]:
 def _python_in(magic: re.Match[str]) -> str:
     if magic["timed"]:
         python = (magic["target"] or "") + magic["timed"]
+    elif magic["variable"]:
+        python = f"__import__('os').environ[{magic['variable']!r}] = {magic['setting']!r}"
     else:
         module = magic["script"] or magic["pylab"]
         python = f"from {module} import *" if module else "pass"

@@ -17,11 +17,13 @@ _PACKAGES = {
     "matplotlib": "",
     "msgspec": "",
     "numpy": "",
+    "pandas": "",
     "psutil": "",
     "py-landlock": "<0.2",
     "pyseccomp": "<0.2",
     "pyyaml": "",
     "scipy": "",
+    "tqdm": "",
 }
 _OTTER_CONFIG = {"plugins": ["autograder.hosts.otter_plugin.Plugin"], "show_hidden": True}
 _PUBLISHED_VERSION = re.compile(r"\d+(\.\d+)*(\.post\d+)?(?=\+|$)")

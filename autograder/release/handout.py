@@ -11,10 +11,13 @@ from autograder.course import Assignment
 from autograder.course.layout import built_in_root
 from autograder.data.errors import UserError
 from autograder.data.results import format_points
-from autograder.grading.grader import Grader, open_grader
-from autograder.release import generated, leaks, page, recording, text
+from autograder.data.settings import ALWAYS_ALLOWED
+from autograder.grading.staff import open_marker
+from autograder.marking.marker import Marker
+from autograder.release import generated, leaks, page, text
 from autograder.student import layout
 from autograder.student.practice import Practice
+from autograder.student.record import Record
 from autograder.student.scorecard import points_by_question
 
 _FIXED = {
@@ -56,9 +59,9 @@ def public_checks():
 
 def build(assignment: Assignment, unconfined: bool = False) -> dict[str, bytes]:
     """The handout's files, by path. They have been tried on the reference and scanned for leaks."""
-    with open_grader(assignment, hidden=False, unconfined=unconfined) as grader:
-        checks = _checks(grader)
-        _try_reference(checks, grader)
+    with open_marker(assignment, hidden=False, unconfined=unconfined) as marker:
+        checks = _checks(assignment, marker)
+        _try_reference(assignment, checks, marker)
     texts = _FIXED | generated.skeletons(assignment) | _otter_tests(assignment)
     texts |= {
         "handout.html": page.render(assignment.settings.title, text.standalone(assignment)),
@@ -76,10 +79,10 @@ def build(assignment: Assignment, unconfined: bool = False) -> dict[str, bytes]:
     return files
 
 
-def _checks(grader: Grader) -> dict[str, bytes]:
+def _checks(assignment: Assignment, marker: Marker) -> dict[str, bytes]:
     """The record, with public.py and whatever modules lie beside it."""
-    assignment = grader.assignment
-    files = {layout.PUBLIC: b"", layout.RECORD: msgspec.msgpack.encode(recording.record(grader))}
+    record = Record.of(marker, points_by_question(assignment.hidden_checks))
+    files = {layout.PUBLIC: b"", layout.RECORD: msgspec.msgpack.encode(record)}
     for path, data in assignment.files.items():
         folder, _, name = path.rpartition("/")
         if folder == f"assignments/{assignment.name}" and name != "experiment.py":
@@ -87,11 +90,11 @@ def _checks(grader: Grader) -> dict[str, bytes]:
     return files
 
 
-def _try_reference(checks: dict[str, bytes], grader: Grader) -> None:
+def _try_reference(assignment: Assignment, checks: dict[str, bytes], staff: Marker) -> None:
     """With the cases as students get them: from the record."""
-    practice = Practice(checks, grader.launcher)
-    practice.reader = grader.reader
-    result = practice.mark({"reference.py": grader.assignment.folder.sources["reference"][1]})
+    marker = Practice(checks, staff.launcher).marker
+    marker.reader = staff.reader
+    result = marker.mark({"reference.py": assignment.modules.sources["reference"][1]})
     if failed := [c.name for q in result.questions for c in q.checks if c.failure]:
         raise UserError(
             f"in the handout, the reference fails {failed[0]}. "
@@ -118,7 +121,7 @@ def _template(assignment: Assignment, name: str) -> str:
 
 def allowed_distributions(assignment: Assignment) -> list[str]:
     """The course's extra packages, as pip names them."""
-    allowed = assignment.rules.allowed
+    allowed = [name for name in assignment.rules.allowed if name not in ALWAYS_ALLOWED]
     names = importlib.metadata.packages_distributions() if allowed else {}
     return [names.get(name, [name])[0] for name in allowed]
 

@@ -87,7 +87,9 @@ def _tail(assignment: Assignment) -> str:
         name=assignment.name,
         first=next(iter(assignment.references)),
         rows="\n".join(rows),
-        libraries=", ".join(["NumPy", "SciPy", "Matplotlib", *rules.allowed]),
+        libraries=", ".join(
+            dict.fromkeys(["NumPy", "SciPy", "Matplotlib", "pandas", *rules.allowed])
+        ),
         forbidden=forbidden,
         limits=assignment.settings.limits,
     )

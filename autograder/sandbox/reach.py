@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 
 import autograder
-from autograder.data.settings import ALWAYS_ALLOWED
+from autograder.data.settings import LIBRARIES
 
 _SYSTEM = "/usr/lib /usr/lib64 /lib /lib64 /usr/share/fonts /etc/ld.so.cache /etc/localtime"
 # Any installed copy of this package carries the solutions.
@@ -27,7 +27,7 @@ def find_reach(secrets: Iterable[Path], allowed: Iterable[str]) -> Reach:
     package = Path(autograder.__file__).parent
     paths = [Path(path) for path in _SYSTEM.split()] + [package, Path(sys.base_prefix, "lib")]
     paths += [Path(sysconfig.get_path(key)) for key in ("stdlib", "purelib", "platlib")]
-    for name in (*ALWAYS_ALLOWED[:3], "msgspec", *allowed):
+    for name in (*LIBRARIES, "tqdm", "msgspec", *allowed):
         if (spec := importlib.util.find_spec(name)) and spec.origin and spec.has_location:
             home = (
                 Path(spec.origin).parent if spec.submodule_search_locations else Path(spec.origin)

@@ -3,12 +3,14 @@
 import sys
 
 import numpy as np
+from msgspec.structs import replace
 
 from autograder.data import codec
-from autograder.data.messages import Call, Message, Open, pack, unpack
-from autograder.data.program import MAIN, Statement
+from autograder.data.messages import HEADER, Call, Message, Open, pack, unpack
+from autograder.data.program import Statement
 from autograder.data.settings import Rules
-from autograder.worker.serve import Server
+from autograder.worker.process import CANVAS
+from autograder.worker.serve import Service
 
 _SPARE_AXES = 4
 _ROUNDS = 10  # Python specialises code after a few runs, and writing to it would copy its pages
@@ -30,17 +32,17 @@ def draw(ax, X, y):
 """
 
 
-def warm_up(worker: Server, rules: Rules) -> None:
+def warm_up(worker: Service, rules: Rules) -> None:
     statement = Statement.of_module(_EXERCISE, "<warm-up>")
     arguments = codec.encode(([np.eye(2), np.array([1, -1])], {}))
-    messages: list[Message] = [
-        Open({MAIN: [statement]}, rules=rules),
-        Call("compute", arguments, watch=True),
-    ]
-    canvas = sys.modules.get("autograder.worker.canvas")
-    for message in messages * _ROUNDS + [Call("draw", arguments, draws=True)] * bool(canvas):
-        pack(worker.handle(unpack(pack(message)[4:])))
+    # An instant statement sends the judge no word, and there is no judge yet.
+    opening = Open({"warm_up": [replace(statement, is_instant=True)]}, rules=rules)
+    messages: list[Message] = [opening, Call("compute", arguments, watch=True)] * _ROUNDS
+    messages.insert(0, replace(opening, counts_steps=True))
+    if canvas := sys.modules.get(CANVAS):
+        messages.append(Call("draw", arguments, through=CANVAS))
+    for message in messages:
+        pack(worker.handle(unpack(pack(message)[HEADER:])))
     if canvas:
         canvas.plt.close("all")
         canvas.make_spare_axes(_SPARE_AXES)
-    worker.handle(Open({}, rules=rules))

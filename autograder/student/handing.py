@@ -31,7 +31,7 @@ def hand_in(practice: "Practice", files: dict[str, bytes], chosen: str | None) -
     for kind, warning in _WARNINGS.items():
         if names := [r.name for r in results if any(f.kind == kind for f in r.failures)]:
             print(f"WARNING: {warning}: {', '.join(names)}")
-    path = layout.FOLDER / f"{practice.plan.name}-submission.zip"
+    path = layout.FOLDER / f"{practice.brief.name}-submission.zip"
     path.write_bytes(zipped(needed))
     print(f"Upload {path}\nIt holds {', '.join(needed)}. If you change your work, make it again.")
     return path

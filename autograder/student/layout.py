@@ -7,18 +7,28 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from autograder.data.errors import UserError
+from autograder.data.filenames import is_junk
 
 FOLDER = Path(__file__).resolve().parents[2]  # a handout holds its own copy of this package
 PUBLIC = "checks/public.py"
 RECORD = "checks/answers.bin"
 CODE = (".py", ".ipynb")
 # What the checks import from outside the standard library.
-PACKAGES = ("numpy", "scipy", "matplotlib", "msgspec", "psutil", "charset_normalizer")
+PACKAGES = (
+    "numpy",
+    "scipy",
+    "matplotlib",
+    "pandas",
+    "tqdm",
+    "msgspec",
+    "psutil",
+    "charset_normalizer",
+)
 
 _NOT_WORK = re.compile(
     r"autograder|checks|tests|(conftest|experiment|hand_in)\.py"
     r"|README\.md|handout\.html|pytest\.ini|requirements\.txt"
-    r"|(.*/)?(\.|__pycache__).*|.*\.zip"
+    r"|.*\.zip"
 )
 _MAX_DATA_BYTES = 10_000_000
 
@@ -43,7 +53,7 @@ def own_files(folder: Path) -> dict[str, bytes]:
 
 
 def _may_be_work(path: Path, folder: Path) -> bool:
-    if _NOT_WORK.fullmatch(path.relative_to(folder).as_posix()):
+    if is_junk(path.name) or _NOT_WORK.fullmatch(path.relative_to(folder).as_posix()):
         return False
     if path.is_file():
         return path.suffix in CODE or path.stat().st_size <= _MAX_DATA_BYTES

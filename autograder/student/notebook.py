@@ -31,9 +31,9 @@ def check(question: str) -> None:
     scripts = [name for name in files if name.endswith(".py")] if len(cells) == 3 else []
     name = next((name for name in scripts if _cells(name, files) == {cells[1]}), None)
     if not name:
-        name = f"{practice.plan.name}.ipynb"
+        name = f"{practice.brief.name}.ipynb"
         files[name] = _as_notebook(cells)
-    program = practice.load(layout.without_rivals(files, name, practice.plan.names))
+    program = practice.read(layout.without_rivals(files, name, practice.brief.questions))
     if program.status == "wrong assignment":
         raise AssertionError(f"\nNot attempted. Run the cell that defines {question} first.")
     card = practice.scorecard(program)
@@ -49,7 +49,7 @@ def hand_in() -> None:
     practice, files = _practice(), layout.own_files(layout.FOLDER)
     latest = {name: cell for cell in _cells_run() for name in _DEFINED.findall(cell)}
     in_force = {*latest.values()}
-    usual = f"{practice.plan.name}.ipynb"
+    usual = f"{practice.brief.name}.ipynb"
     saved = {name: _cells(name, files) for name in files if name.endswith(".ipynb")}
     name = max(saved, key=lambda name: (len(saved[name] & in_force), name == usual), default=usual)
     if not in_force <= saved.get(name, set()):

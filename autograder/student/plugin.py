@@ -26,8 +26,8 @@ def _add_checks(config: pytest.Config, folder: Path) -> None:
     config.add_cleanup(spawner.close)
     # Workers import their libraries while this process imports its own.
     code = b"".join(data for name, data in files.items() if name.endswith(layout.CODE))
-    spawner.prepare(["scipy"] * (b"from scipy" in code or b"import scipy" in code))
-    spawner.prepare(["matplotlib"] * (b"ax." in code))
+    spawner.prepare(["scipy"] if b"from scipy" in code or b"import scipy" in code else [])
+    spawner.prepare(["matplotlib"] if b"ax." in code else [])
 
     from autograder.student.items import Checks
     from autograder.student.practice import Practice

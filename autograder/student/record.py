@@ -6,49 +6,52 @@ from typing import Any
 import numpy as np
 from msgspec import Struct
 
+from autograder.answers import Case, answer_kind
 from autograder.authoring.checks import Check, parameters
 from autograder.data import codec
-from autograder.data.settings import Limits, Rules
-from autograder.marking.hints import Known
-from autograder.marking.plan import Case, Question
-
-
-class RecordedMistake(Struct):
-    """What a known mistake answers, without its code or its name."""
-
-    hint: str
-    tolerance: float
-    loops: bool
-    trace: bytes  # values here and below are in the codec's form
-
-    def restore(self) -> Known:
-        return Known("", self.hint, self.tolerance, codec.decode(self.trace))
-
-
-class RecordedQuestion(Struct):
-    name: str
-    parameters: tuple[str, ...]
-    draws: bool
-    hidden_points: Decimal
-    cases: dict[str, list[bytes]]  # by check: the arguments and the answer
-    mistakes: list[RecordedMistake]
-
-    def restore(self, checks: dict[str, Check]) -> Question:
-        cases = []
-        for name, recorded in self.cases.items():
-            for number, (arguments, expected) in enumerate(map(codec.decode, recorded)):
-                arguments = _with_callbacks(arguments, checks[name], number)
-                cases.append(Case(checks[name], True, self.parameters, arguments, expected))
-        return Question(self.name, cases, self.draws)
+from autograder.data.settings import Brief
+from autograder.marking import hints
+from autograder.marking.marker import Marker
+from autograder.marking.plan import Plan, Question
 
 
 class Record(Struct):
-    name: str
-    questions: list[RecordedQuestion]
-    limits: Limits
-    rules: Rules
-    provided: dict[str, bytes]
-    others: dict[str, list[str]]
+    """Values are in the codec's form."""
+
+    brief: Brief
+    hidden_points: dict[str, Decimal]  # by question
+    cases: dict[str, list[bytes]]  # by check: the arguments, and the answer if the judge takes it
+    mistakes: dict[tuple[str, bool], list[bytes]]  # by question and `loops`; without code or names
+
+    @classmethod
+    def of(cls, marker: Marker, hidden_points: dict[str, Decimal]) -> "Record":
+        """The marker must have been opened without the hidden checks."""
+        record = cls(marker.plan.brief, hidden_points, {}, {})
+        for question in marker.plan.questions:
+            for check, cases in question.by_check():
+                is_needed = "expected" in parameters(check.judge)
+                pairs = [(case.arguments, case.expected if is_needed else None) for case in cases]
+                record.cases[check.name] = list(map(codec.encode, pairs))
+            for loops in (False, True):
+                known = [each for each in marker.mistakes(question, loops) if each.can_match]
+                listed = [(each.hint, each.tolerance, each.trace) for each in known]
+                record.mistakes[question.name, loops] = list(map(codec.encode, listed))
+        return record
+
+    def plan(self, checks: dict[str, Check]) -> Plan:
+        questions = {name: Question(name, []) for name in self.brief.questions}
+        for name, recorded in self.cases.items():
+            check = checks[name]
+            names = self.brief.questions[check.question]
+            for number, (arguments, expected) in enumerate(map(codec.decode, recorded)):
+                arguments = _with_callbacks(arguments, check, number)
+                case = Case(check, answer_kind(names, check), True, names, arguments, expected)
+                questions[check.question].cases.append(case)
+        return Plan(self.brief, list(questions.values()))
+
+    def known_mistakes(self, question: Question, timed_out: bool) -> list[hints.KnownMistake]:
+        recorded = self.mistakes[question.name, timed_out]
+        return [hints.KnownMistake("", *codec.decode(each)) for each in recorded]
 
 
 def _with_callbacks(arguments: dict[str, Any], check: Check, number: int) -> dict[str, Any]:

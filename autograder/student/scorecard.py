@@ -8,7 +8,7 @@ from autograder.authoring.checks import Check
 from autograder.data.errors import UserError
 from autograder.data.program import Program
 from autograder.data.results import QuestionResult, format_points
-from autograder.marking.marker import Marker, Sheet
+from autograder.marking.marker import Marker
 from autograder.marking.wording import out_of, printable
 
 
@@ -20,12 +20,14 @@ class Scorecard:
         self.program = program
         self.hidden = hidden
         self.questions = {question.name: question for question in marker.plan.questions}
-        self._sheet = Sheet(marker, program)
+        self._marker, self._runs = marker, marker.runs_of(program)
         self._results: dict[str, QuestionResult] = {}
 
     def result(self, question: str) -> QuestionResult:
         if question not in self._results:
-            self._results[question] = self._sheet.mark(self.questions[question])
+            self._results[question] = self._marker.mark_question(
+                self._runs, self.questions[question]
+            )
         return self._results[question]
 
     def summary(self, results: Sequence[QuestionResult]) -> str:

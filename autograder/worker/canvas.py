@@ -1,13 +1,14 @@
 """Give a plot function real Matplotlib axes. For workers only: importing this disables saving."""
 
+from collections.abc import Callable
+from typing import Any
+
 import matplotlib
 import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from autograder.worker.marks import capture
-
-__all__ = ["capture", "fresh_axes", "make_spare_axes"]
+from autograder.worker.capture import capture
 
 _spare: list[Axes] = []
 
@@ -21,6 +22,13 @@ plt.switch_backend("agg")
 # Pixels are never graded, so nobody waits for them.
 matplotlib.use = plt.show = plt.pause = plt.draw = plt.savefig = _do_nothing
 Figure.show = Figure.savefig = Figure.tight_layout = _do_nothing  # type: ignore[method-assign]
+
+
+def call(target: Callable[..., object], args: list[Any], kwargs: dict[str, Any]) -> object:
+    """Call it with new axes first, and return what it drew there."""
+    axes = fresh_axes()
+    target(axes, *args, **kwargs)
+    return capture(axes).plain()
 
 
 def make_spare_axes(count: int) -> None:

@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any, Literal, NoReturn
 
 import msgspec
@@ -17,8 +17,12 @@ from autograder.data.messages import (
     Call,
     Fault,
     Message,
+    Open,
+    Opened,
     Raised,
     Returned,
+    Running,
+    Steps,
     clip,
     pack,
     unpack_from_worker,
@@ -32,7 +36,10 @@ _MAX_PASSED = 96 << 20  # in memory, for one case
 _MAX_NESTING = 16
 _GARBLED = (OSError, EOFError, ValueError, RecursionError, msgspec.MsgspecError)
 
-Cause = Literal["timeout", "disk", "size", "crash"]
+_INTERRUPTS = 4  # one a tick, before a statement that ignores them ends its worker
+
+Cause = Literal["timeout", "memory", "disk", "size", "crash"]
+Answerer = Callable[["Worker", Call], Returned]
 
 
 class Threw(Exception):
@@ -57,15 +64,26 @@ class Worker(Peer):
         self.process = process
         self.meter = Meter(process)
         self.alive = True
-        self.stand_ins: Mapping[str, Callable[..., Any]] = {}
-        self.callback_bytes = 0  # the most that it may pass to one of the judge's own functions
-        self.passed_bytes = 0  # to those functions, whose calls the judge records
+        self.stand_in: Answerer | None = None  # for the calls that it makes by name
+        self.running: int | None = None  # the top-level statement that it last began
+        self.interrupted: set[int] = set()
+        self._callback_bytes = 0  # the most that it may pass to one of the judge's own functions
+        self._passed_bytes = 0  # to those functions, whose calls the judge records
         self.printed = ""
         self.changed: list[int] | None = None  # if a list, it collects the arguments changed
+        self.steps: Steps | None = None  # if a list, it collects the steps that Python took
+        self._interrupts_left = 0
         self._inbox = bytearray()
         self._nesting = 0
 
-    def close(self) -> None:
+    def begin_case(self, size: int, watch: bool) -> None:
+        """Forget the last case. `size` is that of this one's arguments, in bytes."""
+        self.exports.clear()  # another case's callbacks are out of reach
+        self._callback_bytes, self._passed_bytes = 8 * size + 16_000, 0
+        self.printed = ""
+        self.changed = [] if watch else None
+
+    def release(self) -> None:
         if self.alive:
             self.alive = False
             self.process.release()
@@ -79,6 +97,32 @@ class Worker(Peer):
         if (code := self.kill()) is None:
             raise LaunchError("a worker was killed from outside, perhaps for lack of memory")
         raise Ended(cause, fault, code)
+
+    def open(
+        self, message: Open, seconds: float, allowance: Callable[[int], float] | None = None
+    ) -> Opened:
+        """Run top-level code for up to this long. It may raise `Ended`.
+
+        A statement that runs past its `allowance`, if there is one, is interrupted as by Ctrl-C.
+        """
+        self.meter.start(seconds)
+        self.running = None
+        self.send(message)
+        while not isinstance(reply := self.receive(), Opened):
+            if isinstance(reply, Call):
+                self.send(self.answer(reply))
+            elif isinstance(reply, Running):
+                self.running = reply.number
+                if allowance:
+                    self.meter.allow(allowance(reply.number), seconds)
+                    can_interrupt = self.meter.seconds < seconds and sys.platform != "win32"
+                    self._interrupts_left = _INTERRUPTS if can_interrupt else 0
+            elif isinstance(reply, Raised) and reply.fault.cause in ("memory", "disk"):
+                self.end(reply.fault.cause)
+            else:
+                self.end()
+        self._interrupts_left = 0
+        return reply
 
     def send(self, message: Message) -> None:
         data = memoryview(pack(message))
@@ -94,9 +138,16 @@ class Worker(Peer):
     def _hold_to_limits(self, silent: bool) -> None:
         if time.monotonic() >= self.meter.next_tick:
             if self.meter.overdue(silent):
-                self.end("timeout")
+                self._interrupt()
             if self.process.overfills_disk():
                 self.end("disk")
+
+    def _interrupt(self) -> None:
+        if not self._interrupts_left or self.running is None:
+            self.end("timeout")
+        self._interrupts_left -= 1
+        self.interrupted.add(self.running)
+        os.kill(self.process.pid, signal.SIGUSR1)
 
     def receive(self) -> Message:
         waiting_since = time.monotonic()
@@ -139,11 +190,13 @@ class Worker(Peer):
 
     def fetch(self, message: Message) -> Returned:
         if isinstance(message, Call):
-            message.watch = self.changed is not None
+            message.watch, message.count = self.changed is not None, self.steps is not None
         reply = self.request(message)
         if not isinstance(reply, (Returned, Raised)):
             self.end()
         self.printed = reply.printed or self.printed
+        if self.steps is not None:
+            self.steps += reply.steps
         if isinstance(reply, Raised):
             raise Threw(reply)
         if self.changed is not None and reply.changed is not None:
@@ -152,7 +205,7 @@ class Worker(Peer):
 
     def use(self, call: Call) -> Any:
         try:
-            return self.decode(self.fetch(call).value)
+            return super().use(call)
         except codec.Malformed:
             self.end()
 
@@ -161,7 +214,11 @@ class Worker(Peer):
             self.end()
         self._nesting += 1
         try:
-            return Returned(self.encode(self._perform(call)))
+            if isinstance(call.target, int):
+                return Returned(self.encode(self._perform(self.exports[call.target], call)))
+            if not self.stand_in:
+                raise KeyError(call.target)
+            return self.stand_in(self, call)
         except LaunchError:
             raise
         except Exception as error:
@@ -169,17 +226,15 @@ class Worker(Peer):
         finally:
             self._nesting -= 1
 
-    def _perform(self, call: Call) -> Any:
-        named = call.target
-        target = self.stand_ins[named] if isinstance(named, str) else self.exports[named]
-        relayed = isinstance(named, str) or isinstance(target, Remote)
+    def _perform(self, target: Any, call: Call) -> Any:
+        relayed = isinstance(target, Remote)  # it lives in the stand-ins' worker
         if call.attribute:
             if not isinstance(target, Remote) or call.attribute.startswith("_"):
                 raise AttributeError(call.attribute)
             return getattr(target, call.attribute)
         if not relayed:
-            self.passed_bytes += codec.footprint(call.arguments)
-            if len(call.arguments) > self.callback_bytes or self.passed_bytes > _MAX_PASSED:
+            self._passed_bytes += codec.footprint(call.arguments)
+            if len(call.arguments) > self._callback_bytes or self._passed_bytes > _MAX_PASSED:
                 self.end("size")
         args, kwargs = self.decode(call.arguments) if relayed else codec.decode(call.arguments)
         return target(*args, **kwargs)

@@ -10,7 +10,17 @@ from msgspec.structs import replace
 from autograder.data.codec import TooLarge
 from autograder.data.messages import MAX_NAME, Fault, clip
 from autograder.data.program import FILENAME_PREFIX
-from autograder.worker.gate import Forbidden
+
+
+class Forbidden(BaseException):
+    """Submitted code called something that the course does not allow."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+
+class Interrupted(BaseException):
+    """A top-level statement has used up its time."""
 
 
 def describe(error: BaseException) -> Fault:
@@ -21,6 +31,8 @@ def describe(error: BaseException) -> Fault:
         return replace(fault, cause="memory")
     if isinstance(error, TooLarge):
         return replace(fault, cause="size")
+    if isinstance(error, Interrupted):
+        return replace(fault, cause="timeout")
     if isinstance(error, Forbidden):
         return replace(fault, cause="forbidden", name=error.name)
     if isinstance(error, PermissionError):
@@ -35,8 +47,13 @@ def describe(error: BaseException) -> Fault:
 def locate(fault: Fault, frames: Iterable[tuple[FrameType, int]]) -> Fault:
     """Place the fault at the last of these frames that runs submitted code."""
     for frame, line in reversed(list(frames)):
-        prefix, _, source = frame.f_code.co_filename.rpartition(FILENAME_PREFIX)
-        if not prefix and source.isdecimal():
+        if (source := source_of(frame)) >= 0:
             function = clip(frame.f_code.co_name, MAX_NAME)
-            return replace(fault, source=int(source), line=line or 0, function=function)
+            return replace(fault, source=source, line=line or 0, function=function)
     return fault
+
+
+def source_of(frame: FrameType) -> int:
+    """The index of the submitted source that the frame runs, or -1."""
+    prefix, _, source = frame.f_code.co_filename.rpartition(FILENAME_PREFIX)
+    return int(source) if not prefix and source.isdecimal() else -1

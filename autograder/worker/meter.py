@@ -29,6 +29,10 @@ class Meter:
         self._judge_start = time.thread_time()
         self._cpu: float | None = None  # at the last reading
 
+    def allow(self, seconds: float, most: float) -> None:
+        """From now on it may take this long, but no more than `most` since the start."""
+        self.seconds = min(self.spent + seconds, most)
+
     @property
     def spent(self) -> float:
         """Naps between messages escape every measure but the wait, so a share of that counts."""

@@ -1,6 +1,8 @@
-"""Run a submission's statements as modules."""
+"""Run a submission's statements as modules, in the way that its reading asks for."""
 
 import builtins
+import contextlib
+import inspect
 import marshal
 import sys
 from collections.abc import Iterable, Sequence
@@ -9,25 +11,63 @@ from typing import Any
 
 import numpy as np
 
-from autograder.data.messages import MAX_NAME, MAX_NAMES, Fault, Open, Opened
-from autograder.data.program import MAIN, Statement
-from autograder.worker import surroundings
+from autograder.data.messages import MAX_NAME, MAX_NAMES, Call, Fault, Open, Opened, Running
+from autograder.data.program import Statement
+from autograder.worker import chance, display, steps, substitutes
 from autograder.worker.faults import describe
 from autograder.worker.gate import Gate
+from autograder.worker.peer import Peer, Remote
+
+
+class Exhausted(BaseException):
+    """A statement has filled the memory or the disk, so the others need a new worker."""
+
+    def __init__(self, fault: Fault) -> None:
+        self.fault = fault
+
+
+class StandIn(Remote):
+    """The reference's function, to be called as the student's own would be."""
+
+    _parameters: list[str] | None = None
+
+    def _take_place_of(self, own: object) -> None:
+        with contextlib.suppress(TypeError, ValueError):
+            parameters = inspect.signature(own).parameters.values()  # type: ignore[arg-type]
+            self._parameters = [p.name for p in parameters if p.kind <= p.POSITIONAL_OR_KEYWORD]
+
+    def __call__(self, *args: object, **kwargs: object) -> Any:
+        call = Call(self._target, self._peer.encode((args, kwargs)), parameters=self._parameters)
+        reply = self._peer.fetch(call)
+        value, given = self._peer.decode(reply.value), [*args, *kwargs.values()]
+        if -1 in reply.same:
+            return given[reply.same[-1]]
+        if reply.same:
+            parts = [given[reply.same[i]] if i in reply.same else p for i, p in enumerate(value)]
+            return type(value)(parts)
+        return value
 
 
 class Modules:
-    def __init__(self, message: Open, stand_ins: dict[str, Any]) -> None:
-        self._message = message
-        self._stand_ins = stand_ins
+    def __init__(self, message: Open, judge: Peer) -> None:
+        self._message, self._judge = message, judge
+        self._main = next(iter(message.modules), "")
+        self._roots = {name.partition(".")[0] for name in message.modules}
+        self._stand_ins = {name: StandIn(judge, name) for name in message.stand_ins}
         self._loaded: dict[str, ModuleType] = {}
         self._lost: dict[str, Fault] = {}
-        self._roots = {name.partition(".")[0] for name in message.modules}
-        self._builtins = vars(builtins) | surroundings.BUILTINS | {"__import__": self._import}
-        self.gate = Gate(message.rules, self._builtins)
+        self._failed_sources: set[int] = set()
+        self.statement: Statement | None = None  # the innermost that is running
+        self.gate = Gate(message.rules, message.optional)
+        self.builtins = vars(builtins) | display.BUILTINS | {"__import__": self._import}
+        replaced = chance.SUBSTITUTES | {"importlib.import_module": self._import_module}
+        if message.counts_steps:
+            self.builtins |= steps.BUILTINS
+            replaced |= steps.SUBSTITUTES
+        substitutes.put_in_force(replaced | self.gate.shortcuts, self.builtins)
 
     def run(self) -> Opened:
-        self._load(MAIN)
+        self._load(self._main)
         found = [item for module in self._loaded.values() for item in vars(module).items()]
         arrays = [name for name, value in found if isinstance(value, np.ndarray)]
         functions = [
@@ -36,14 +76,14 @@ class Modules:
             if isinstance(value, (FunctionType, type)) and self.defines(value)
         ]
         lost = {name: self._lost[name] for name in _reportable(self._lost)}
-        return Opened(_reportable(functions), _reportable(arrays), lost)
+        return Opened(_reportable(functions), _reportable(arrays), lost, bool(self._failed_sources))
 
     def defines(self, definition: type | FunctionType) -> bool:
         return definition.__module__ in self._loaded
 
     def find(self, name: str) -> Any:
         try:
-            return vars(self._loaded[MAIN])[name]
+            return vars(self._loaded[self._main])[name]
         except KeyError:
             raise NameError(f"name {name!r} is not defined", name=name) from None
 
@@ -55,22 +95,56 @@ class Modules:
         if package:
             setattr(self._load(package), child, module)
         namespace = vars(module)
-        namespace.update(self._stand_ins, __builtins__=self._builtins, __file__=f"{child}.py")
+        namespace.update(self._stand_ins, __builtins__=self.builtins, __file__=f"{child}.py")
+        too_early = []
         for statement in self._message.modules.get(name, ()):
-            self._execute(statement, namespace)
+            if self._message.mode == "strict" and statement.source in self._failed_sources:
+                continue
+            fault = self._run(statement, namespace)
+            if fault and fault.builtin == "NameError" and self._message.mode == "quick":
+                too_early.append(statement)
+        for statement in too_early:  # the cells may have been run out of order
+            if not namespace.keys() & statement.binds:
+                self._run(statement, namespace)
         return module
 
-    def _execute(self, statement: Statement, namespace: dict[str, Any]) -> None:
-        answers = {name: namespace[name] for name in self._message.questions if name in namespace}
+    def _run(self, statement: Statement, namespace: dict[str, Any]) -> Fault | None:
+        # Scratch code such as `mse = mse(y, p)` takes no answer away; in a quick reading, no code.
+        guarded = statement.binds if self._message.mode == "quick" else self._message.questions
+        kept = {name: namespace[name] for name in guarded if _is_code(namespace.get(name))}
+        fault = self._message.failed.get(statement.number) or self._execute(statement, namespace)
+        if fault:
+            self._failed_sources.add(statement.source)
+            self._lost.update(dict.fromkeys(statement.binds, fault))
+        namespace.update({name: kept[name] for name in kept if not _is_code(namespace.get(name))})
+        for name, stand_in in self._stand_ins.items():
+            if (own := namespace.get(name)) is not stand_in:
+                stand_in._take_place_of(own)
+                namespace[name] = stand_in
+        return fault
+
+    def _execute(self, statement: Statement, namespace: dict[str, Any]) -> Fault | None:
+        if not statement.is_instant:
+            self._judge.send(Running(statement.number))
+        chance.clock.begin(is_top_level=True)
+        outer = self.statement
         try:
-            exec(marshal.loads(statement.code), namespace)
+            try:
+                self.statement = statement
+                exec(marshal.loads(statement.code), namespace)
+            except (NameError, AttributeError, TypeError):
+                if not statement.unannotated:
+                    raise
+                exec(marshal.loads(statement.unannotated), namespace)
+            finally:
+                self.statement = outer
+        except Exhausted:
+            raise
         except BaseException as error:
-            self._lost.update(dict.fromkeys(statement.binds, describe(error)))
-        # Scratch code such as `mse = 0.3` must not take a function away.
-        for name, answer in answers.items():
-            if callable(answer) and not callable(namespace.get(name)):
-                namespace[name] = answer
-        namespace.update(self._stand_ins)
+            if (fault := describe(error)).cause in ("memory", "disk"):
+                raise Exhausted(fault) from None
+            return fault
+        return None
 
     def _import(
         self,
@@ -80,19 +154,25 @@ class Modules:
         fromlist: Sequence[str] | None = (),
         level: int = 0,
     ) -> Any:
-        if level:
-            importer = (globals or {}).get("__name__", "")
-            is_package = any(other.startswith(f"{importer}.") for other in self._message.modules)
-            parts = importer.split(".") + [""] * is_package
-            name = ".".join(filter(None, [*parts[:-level], name]))
         root = name.partition(".")[0]
-        if name and root not in self._roots:
-            return self.gate.import_module(name, fromlist or ())
+        if root not in self._roots:
+            # An import that stands alone can fail alone. Any other would take its neighbours along.
+            has_neighbours = globals is not None and not (
+                self.statement and self.statement.is_import
+            )
+            return self.gate.import_module(name, fromlist or (), may_defer=has_neighbours)
         module = self._load(name)
         for child in fromlist or ():
-            if (path := f"{name}.{child}".lstrip(".")) in self._message.modules:
-                setattr(module, child, self._load(path))
+            if (path := f"{name}.{child}") in self._message.modules and child not in vars(module):
+                self._load(path)
         return module if fromlist else self._load(root)
+
+    def _import_module(self, name: str, package: object = None) -> Any:
+        return self._import(name, fromlist=["__name__"])
+
+
+def _is_code(value: object) -> bool:
+    return callable(value) or isinstance(value, ModuleType)
 
 
 def _reportable(names: Iterable[str]) -> list[str]:

@@ -45,8 +45,11 @@ class Peer(ABC):
     def answer(self, call: Call) -> Returned | Raised: ...
 
     @abstractmethod
+    def fetch(self, call: Call) -> Returned:
+        """Make the call, and raise if it did."""
+
     def use(self, call: Call) -> Any:
-        """Make the call, then return its value or raise."""
+        return self.decode(self.fetch(call).value)
 
     def is_shared(self, value: object) -> bool:
         """Whether the other side gets a handle on this object, which is not plain data."""

@@ -11,11 +11,13 @@ import autograder
 TICK = 0.05  # seconds between looks at a worker that keeps its judge waiting
 
 # Slow imports, which a worker has made before any time limit counts. Only those that need them pay.
-PRELOADS = {
-    "matplotlib": "autograder.worker.canvas",
-    "mpl_toolkits": "autograder.worker.canvas",
-    "pylab": "autograder.worker.canvas",
-    "scipy": "scipy.optimize",
+CANVAS = "autograder.worker.canvas"
+_PRELOADS = {
+    "matplotlib": [CANVAS],
+    "mpl_toolkits": [CANVAS],
+    "pylab": [CANVAS],
+    "scipy": ["scipy.optimize"],
+    "pandas": [CANVAS, "scipy.optimize", "pandas"],  # each combination takes a server's memory
 }
 
 
@@ -48,6 +50,11 @@ class Launcher(Protocol):
         """A worker that is likely to import these packages."""
 
     def close(self) -> None: ...
+
+
+def preloads(packages: Collection[str]) -> frozenset[str]:
+    """The modules to import ahead, for code that uses these packages."""
+    return frozenset(module for package in packages for module in _PRELOADS.get(package, ()))
 
 
 def python_command(module: str) -> list[str]:

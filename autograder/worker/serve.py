@@ -2,20 +2,25 @@
 
 import builtins
 import contextlib
+import importlib
 import os
 import signal
 import sys
 import threading
 import traceback
+import warnings
 from pathlib import Path
 from types import FrameType
 from typing import Any
 
 import msgspec
+import numpy as np
+import numpy.ma  # NumPy would import it on the first `np.unique`, once per worker
 
 from autograder.data import codec
 from autograder.data.messages import (
     HEADER,
+    MAX_NAMES,
     Call,
     Fault,
     Message,
@@ -24,23 +29,26 @@ from autograder.data.messages import (
     Raised,
     Read,
     Returned,
+    Steps,
     clip,
     pack,
     unpack,
 )
-from autograder.worker import surroundings
-from autograder.worker.faults import describe, locate
-from autograder.worker.modules import Modules
-from autograder.worker.peer import Peer, Remote
+from autograder.worker import chance, steps
+from autograder.worker.display import printed
+from autograder.worker.faults import Interrupted, describe, locate
+from autograder.worker.modules import Exhausted, Modules
+from autograder.worker.peer import Peer
 
 
-class Server(Peer):
+class Service(Peer):
     modules: Modules
 
     def __init__(self, reading: int, writing: int) -> None:
         super().__init__()
         self._reading, self._writing = reading, writing
         self._turn = threading.RLock()  # submitted code may call back from several threads
+        self._awaited = 0  # replies from the judge
 
     def run(self) -> None:
         while True:
@@ -68,36 +76,48 @@ class Server(Peer):
             data += os.read(self._reading, min(size - len(data), 1 << 20)) or os._exit(0)
         return data
 
-    def use(self, call: Call) -> Any:
+    def fetch(self, call: Call) -> Returned:
         with self._turn:
-            reply = self.request(call)
+            self._awaited += 1
+            try:
+                reply = self.request(call)
+            finally:
+                self._awaited -= 1
         if isinstance(reply, Raised):
             raise getattr(builtins, reply.fault.builtin)(reply.fault.message)
         assert isinstance(reply, Returned)
-        return self.decode(reply.value)
+        return reply
 
     def is_shared(self, value: object) -> bool:
         return callable(value) or self.modules.defines(type(value))
 
-    def _open(self, message: Open) -> Opened:
-        surroundings.reset()
+    def _open(self, message: Open) -> Opened | Raised:
+        chance.reset()
+        np.seterr(all="ignore")
+        os.environ.update(HOME=os.getcwd(), USER="student")
         for name, content in message.data.items():
             with contextlib.suppress(OSError):  # no file can have this name; most code won't care
                 Path(name).parent.mkdir(parents=True, exist_ok=True)
                 Path(name).write_bytes(content)
-        self.modules = Modules(message, {name: Remote(self, name) for name in message.stand_ins})
-        return self.modules.run()
+        self.modules = Modules(message, self)
+        try:
+            return self.modules.run()
+        except Exhausted as exhausted:
+            return Raised(exhausted.fault)
 
     def answer(self, call: Call) -> Returned | Raised:
-        surroundings.printed.clear()
-        self.modules.gate.breach = None
+        printed.text, self.modules.gate.breach = "", None
+        chance.clock.begin(is_top_level=False)
+        counted: Steps = []
+        counting = steps.counting(self.modules.builtins, counted)
         try:
-            reply: Returned | Raised = self._perform(call)
+            with counting if call.count else contextlib.nullcontext():
+                reply: Returned | Raised = self._perform(call)
         except BaseException as error:
             reply = Raised(describe(error))
-        if self.modules.gate.breach:  # also when the submitted code caught it
+        if self.modules.gate.breach:
             reply = Raised(describe(self.modules.gate.breach))
-        reply.printed = surroundings.printed.text
+        reply.printed, reply.steps = printed.text, counted
         return reply
 
     def _perform(self, call: Call) -> Returned:
@@ -107,31 +127,40 @@ class Server(Peer):
             return Returned(self.encode(getattr(target, call.attribute)))
         args, kwargs = self.decode(call.arguments)
         before = [codec.encode(argument) for argument in args] if call.watch else []
-        if call.draws:
-            from autograder.worker import canvas
-
-            axes = canvas.fresh_axes()
-            target(axes, *args, **kwargs)
-            value = canvas.capture(axes).plain()
+        if call.through:
+            value = importlib.import_module(call.through).call(target, args, kwargs)
         else:
             value = target(*args, **kwargs)
         encoded = self.encode(value)  # first, since a generator only runs now
         changed = (i for i, data in enumerate(before) if codec.encode(args[i]) != data)
-        return Returned(encoded, next(changed, None))
+        same = _handed_back(value, [*args, *kwargs.values()]) if call.trace else {}
+        return Returned(encoded, next(changed, None), same=same)
+
+    def interrupt(self, _signal: int, _frame: FrameType | None) -> None:
+        """Stop a top-level statement, but not halfway through an exchange with the judge."""
+        if self.modules.statement and not self._awaited:
+            raise Interrupted
 
     def report_position(self, _signal: int, frame: FrameType | None) -> None:
         """Out of time: say where the code was. There is no exception for it to catch."""
         fault = locate(Fault("TimeoutError"), reversed([*traceback.walk_stack(frame)]))
-        self.send(Raised(fault, surroundings.printed.text))
+        self.send(Raised(fault, printed.text))
         os._exit(1)
+
+
+def _handed_back(value: Any, arguments: list[Any]) -> dict[int, int]:
+    positions = {id(argument): position for position, argument in enumerate(arguments)}
+    parts = dict(enumerate(value[: MAX_NAMES - 1])) if type(value) in (tuple, list) else {}
+    return {
+        i: positions[id(part)] for i, part in (parts | {-1: value}).items() if id(part) in positions
+    }
 
 
 def _read(message: Read) -> Returned | Raised:
     try:
-        from autograder.reading import load
+        from autograder.reading import read_program
 
-        program = load(message.files, message.questions, message.provided, others=message.others)
-        encoded = msgspec.msgpack.encode(program)
+        encoded = msgspec.msgpack.encode(read_program(message.files, message.brief))
         if len(encoded) > codec.MAX_BYTES:
             raise codec.TooLarge
     except Exception as error:
@@ -139,10 +168,17 @@ def _read(message: Read) -> Returned | Raised:
     return Returned(encoded)
 
 
-def prepare(reading: int, writing: int) -> Server:
-    """Make this process a worker that will talk on these descriptors."""
-    surroundings.prepare()
-    server = Server(reading, writing)
+def prepare(reading: int, writing: int) -> Service:
+    """Make this process a quiet, repeatable worker that will talk on these descriptors."""
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1, 2):
+        os.dup2(nowhere, descriptor)
+    os.close(nowhere)
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    warnings.simplefilter("ignore")
+    chance.prepare()
+    service = Service(reading, writing)
     if sys.platform != "win32":
-        signal.signal(signal.SIGXCPU, server.report_position)
-    return server
+        signal.signal(signal.SIGUSR1, service.interrupt)
+        signal.signal(signal.SIGXCPU, service.report_position)
+    return service

@@ -19,7 +19,13 @@ from threading import Thread
 import psutil
 
 from autograder.data.messages import Fault, Raised, pack
-from autograder.worker.process import PRELOADS, LaunchError, python_command, scrubbed_environment
+from autograder.worker.process import (
+    CANVAS,
+    LaunchError,
+    preloads,
+    python_command,
+    scrubbed_environment,
+)
 
 _START_SECONDS = 300  # Matplotlib's first import on a machine reads all its fonts
 _OUT_OF_MEMORY = pack(Raised(Fault("MemoryError", cause="memory")))
@@ -38,11 +44,11 @@ class Spawner:
         for dead in [worker for worker in self.idle if not worker.is_running()]:
             self.idle.remove(dead)
             dead.kill()
-        slow = PRELOADS.keys() & packages
-        if not any(slow <= worker.packages for worker in self.idle):
+        slow = preloads(packages)
+        if not any(slow <= worker.modules for worker in self.idle):
             self.idle.append(_Spawned(self, slow))
-        suitable = [worker for worker in self.idle if slow <= worker.packages]
-        return min(suitable, key=lambda worker: sorted(worker.packages, reverse=True))
+        suitable = [worker for worker in self.idle if slow <= worker.modules]
+        return min(suitable, key=lambda worker: (len(worker.modules), CANVAS not in worker.modules))
 
     def start(self, packages: Collection[str], memory_mb: int) -> "_Spawned":
         worker = self.prepare(packages)
@@ -59,13 +65,13 @@ class _Spawned:
     patience = 4.0  # not every system tells a sleeping process from a waiting one
     pid = 0  # as the worker reports it: on Windows, a venv's Python is only a launcher
 
-    def __init__(self, spawner: Spawner, packages: set[str]) -> None:
-        self.packages = packages
+    def __init__(self, spawner: Spawner, modules: frozenset[str]) -> None:
+        self.modules = modules
         self._spawner = spawner
         self._folder = tempfile.TemporaryDirectory(prefix="numgrade-", ignore_cleanup_errors=True)
         folder = Path(self._folder.name).resolve()
         self._process = subprocess.Popen(
-            [*spawner.wrapper(folder), *python_command(__name__), *sorted(packages)],
+            [*spawner.wrapper(folder), *python_command(__name__), *sorted(modules)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd=folder,
@@ -145,12 +151,12 @@ def main() -> None:
     from autograder.worker.serve import prepare
 
     writing = os.dup(1)
-    server = prepare(os.dup(0), writing)
-    for package in sys.argv[1:]:
-        importlib.import_module(PRELOADS[package])
+    service = prepare(os.dup(0), writing)
+    for module in sys.argv[1:]:
+        importlib.import_module(module)
     del sys.argv[1:]
     os.write(writing, b"%d" % os.getpid())
-    server.run()
+    service.run()
 
 
 def _exit_with(judge: int) -> None:

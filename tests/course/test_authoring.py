@@ -11,7 +11,7 @@ import pytest
 
 import autograder
 from autograder.course import find_course
-from autograder.course.answers import make_plan
+from autograder.course.planning import make_plan
 from autograder.course.scaffold import init_course, new_assignment
 from autograder.data.errors import UserError
 from tests.support import ROOT

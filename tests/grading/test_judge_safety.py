@@ -5,10 +5,10 @@ import tracemalloc
 import pytest
 from msgspec.structs import replace
 
-from autograder.marking.attempt import Attempt
-from autograder.marking.marker import Sheet
+from autograder.marking.marker import Marker
+from autograder.marking.plan import Plan
 from tests.grading.test_misbehaviour import question, with_prelude
-from tests.support import grade, grader, lost, reference
+from tests.support import grade, lost, marker, reference
 
 FORGE = """
 import os, sys, time
@@ -55,13 +55,14 @@ def test_a_program_too_large_to_pass_on_is_refused():
 
 def kinds_within(seconds, prelude):
     """How the cases of count_errors go, with only this much time for them all."""
-    marker = grader()
+    usual = marker()
+    brief = replace(
+        usual.plan.brief, limits=replace(usual.plan.brief.limits, question_seconds=seconds)
+    )
+    hurried = Marker(Plan(brief, usual.plan.questions), usual.launcher, usual.mistakes)
     source = with_prelude("count_errors", FORGE + prelude).encode()
-    sheet = Sheet(marker, marker.reader.read({"perceptron.py": source}))
-    asked = marker.plan.questions[1]
-    limits = replace(marker.plan.limits, question_seconds=seconds)
-    outcomes = Attempt(marker.launcher, asked, sheet.subject(asked), limits).run()
-    return [outcome.kind for outcome in outcomes.values()]
+    runs = hurried.runs_of(usual.reader.read({"perceptron.py": source}))
+    return [outcome.kind for outcome in runs.best(usual.plan.questions[1]).outcomes.values()]
 
 
 def test_a_worker_that_stops_listening_runs_out_of_time():

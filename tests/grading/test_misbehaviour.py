@@ -6,7 +6,8 @@ import msgspec
 import psutil
 import pytest
 
-from tests.support import grade, grader, lost, reference
+from autograder.course import find_course
+from tests.support import ROOT, grade, lost, reference
 
 
 def with_prelude(function, prelude):
@@ -165,7 +166,7 @@ def test_a_shipped_module_cannot_shadow_ours(name):
 
 
 def test_a_worker_holds_no_secret():
-    seed = bytes.fromhex(grader().assignment.seed).decode()
+    seed = bytes.fromhex(find_course(ROOT).assignment("perceptron").seed).decode()
     search = f"""
         import gc, os, sys
         found = [vars(module).get('__file__') for module in list(sys.modules.values())]
@@ -173,7 +174,7 @@ def test_a_worker_holds_no_secret():
         found += [part for thing in gc.get_objects() for part in gc.get_referents(thing)]
         wanted = ({seed[::-1]!r}[::-1], '/snoitulos/'[::-1], 'tuohtiw_tif'[::-1])
         texts = [text for text in found if type(text) is str]
-        assert len(texts) > 1000 and not os.environ
+        assert len(texts) > 1000 and {{*os.environ}} == {{'HOME', 'USER'}}
         assert not [text for text in texts for secret in wanted if secret in text]
     """
     first = "if not hasattr(np, 'done'):\n" + textwrap.indent(textwrap.dedent(search), " ")

@@ -58,7 +58,7 @@ def test_what_is_allowed_costs_nothing(top, use):
     assert lost(grade(f"{top}\n" + with_prelude("count_errors", use))) == set()
 
 
-@pytest.mark.parametrize("top", ["import pandas as pd", "from seaborn import histplot as pd"])
+@pytest.mark.parametrize("top", ["import yaml as pd", "from seaborn import histplot as pd"])
 def test_other_packages_are_absent_even_if_installed(top):
     result = grade(f"{top}\n" + with_prelude("count_errors", "pd"))
     assert lost(result) == {"count_errors"}

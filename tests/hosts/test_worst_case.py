@@ -4,7 +4,7 @@ import tracemalloc
 
 import pytest
 
-from autograder.grading.grader import open_grader
+from autograder.grading.staff import open_marker
 from tests.hosts import host
 from tests.support import lost
 
@@ -41,7 +41,7 @@ def octuple(x):
 
 def chain(tmp_path, limits=""):
     settings = {"assignments/tiny/settings.toml": f'title = "Tiny"\n[limits]\n{limits}'}
-    return open_grader(host.tiny(tmp_path, CHAIN | settings))
+    return open_marker(host.tiny(tmp_path, CHAIN | settings))
 
 
 @pytest.mark.parametrize(("seconds", "also_lost"), [(0.2, {"octuple"}), (1.5, set())])

@@ -3,7 +3,8 @@
 import ast
 import json
 
-from autograder.reading import load
+from autograder.data.settings import Brief
+from autograder.reading import read_program
 from tests.support import ROOT, reference
 
 CLEAN = reference()
@@ -39,11 +40,4 @@ def predict_with(threshold, before="", after=""):
 
 def read(submission, questions=QUESTIONS, **options):
     files = {"hw.py": submission.encode()} if isinstance(submission, str) else submission
-    return load(files, questions, **options)
-
-
-def lines_run(program, question):
-    """The first line of each statement that a question needs."""
-    indices = [index for module in program.slices[question].modules.values() for index in module]
-    statements = [program.statements[index] for index in indices]
-    return [program.sources[s.source].text.split("\n")[s.line - 1] for s in statements]
+    return read_program(files, Brief("hw", dict.fromkeys(questions, ()), **options))

@@ -146,11 +146,10 @@ def test_provided_files_win_and_are_never_graded():
     assert read({}, ["f"], provided=provided).status == "empty"
 
 
-def test_data_files_come_only_if_needed_code_names_them():
-    code = predict_with("Z", "Z = np.loadtxt('data/z.txt')", "np.loadtxt('big.txt')")
-    files = {"a/hw.py": code.encode(), "a/data/z.txt": b"0", "a/big.txt": b"1"}
-    assert read(files).data == {"data/z.txt": b"0"}
-    assert lost(grade(files)) == set()
+@pytest.mark.parametrize("path", ["'data/z.txt'", "'data/' + 'z.txt'", "'data/%s.txt' % 'z'"])
+def test_data_files_lie_where_they_did(path):
+    code = predict_with("Z", f"Z = np.loadtxt({path})")
+    assert lost(grade({"a/hw.py": code.encode(), "a/data/z.txt": b"0"})) == set()
 
 
 def test_data_files_stay_inside_the_working_folder():

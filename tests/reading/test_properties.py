@@ -12,7 +12,7 @@ from tests.support import grade, scores
 
 # One function is wrong, so that a score could move either way.
 FLAWED = [cell.replace("b > 0, 1", "b >= 0, 1") for cell in CELLS]
-CLEAN_SLICES = read(script()).slices
+CLEAN_ANSWERS = read(script()).answers
 
 names = st.sampled_from([*FUNCTIONS, "X", "w", "i", "label", "range", "zip", "int"])
 templates = st.sampled_from(
@@ -65,9 +65,9 @@ def test_damage_to_one_function_spares_those_that_do_not_call_it(victim, positio
     code = FUNCTIONS[victim]
     position = 1 + position % (len(code) - 2)
     damaged = read(script(**{victim: code[:position] + inserted + code[position:]}))
-    for question, clean in CLEAN_SLICES.items():
+    for question, clean in CLEAN_ANSWERS.items():
         if victim not in (question, *clean.reaches):
-            needs = damaged.slices[question]
+            needs = damaged.answers[question]
             assert (needs.state, needs.reaches) == ("written", clean.reaches)
 
 

@@ -31,7 +31,7 @@ BROKEN = {  # with the line of the error
 def test_an_error_costs_its_own_function(code, line):
     text = script(update=code)
     assert lost(grade(text)) == {"update"}
-    update = read({"hw.ipynb": notebook(["", text])}).slices["update"]
+    update = read({"hw.ipynb": notebook(["", text])}).answers["update"]
     assert (update.state, update.place.cell) == ("broken", 2)
     if line:
         assert update.place.line == text[: text.index(code)].count("\n") + line
@@ -72,7 +72,7 @@ def test_a_broken_helper_is_named():
 
 def test_thousands_of_errors_are_summed_up():
     program = read("x = (1,\n" * 3000 + CLEAN)
-    assert [program.slices[name].state for name in QUESTIONS] == ["written"] * len(QUESTIONS)
+    assert [program.answers[name].state for name in QUESTIONS] == ["written"] * len(QUESTIONS)
     assert len(program.notes) == 11
     assert program.notes[-1].text == "Skipped 2990 more statements with syntax errors."
 
@@ -98,7 +98,7 @@ def test_notebook_syntax_in_cells():
 
 
 def test_magics_keep_line_numbers():
-    assert read("!a \\\n b\n%time x = 1\ndef f(): return x", ["f"]).slices["f"].place.line == 4
+    assert read("!a \\\n b\n%time x = 1\ndef f(): return x", ["f"]).answers["f"].place.line == 4
 
 
 def test_timed_cells_in_exported_scripts():

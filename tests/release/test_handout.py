@@ -138,7 +138,7 @@ def test_the_scan_finds_the_seed():
 def test_the_record_holds_only_public_cases_and_the_answers_that_their_judges_take(name):
     checks = {check.name: check for check in COURSE.assignment(name).public_checks}
     record = msgspec.msgpack.decode(handout_files(name)[layout.RECORD], type=Record)
-    recorded = {check: cases for q in record.questions for check, cases in q.cases.items()}
+    recorded = record.cases
     assert recorded.keys() == checks.keys()
     for check, cases in recorded.items():
         if "expected" not in parameters(checks[check].judge):

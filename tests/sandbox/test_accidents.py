@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from autograder.course import find_course
-from autograder.grading.grader import open_grader
+from autograder.grading.staff import open_marker
 from tests.grading.test_misbehaviour import with_prelude
 from tests.support import ROOT, lost, reference
 
@@ -49,11 +49,11 @@ def test_a_killed_worker_or_server_costs_the_student_nothing():
         choose(wait_for(lambda: running_worker(psutil.Process()))).kill()
 
     files = {"perceptron.py": with_prelude("update", PAUSE).encode()}
-    with open_grader(find_course(ROOT).assignment("perceptron")) as grader:
+    with open_marker(find_course(ROOT).assignment("perceptron")) as marker:
         for choose in (lambda worker: worker, psutil.Process.parent):
             killer = threading.Thread(target=kill, args=[choose])
             killer.start()
-            assert lost(grader.grade(files)) == set()
+            assert lost(marker.mark(files)) == set()
             killer.join()
 
 

@@ -64,10 +64,10 @@ import sys
 from pathlib import Path
 from autograder.course import find_course
 from autograder.data.errors import UserError
-from autograder.grading.grader import open_grader
+from autograder.grading.staff import open_marker
 from autograder.marking.wording import report
 try:
-    with open_grader(find_course().assignment("perceptron"), hidden=False,
+    with open_marker(find_course().assignment("perceptron"), hidden=False,
                      secrets=[Path("class"), Path("grades")], unconfined={unconfined}) as grader:
         print(report(grader.mark({{"perceptron.py": sys.stdin.buffer.read()}})))
 except UserError as error:

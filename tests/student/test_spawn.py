@@ -9,15 +9,18 @@ import time
 import psutil
 import pytest
 
-from autograder.grading.grader import Grader
+from autograder.course import find_course
+from autograder.grading.staff import staff_marker
 from autograder.worker.spawn import Spawner
-from tests.support import grade, grader, reference, scores
+from tests.support import ROOT, grade, marker, reference, scores
 
 
 def test_spawned_workers_give_the_scores_that_forked_ones_give():
     """Grading on macOS takes this path, follow-through included."""
     work = reference().replace("b > 0, 1, -1", "b >= 0, 1, -1").partition("def update")[0]
-    spawned = Grader(grader().assignment, grader().plan, Spawner(reuse=False), pictures=False)
+    spawned = staff_marker(
+        find_course(ROOT).assignment("perceptron"), marker().plan, Spawner(reuse=False)
+    )
     with contextlib.closing(spawned):
         result = spawned.mark({"perceptron.py": work.encode()})
     assert result.questions[1].stood_in == ("predict",)

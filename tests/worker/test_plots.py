@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from autograder.authoring import plots
 from autograder.data.codec import Malformed
 from autograder.data.drawing import Drawing
-from autograder.worker.marks import capture
+from autograder.worker.capture import capture
 from tests.support import grade
 
 IMPORTS = "import matplotlib.pyplot as plt\nimport numpy as np\n"

@@ -22,4 +22,4 @@ export UV_PYTHON_INSTALL_DIR=$prefix/python UV_NO_CACHE=1
 # Fail now if something is missing, and spare every run the making of Matplotlib's font list.
 cd "$source"
 "$prefix/venv/bin/python" -c \
-  'import autograder.hosts.grading, autograder.sandbox.server, matplotlib.pyplot, scipy.optimize'
+  'import autograder.hosts.grading, autograder.sandbox.fork_server, matplotlib.pyplot, scipy.optimize'

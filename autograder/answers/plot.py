@@ -1,0 +1,42 @@
+"""What a function draws on the `ax` that it takes first."""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from autograder.answers.call import AnswerKind, Case
+from autograder.answers.junk import EMPTY_PLOT
+from autograder.data import codec
+from autograder.data.drawing import Drawing, Mark
+from autograder.worker.process import CANVAS
+
+
+class Plot(AnswerKind):
+    packages = ("matplotlib",)
+    through = CANVAS
+    supplies = {"ax": "plt.subplots()[1]"}
+    is_costly = True
+    has_expected = False  # the audit has the reference draw, in a worker
+
+    def encode(self, answer: Drawing) -> bytes:
+        return codec.encode(answer.plain())
+
+    def decode(self, data: bytes) -> Drawing:
+        return Drawing.from_plain(codec.decode(data))
+
+    def junk(self, case: Case) -> Iterator[tuple[str, Drawing]]:
+        yield EMPTY_PLOT, Drawing()
+        for name, xy in {
+            "no points": np.empty((0, 2)),
+            "one point": np.zeros((1, 2)),
+            "NaN": np.full((3, 2), math.nan),
+            "infinity": np.full((3, 2), math.inf),
+            "huge numbers": np.array([[1e308, -1e308], [-1e308, 1e308]]),
+        }.items():
+            marks = [Mark(xy, "", ""), Mark(xy, "#000000", "-", "junk", traced=True)]
+            yield f"a plot of {name}", Drawing(marks, marks, xticks={math.nan: "junk"})
+
+    def lazy_ways(self, cases: list[Case]) -> dict[str, Callable[[Case], Any]]:
+        return {"drawing nothing": lambda case: Drawing()}

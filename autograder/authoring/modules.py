@@ -1,0 +1,52 @@
+"""Import an assignment's files, which may import each other by their plain names."""
+
+import builtins
+import itertools
+import linecache
+import sys
+from collections.abc import Mapping
+from types import ModuleType
+from typing import Any, TypeVar
+
+from autograder.authoring.checks import Authored
+
+Decorated = TypeVar("Decorated", bound=Authored)
+_serial = itertools.count()
+
+
+class AuthorModules:
+    """Every assignment has its own `reference`, so these modules stay off the import path."""
+
+    def __init__(self, sources: Mapping[str, tuple[str, bytes]]) -> None:
+        self.sources = sources  # the path and content of each module
+        self._prefix = f"assignment_{next(_serial)}_"
+        self._modules: dict[str, ModuleType] = {}
+
+    def module(self, name: str) -> ModuleType:
+        if name not in self._modules:
+            path, content = self.sources[name]
+            code = compile(content, path, "exec", dont_inherit=True)
+            # For `inspect.getsource`, also where the files have come over a network.
+            lines = content.decode("utf-8-sig", "replace").splitlines(keepends=True)
+            linecache.cache[path] = (len(content), None, lines, path)
+            module = self._modules[name] = ModuleType(self._prefix + name)
+            sys.modules[module.__name__] = module
+            vars(module).update(
+                __file__=path, __builtins__=vars(builtins) | {"__import__": self._import}
+            )
+            exec(code, vars(module))
+        return self._modules[name]
+
+    def collect(self, name: str, kind: type[Decorated]) -> list[Decorated]:
+        """What the module itself decorates in this way, in order. A missing module has none."""
+        if name not in self.sources:
+            return []
+        module = self.module(name)
+        return [
+            value
+            for value in vars(module).values()
+            if isinstance(value, kind) and value.function.__module__ == module.__name__
+        ]
+
+    def _import(self, name: str, *args: Any, **kwargs: Any) -> ModuleType:
+        return self.module(name) if name in self.sources else __import__(name, *args, **kwargs)

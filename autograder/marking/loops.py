@@ -1,0 +1,65 @@
+"""Find a Python loop over the data: a line that runs more often when the input is larger."""
+
+import contextlib
+import dataclasses
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from autograder.answers import Case
+from autograder.authoring.values import Wrong
+from autograder.data.codec import TooLarge
+from autograder.data.messages import MAX_STEPS
+from autograder.worker.client import Threw, Worker
+
+_GROWTH = 3
+_LEAST_STEPS = 4  # a branch that only the larger input takes is no loop
+
+Line = tuple[int, int]  # a source and a line of it
+
+
+def find_loop(worker: Worker, target: str, case: Case) -> Line | None:
+    """It may raise `Ended`."""
+    before, _ = _count(worker, target, case)
+    for arguments in _enlargements(case.arguments):
+        after, was_accepted = _count(worker, target, dataclasses.replace(case, arguments=arguments))
+        grown = [
+            line
+            for line, times in after.items()
+            if times >= min(max(2 * before[line], _LEAST_STEPS), MAX_STEPS)
+        ]
+        if grown or was_accepted:
+            return min(grown, default=None)
+    return None
+
+
+def _count(worker: Worker, target: str, case: Case) -> tuple[Counter[Line], bool]:
+    """How often each line ran, and whether the code took these arguments."""
+    worker.steps, was_accepted = [], False
+    with contextlib.suppress(Threw, Wrong, TooLarge):
+        case.kind.fetch(worker, target, case, case.arguments)
+        was_accepted = True
+    counts: Counter[Line] = Counter()
+    for source, line, times in worker.steps:
+        counts[source, line] += times
+    worker.steps = None
+    return counts, was_accepted
+
+
+def _enlargements(arguments: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """Repeated along every axis or, for code that expects a certain width, down the rows alone."""
+    if not any(isinstance(value, np.ndarray | list) for value in arguments.values()):
+        yield {name: v * _GROWTH if type(v) is int else v for name, v in arguments.items()}
+        return
+    for axes in (None, 1):
+        yield {name: _repeated(value, axes) for name, value in arguments.items()}
+
+
+def _repeated(value: Any, axes: int | None) -> Any:
+    if isinstance(value, np.ndarray):
+        return np.tile(
+            value, [_GROWTH if axes is None or i < axes else 1 for i in range(value.ndim)]
+        )
+    return value * _GROWTH if isinstance(value, list) else value

@@ -1,0 +1,182 @@
+"""Put one question's cases to some code, and judge what comes back."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from decimal import Decimal
+
+from autograder.answers import Case
+from autograder.answers.showing import Abridged
+from autograder.authoring.values import Wrong
+from autograder.data import codec
+from autograder.data.settings import Limits
+from autograder.marking import loops
+from autograder.marking.code import Code
+from autograder.marking.loader import BRIEF_SHARE, IMPORT_SECONDS, Loader
+from autograder.marking.outcome import Outcome, Spies, from_wrong, judge, score
+from autograder.marking.plan import Question
+from autograder.worker.client import Answerer, Ended, Threw, Worker
+
+WHOLE_LOAD_SHARE = 2  # running a whole file may take this many questions' time
+
+_FATAL = ("timeout", "crashed", "too much")
+_NOT_RUN = Outcome("not run", "Not run, because an earlier check ended this question.")
+_VERDICTS_PER_CASE = 64
+_REMEMBERED_BYTES = 2048
+_KEPT_BYTES = 3 << 20  # in memory, of one question's answers, for hints and pictures
+
+
+class Run:
+    """One question, one piece of code, and the outcome of each case."""
+
+    def __init__(self, question: Question, code: Code, limits: Limits) -> None:
+        self.question, self.code = question, code
+        self.outcomes = dict.fromkeys(question.cases, _NOT_RUN)
+        self.stood_in: tuple[str, ...] = ()  # earlier questions that the reference answered
+        self.worker: Worker | None = None
+        self.spent = 0.0  # seconds
+        self._limits = limits
+        self._call_seconds = limits.call_seconds
+        self._budget = limits.question_seconds
+        self._shared_answers: dict[bytes, bytes] = {}
+        self._kept_bytes = 0
+
+    @property
+    def fails(self) -> bool:
+        return any(outcome.kind for outcome in self.outcomes.values())
+
+    @property
+    def timed_out(self) -> bool:
+        return any(outcome.kind == "timeout" for outcome in self.outcomes.values())
+
+    @property
+    def score(self) -> Decimal:
+        return score(self.question, self.outcomes)
+
+    def finish(self, loader: Loader, stand_in: Answerer | None = None) -> "Run":
+        """Every case, in a fresh worker that is gone afterwards."""
+        try:
+            self.put_all(loader, stand_in)
+            if self.worker and self.code.reading.is_tidy:
+                self.worker.release()
+        finally:
+            self._discard_worker()
+        return self
+
+    def put_all(self, loader: Loader, stand_in: Answerer | None = None) -> None:
+        """Every case. The last worker, if it lives, is the caller's to end."""
+        for _, cases in self.question.by_check():
+            for case in cases:
+                outcome = self._load(loader, stand_in) or self._put(case)
+                self.outcomes[case] = outcome
+                if outcome.kind in _FATAL:
+                    self._discard_worker()
+                    break
+            if outcome.kind in _FATAL and not self._may_go_on():
+                break
+
+    def put_until(self, worker: Worker, stop: Callable[[Case, Outcome], bool]) -> bool:
+        """Put cases to a worker that has run the code. False if one of them made it stop."""
+        self.worker = worker
+        for case in self.question.cases:
+            self.outcomes[case] = self._put(case)
+            if stop(case, self.outcomes[case]) or not worker.alive:
+                return False
+        return True
+
+    def _may_go_on(self) -> bool:
+        """Code that has answered before may only fail on some inputs. It gets brief tries."""
+        self._call_seconds = self._limits.call_seconds * BRIEF_SHARE
+        return self.spent < self._budget and any(each.answered for each in self.outcomes.values())
+
+    def _discard_worker(self) -> None:
+        if self.worker:
+            self.worker.kill()
+        self.worker = None
+
+    def _load(self, loader: Loader, stand_in: Answerer | None) -> Outcome | None:
+        """Make sure of a worker, or say why there is none."""
+        if self.spent > self._budget or (self.worker and self.worker.alive):
+            return None
+        # The first load of a whole file has a budget of its own.
+        is_apart = self.code.reading.mode != "quick" and not self.spent
+        seconds = WHOLE_LOAD_SHARE * self._budget if is_apart else self._budget - self.spent
+        try:
+            self.worker = loader.load(self.code, seconds, stand_in)
+        except Ended as ended:
+            self._budget = 0
+            return self.code.explain_end(
+                ended, min(seconds, loader.limits.call_seconds + IMPORT_SECONDS)
+            )
+        finally:
+            self.spent += loader.spent
+        self._budget += loader.spent if is_apart else 0
+        return None
+
+    def _put(self, case: Case) -> Outcome:
+        worker, left = self.worker, self._budget - self.spent
+        if not worker or left < 0:
+            return self._explain_end(Ended("timeout", None, 0))
+        worker.meter.start(min(self._call_seconds, left))
+        try:
+            outcome = self._examine(worker, case)
+        except Ended as ended:
+            outcome = self._explain_end(ended)
+        self.spent += worker.meter.spent  # the judging too, which an answer can make slow
+        return replace(outcome, printed=worker.printed) if outcome.kind else outcome
+
+    def _explain_end(self, ended: Ended) -> Outcome:
+        outcome = self.code.explain_end(ended, self._call_seconds)
+        if ended.cause == "timeout" and self._budget - self.spent < self._call_seconds:
+            budget = self._limits.question_seconds
+            return replace(outcome, reason=f"Its calls together took over {budget:g} s.")
+        return outcome
+
+    def _examine(self, worker: Worker, case: Case) -> Outcome:
+        spies = Spies(case)
+        worker.begin_case(len(case.encoded), watch=case.check.unchanged)
+        try:
+            outcome = self._judge(worker, case, self._fetch(worker, case, spies), spies)
+        except Threw as threw:
+            outcome = self.code.explain_exception(threw.fault)
+        except Wrong as wrong:
+            outcome = from_wrong(wrong)
+        if spies.objection:
+            return from_wrong(spies.objection)
+        if outcome.kind is None and worker.changed:
+            name = dict(enumerate(case.passed if case.kind.names_arguments else ())).get(
+                worker.changed[0]
+            )
+            which = f"its argument {name}" if name else "an argument"
+            reason = f"The answer is right, but the function changed {which}."
+            hint = "Work on a copy: `+=`, `.sort()` and `a[i] = ...` change the caller's value."
+            return Outcome("changed arguments", reason, hint, value=outcome.value)
+        is_counted = outcome.kind is None and case.check.loop_free
+        if is_counted and (line := loops.find_loop(worker, self.code.target, case)):
+            reason = "The answer is right, but it is computed with a Python loop."
+            return Outcome("loop", reason, place=self.code.place(*line), value=outcome.value)
+        return outcome
+
+    def _fetch(self, worker: Worker, case: Case, spies: Spies) -> bytes:
+        may_share = case.kind.is_costly and not case.callbacks
+        if may_share and case.encoded in self._shared_answers and not case.check.unchanged:
+            return self._shared_answers[case.encoded]
+        answer = case.kind.fetch(worker, self.code.target, case, spies.arguments)
+        if may_share and sum(map(len, self._shared_answers.values())) < codec.MAX_BYTES:
+            self._shared_answers[case.encoded] = answer
+        return answer
+
+    def _judge(self, worker: Worker, case: Case, answer: bytes, spies: Spies) -> Outcome:
+        # Most of a class gives the very same bytes, and those need judging only once.
+        if not (outcome := case.verdicts.get(answer)):
+            try:
+                got = case.kind.decode(answer)
+            except codec.Malformed:
+                worker.end()
+            outcome = judge(case, got, spies.calls)
+            has_room = len(case.verdicts) < _VERDICTS_PER_CASE and len(answer) <= _REMEMBERED_BYTES
+            if has_room and not case.callbacks:
+                case.verdicts[answer] = outcome
+        self._kept_bytes += codec.footprint(answer)
+        if self._kept_bytes > _KEPT_BYTES:
+            return replace(outcome, value=Abridged(outcome.value))
+        return outcome

@@ -1,0 +1,102 @@
+"""Start workers by asking a fork server. There is one server per set of heavy libraries."""
+
+import contextlib
+import os
+import select
+import signal
+import socket
+import tempfile
+from collections.abc import Collection
+from pathlib import Path
+
+from autograder.data.settings import Rules
+from autograder.sandbox.reach import Reach
+from autograder.sandbox.scratch import Scratch, remove
+from autograder.sandbox.server_handle import Fork, ForkServer, Kill, ServerSetup, start_server
+from autograder.worker.process import TICK, LaunchError, preloads
+
+_FIRST_UNUSED_UID = 1 << 30
+
+
+class Forker:
+    def __init__(self, rules: Rules, reach: Reach | None, as_other_user: bool) -> None:
+        self._rules = rules
+        self._reach = reach
+        self._user = _FIRST_UNUSED_UID + os.getpid() if as_other_user else None
+        self._home = tempfile.mkdtemp(prefix="numgrade-")
+        os.chmod(self._home, 0o711)
+        self._servers: dict[frozenset[str], ForkServer] = {}
+        self._folders_made = 0
+        self.free_folders: list[Scratch] = []
+
+    def server(self, packages: Collection[str]) -> ForkServer:
+        """This returns at once; a new server loads its libraries in the background."""
+        modules = preloads(packages)
+        if modules in self._servers and self._servers[modules].process.poll() is not None:
+            self._servers.pop(modules).close()
+        if modules not in self._servers:
+            setup = ServerSetup(self._home, self._rules, self._reach, self._user)
+            self._servers[modules] = start_server(modules, setup)
+        return self._servers[modules]
+
+    def start(self, packages: Collection[str], memory_mb: int) -> "_Forked":
+        if not self.free_folders:
+            self._folders_made += 1
+            self.free_folders.append(Scratch(f"{self._home}/{self._folders_made}", self._user))
+        return _Forked(self, self.server(packages), self.free_folders.pop(), memory_mb)
+
+    def close(self) -> None:
+        for server in self._servers.values():
+            server.close()
+        remove([self._home])
+
+
+class _Forked:
+    patience = 10.0
+
+    def __init__(self, forker: Forker, server: ForkServer, folder: Scratch, memory_mb: int) -> None:
+        self._forker, self._server, self._folder = forker, server, folder
+        self._channel, theirs = socket.socketpair()
+        with theirs:
+            self.pid = server.ask(Fork(folder.path, memory_mb), theirs.fileno())
+        # A failure up to here is ours, and must not be taken for the student's.
+        if not self._channel.recv(1):
+            self.kill()
+            raise LaunchError("a worker could not enter its sandbox")
+        self._channel.settimeout(TICK)
+        self._poll = select.poll()
+        self._poll.register(self._channel, select.POLLIN)
+
+    def write(self, data: bytes | memoryview) -> int:
+        try:
+            return self._channel.send(data)
+        except TimeoutError:
+            return 0
+
+    def read(self, timeout: float) -> bytes | None:
+        return os.read(self._channel.fileno(), 1 << 16) if self._poll.poll(timeout * 1000) else None
+
+    def overfills_disk(self) -> bool:
+        return self._folder.is_overfull()
+
+    def kill(self) -> int | None:
+        code = None
+        with self._channel, contextlib.suppress(LaunchError):  # a server takes its workers along
+            was_killed = _was_killed(self.pid)
+            code = self._server.ask(Kill(self.pid))
+            code = None if was_killed else code
+        self._folder.empty()
+        self._forker.free_folders.append(self._folder)
+        return code
+
+    def release(self) -> None:
+        self.kill()
+
+
+def _was_killed(pid: int) -> bool:
+    """A worker can signal nobody, not even itself, so SIGKILL came from the system or a person."""
+    try:
+        exit_status = Path(f"/proc/{pid}/stat").read_bytes().split()[-1]
+    except OSError:
+        return False
+    return int(exit_status) == signal.SIGKILL

@@ -1,0 +1,58 @@
+"""Give submitted code something else in place of a library's function. Libraries keep the real one.
+
+Rules, the clock and the count of steps all work in this way, and so hold under any alias.
+"""
+
+import sys
+from collections import defaultdict
+from collections.abc import Mapping
+from types import ModuleType
+from typing import Any
+
+_in_force: dict[str, object] = {}  # by dotted name
+_submitted_builtins: dict[str, Any] = {}  # by which a frame is known to be the student's
+_names: dict[str, set[str]] = defaultdict(set)  # all that were ever in force, by package
+_examined: set[str] = set()  # modules
+
+
+def put_in_force(substitutes: Mapping[str, object], submitted_builtins: dict[str, Any]) -> None:
+    global _in_force, _submitted_builtins
+    _in_force, _submitted_builtins = dict(substitutes), submitted_builtins
+    for name in substitutes:
+        if name not in (known := _names[name.partition(".")[0]]):
+            known.add(name)
+            _examined.clear()
+    cover_new_modules()
+
+
+def cover_new_modules() -> None:
+    """Each name is covered in every module of its package, since they re-export it."""
+    if len(_examined) == len(sys.modules):
+        return
+    for path in sys.modules.keys() - _examined:
+        _examined.add(path)
+        module, attributes = sys.modules[path], {}
+        for name in _names.get(path.partition(".")[0].replace("pylab", "numpy"), ()):
+            home, _, attribute = name.rpartition(".")
+            is_there = home and module and (path == home or attribute in vars(module))
+            if is_there and not any(attribute in vars(kind) for kind in type(module).__mro__):
+                attributes[attribute] = _Attribute(name)
+        if attributes:
+            module.__class__ = type("module", (type(module),), attributes)
+
+
+class _Attribute:
+    """A module's attribute that depends on who looks it up."""
+
+    def __init__(self, name: str) -> None:
+        self._name, self._attribute = name, name.rpartition(".")[2]
+
+    def __get__(self, module: ModuleType, _owner: type) -> Any:
+        if self._name in _in_force and sys._getframe(1).f_builtins is _submitted_builtins:
+            return _in_force[self._name]
+        if self._attribute not in vars(module):
+            raise AttributeError(self._attribute)  # on to the module's own lazy `__getattr__`
+        return vars(module)[self._attribute]
+
+    def __set__(self, module: ModuleType, value: object) -> None:
+        vars(module)[self._attribute] = value
