@@ -72,7 +72,10 @@ class StandIns:
         # Where each argument for the reference stands among those given.
         leading, named = _match(signature, own, len(args), list(kwargs))
         arguments = (
-            [_as_wanted(given[i], signature, key) for i, key in zip(leading, chain(wanted, repeat("")))],
+            [
+                _as_wanted(given[i], signature, key)
+                for i, key in zip(leading, chain(wanted, repeat("")))
+            ],
             {key: _as_wanted(given[i], signature, key) for key, i in named.items()},
         )
         worker = self._ready_worker()
@@ -112,7 +115,7 @@ def _match(
     wanted = list(parameters)
     if own is None or len(own) < count:  # it has a syntax error, or takes `*args`
         own = [*wanted[:count], *[""] * (count - len(wanted))]
-        own += list((name for name in keywords if name not in own)
+        own += [name for name in keywords if name not in own]
     renamed = {mine: theirs for mine, theirs in zip(own, wanted) if theirs not in own}
     names = [*own[:count], *keywords]
     found = {name if name in wanted else renamed.get(name): i for i, name in enumerate(names)}

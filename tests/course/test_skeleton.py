@@ -5,7 +5,8 @@ import pytest
 from autograder.course import find_course, skeleton
 from autograder.course.scaffold import init_course, new_assignment
 from autograder.data.errors import UserError
-from autograder.reading import load
+from autograder.data.settings import Brief
+from autograder.reading import read_program
 
 REFERENCE = """\
 import abc
@@ -45,7 +46,10 @@ def test_bases_decorators_and_defaults_are_kept(tmp_path):
         assert text in script
     for text in ["SECRET", "cache", "reduce", "_Fitted", "_inner", "(self, X, y)"]:
         assert text not in script
-    assert load({"m.py": script.encode()}, ["Model", "Ridge"]).status == "not attempted"
+    assert (
+        read_program({"m.py": script.encode()}, Brief("m", {"Model": (), "Ridge": ()})).status
+        == "not attempted"
+    )
 
     exec(script, names := {"__name__": "builtins"})
     with pytest.raises(NotImplementedError):
