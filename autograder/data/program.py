@@ -57,13 +57,17 @@ class Reading(Struct, frozen=True):
     mode: Mode
     modules: dict[str, list[int]]  # indices into the program's statements; the main module first
     packages: tuple[str, ...] = ()  # those that the statements import
-    optional: tuple[str, ...] = ()  # packages whose absence the code is prepared to catch
+    optional: tuple[str, ...] = ()  # absent packages whose import must raise, to be caught
     is_tidy: bool = False  # it uses no file, and can leave no state outside its own module
     place: Place | None = None  # the question's definition
     moment: str = ""  # which state of a notebook this is, if not the last from top to bottom
 
     def runs_like(self, other: "Reading") -> bool:
-        return (self.mode, self.modules) == (other.mode, other.modules)
+        return (self.mode, self.modules, self.optional) == (
+            other.mode,
+            other.modules,
+            other.optional,
+        )
 
 
 class Answer(Struct, frozen=True):

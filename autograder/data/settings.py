@@ -1,5 +1,6 @@
 """What an assignment asks of a submission, and what it allows."""
 
+import sys
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -22,6 +23,10 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
 class Rules(Struct, frozen=True, forbid_unknown_fields=True):
     forbidden: tuple[str, ...] = ()  # dotted names, such as "numpy.polyfit"
     allowed: tuple[str, ...] = ()  # packages besides those that are always allowed
+
+    def admits(self, package: str) -> bool:
+        """Any other counts as absent, so that no grade depends on what happens to be installed."""
+        return package in sys.stdlib_module_names or package in (*ALWAYS_ALLOWED, *self.allowed)
 
 
 class Brief(Struct, frozen=True):

@@ -5,7 +5,6 @@ from autograder.course.planning import make_plan
 from autograder.data.errors import UserError
 from autograder.marking import reader
 from autograder.marking.plan import Plan
-from autograder.marking.run import WHOLE_LOAD_SHARE
 from autograder.marking.stand_ins import side_memory_mb
 
 SECONDS = 580  # of its 10 minutes; the rest is for Gradescope to collect the results
@@ -35,8 +34,8 @@ def require_fit(assignment: Assignment) -> None:
 
 def worst_cpu_seconds(plan: Plan) -> float:
     limits, count = plan.brief.limits, len(plan.questions)
-    # The last second run may start as the time runs out: the whole file, its cases, its stand-ins.
-    second_runs = limits.follow_through_seconds + (WHOLE_LOAD_SHARE + 2) * limits.question_seconds
+    # The last second run may start as the time runs out. Stand-ins have a question's time too.
+    second_runs = limits.follow_through_seconds + min(count, 2) * limits.question_seconds
     cases = sum(len(question.cases) for question in plan.questions)
     fixed = _OWN_SECONDS + reader.SECONDS + cases * _CASE_SECONDS
     return fixed + count * limits.question_seconds + second_runs

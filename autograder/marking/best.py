@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from autograder.data.messages import Open
 from autograder.data.program import Answer, Program, Reading
-from autograder.data.settings import MIN_MEMORY_MB
+from autograder.data.settings import MIN_MEMORY_MB, Limits
 from autograder.marking.code import Code
 from autograder.marking.loader import Loader
 from autograder.marking.outcome import Outcome
@@ -27,6 +27,7 @@ from autograder.worker.client import Ended, Worker
 from autograder.worker.process import Launcher
 
 _SHARED_SECONDS = 0.05  # a slower call is not worth making twice
+_WHOLE_LOAD_SHARE = 2  # running the whole file may take this many questions' time
 _RELAY_ALLOWANCE = 2  # each call of a stand-in crosses two walls
 
 
@@ -42,7 +43,7 @@ class BestRuns:
         self._own: dict[Question, list[Run]] = {}  # with no stand-in; the first reading's first
         self._best: dict[Question, Run] = {}
         self._followed: set[tuple[Question, int, tuple[str, ...]]] = set()
-        self._flawless: list[dict[str, list[int]]] = []  # whole readings in which nothing failed
+        self._needless: list[Reading] = []
         self._seconds_left = self._limits.follow_through_seconds  # for all runs but the first
 
     def answer(self, question: Question) -> Answer:
@@ -66,7 +67,7 @@ class BestRuns:
         """
         limits = replace(self._limits, call_seconds=min(_SHARED_SECONDS, self._limits.call_seconds))
         runs = [
-            Run(question, self._code(question, reading), limits)
+            self._run(question, reading, limits)
             for question in self._plan.questions
             for reading in self.answer(question).readings[:1]
             if reading.is_tidy
@@ -115,10 +116,12 @@ class BestRuns:
             run.outcomes = dict.fromkeys(question.cases, _explain_unwritten(question, answer))
             return self._keep(run)
         first, *others = answer.readings
-        self._keep(Run(question, self._code(question, first), self._limits).finish(self._loader))
+        run = self._run(question, first).finish(self._loader)
+        self._seconds_left -= max(run.spent - self._limits.question_seconds, 0)
+        self._keep(run)
         for reading in others:
             if reading.mode == "quick" and self._wants_more(question):
-                run = Run(question, self._code(question, reading), self._limits)
+                run = self._run(question, reading)
                 self._seconds_left -= run.finish(self._loader).spent
                 self._keep(run)
         return None
@@ -147,7 +150,7 @@ class BestRuns:
                     if self._repeats_first_run(question, reading, last.worker):
                         continue
                     last.worker.kill()
-                last = Run(question, self._code(question, reading), self._limits)
+                last = self._run(question, reading)
                 last.put_all(self._loader)
                 self._seconds_left -= last.spent
                 self._keep(last)
@@ -159,7 +162,7 @@ class BestRuns:
         """Nothing more is taken from a used worker, since another question may have changed it."""
         first, run = (
             self._own[question][0],
-            Run(question, self._code(question, reading), self._limits),
+            self._run(question, reading),
         )
         if first.timed_out or question.counts_steps or not used.alive:
             return False
@@ -173,14 +176,14 @@ class BestRuns:
         called = self._earlier_callees(question)
         failing = {each.name for each in called if self._fails_alone(each)}
         names = tuple(each.name for each in called if each.name in failing or not only_failing)
-        key = question, id(reading.modules), names
+        key = question, id(reading.modules), (*names, *reading.optional)
         is_new = names and key not in self._followed and not self._is_needless(reading)
         if not (self._reference and is_new and self._wants_more(question)):
             return
         self._followed.add(key)
         limits = replace(self._limits, call_seconds=self._limits.call_seconds * _RELAY_ALLOWANCE)
         for in_own_order in (True, False):
-            run = Run(question, self._code(question, reading, names), limits)
+            run = self._run(question, reading, limits, names)
             stand_ins = StandIns(self._launcher, self._reference, limits, names, in_own_order)
             with contextlib.closing(stand_ins):
                 run.finish(self._loader, stand_ins.answer)
@@ -201,11 +204,11 @@ class BestRuns:
         if _merit(run) > _merit(self._best.setdefault(run.question, run)):
             self._best[run.question] = run
         if run.code.reading.mode == "whole" and not run.code.opened.had_failure:
-            self._flawless.append(run.code.reading.modules)
+            self._needless.append(replace(run.code.reading, mode="strict"))
 
     def _is_needless(self, reading: Reading) -> bool:
         """Where no statement fails, the strict reading is the whole one."""
-        return reading.mode == "strict" and reading.modules in self._flawless
+        return any(map(reading.runs_like, self._needless))
 
     def _fails_alone(self, question: Question) -> bool:
         return all(run.fails for run in self._own[question])
@@ -224,7 +227,14 @@ class BestRuns:
         questions = self._plan.questions
         return self._callees(question, questions[: questions.index(question)])
 
-    def _code(self, question: Question, reading: Reading, stand_ins: tuple[str, ...] = ()) -> Code:
+    def _run(
+        self,
+        question: Question,
+        reading: Reading,
+        limits: Limits | None = None,
+        stand_ins: tuple[str, ...] = (),
+    ) -> Run:
+        """A run that is ready to start."""
         program, brief = self.program, self._plan.brief
         opening = Open(
             {name: [program.statements[i] for i in each] for name, each in reading.modules.items()},
@@ -236,7 +246,13 @@ class BestRuns:
             stand_ins,
         )
         code = Code("", opening, reading, program, self.answer(question).reaches)
-        return code.for_question(question, question.name)
+        load_seconds = min(_WHOLE_LOAD_SHARE * self._limits.question_seconds, self._seconds_left)
+        return Run(
+            question,
+            code.for_question(question, question.name),
+            limits or self._limits,
+            0 if reading.mode == "quick" else max(load_seconds, 0),
+        )
 
 
 def _merit(run: Run) -> tuple[object, ...]:

@@ -16,8 +16,6 @@ from autograder.marking.outcome import Outcome, Spies, from_wrong, judge, score
 from autograder.marking.plan import Question
 from autograder.worker.client import Answerer, Ended, Threw, Worker
 
-WHOLE_LOAD_SHARE = 2  # running a whole file may take this many questions' time
-
 _FATAL = ("timeout", "crashed", "too much")
 _NOT_RUN = Outcome("not run", "Not run, because an earlier check ended this question.")
 _VERDICTS_PER_CASE = 64
@@ -28,7 +26,10 @@ _KEPT_BYTES = 3 << 20  # in memory, of one question's answers, for hints and pic
 class Run:
     """One question, one piece of code, and the outcome of each case."""
 
-    def __init__(self, question: Question, code: Code, limits: Limits) -> None:
+    def __init__(
+        self, question: Question, code: Code, limits: Limits, load_seconds: float = 0
+    ) -> None:
+        """`load_seconds`: what the first run of the top-level code may take for free."""
         self.question, self.code = question, code
         self.outcomes = dict.fromkeys(question.cases, _NOT_RUN)
         self.stood_in: tuple[str, ...] = ()  # earlier questions that the reference answered
@@ -37,6 +38,7 @@ class Run:
         self._limits = limits
         self._call_seconds = limits.call_seconds
         self._budget = limits.question_seconds
+        self._free_seconds = load_seconds
         self._shared_answers: dict[bytes, bytes] = {}
         self._kept_bytes = 0
 
@@ -97,9 +99,8 @@ class Run:
         """Make sure of a worker, or say why there is none."""
         if self.spent > self._budget or (self.worker and self.worker.alive):
             return None
-        # The first load of a whole file has a budget of its own.
-        is_apart = self.code.reading.mode != "quick" and not self.spent
-        seconds = WHOLE_LOAD_SHARE * self._budget if is_apart else self._budget - self.spent
+        free, self._free_seconds = self._free_seconds, 0
+        seconds = max(free, self._budget - self.spent)
         try:
             self.worker = loader.load(self.code, seconds, stand_in)
         except Ended as ended:
@@ -109,7 +110,7 @@ class Run:
             )
         finally:
             self.spent += loader.spent
-        self._budget += loader.spent if is_apart else 0
+        self._budget += min(free, loader.spent)
         return None
 
     def _put(self, case: Case) -> Outcome:

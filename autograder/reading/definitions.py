@@ -50,6 +50,9 @@ def _rank(found: Found) -> tuple[bool, ...]:
 
 def _find_in(library: Library, module: Module, statement: Parsed, name: str, hops: int) -> Found:
     node, source = statement.node, library.sources[statement.source]
+    values = list(bound_to(node, name))
+    if name in statement.binds_later or any(_may_be_answer(value, name) for value in values):
+        return Found("written", source.place(node.lineno, _body_lines(node)), home=module)
     for alias, chain in statement.imports:
         if alias == "*" or (alias == name and name in statement.binds):
             helpers, rest = library.resolve(chain.replace("*", name), module)
@@ -58,9 +61,6 @@ def _find_in(library: Library, module: Module, statement: Parsed, name: str, hop
                     return found
             elif alias == name and not helpers:
                 return Found("written", source.place(node.lineno))
-    values = list(bound_to(node, name))
-    if name in statement.binds_later or any(_may_be_answer(value, name) for value in values):
-        return Found("written", source.place(node.lineno, _body_lines(node)), home=module)
     if any(isinstance(value, Definition) for value in values):
         return Found("stub", source.place(node.lineno, _body_lines(node)))
     return Found("missing")

@@ -15,7 +15,7 @@ from autograder.data.results import Place
 from autograder.data.settings import ALWAYS_ALLOWED, Brief
 from autograder.reading.sources import UnusableFile, is_document, is_notebook, read_sources
 from autograder.reading.statements import Parsed, read_statements
-from autograder.reading.syntax import Broken
+from autograder.reading.syntax import RUN_MAGIC, Broken
 
 MAX_DATA = 10_000_000  # bytes of a student's own data files, in all
 
@@ -57,19 +57,25 @@ class Library:
             self._read(path, data)
         for path in self.code:
             self._register(path)
+        texts = [source.text for sources in self.code.values() for source in sources]
+        self._run_by_magic = {name for text in texts for name in re.findall(RUN_MAGIC, text)}
 
     def module(self, path: str, name: str = MAIN) -> Module:
         if (name, path) not in self._modules:
             module = self._modules[name, path] = Module(name, path)
             package = name if path.endswith("/__init__.py") else name.rpartition(".")[0]
+            is_script = name == MAIN or name in self._run_by_magic
             for number, source in enumerate(self.code.get(path, ()), len(self.sources)):
                 self.sources.append(source)
                 for statement in read_statements(source.text, number, package):
                     if isinstance(statement, Broken):
                         module.errors.append((number, statement))
-                    elif name == MAIN or not statement.is_guarded:
+                    elif is_script or not statement.is_guarded:
                         module.statements.append(statement)
         return self._modules[name, path]
+
+    def has_module(self, name: str) -> bool:
+        return name in self._importable
 
     def resolve(self, chain: str, importer: Module) -> tuple[list[Module], str]:
         """The submission's modules along a dotted name, outermost first, and the rest of it."""

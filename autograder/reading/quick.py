@@ -25,9 +25,9 @@ class Selection:
         self._pending = [(main, question)]
         self.needs: set[tuple[Module, str]] = set()
         self.functions: dict[Module, set[str]] = defaultdict(set)  # the needs that are code
-        # In a notebook, cells below the answer's own may experiment with what it reads.
-        own = [each.source for each in main.binders.get(question, ()) if not _is_stub(each)]
-        self._last_cell = own[-1] if own else len(library.sources)
+        # Code below the answer may experiment with what it reads.
+        own = [each for each in main.binders.get(question, ()) if not _is_stub(each)]
+        self._end = (own[-1].source, own[-1].node.lineno) if own else (len(library.sources), 0)
         self._enter(main)
         while self._pending:
             if (need := self._pending.pop()) not in self.needs:
@@ -118,13 +118,9 @@ class Selection:
         chosen: list[Parsed] = []
         binders = module.binders.get(name, [])
         for statement in binders:
-            is_namesake = chosen and definitions.are_namesakes(chosen[-1].node, statement.node)
-            if not (is_namesake or _is_stub(statement)) and self._binds_code(
-                module, statement, name
-            ):
-                is_import = name in dict(statement.imports)
-                if not (chosen and is_import) or self._imports_work(module, statement, name):
-                    chosen.append(statement)
+            is_code = not _is_stub(statement) and self._binds_code(module, statement, name)
+            if is_code and (not chosen or self._replaces(module, statement, chosen[-1], name)):
+                chosen.append(statement)
         return chosen or binders
 
     def _data_providers(self, module: Module, name: str, binders: list[Parsed]) -> list[Parsed]:
@@ -138,10 +134,14 @@ class Selection:
         is_imported = name in dict(statement.imports)
         return is_imported or any(definitions.may_be_code(value, makers) for value in values)
 
-    def _imports_work(self, module: Module, statement: Parsed, name: str) -> bool:
-        """Whether it imports the student's own code, rather than a skeleton or a library's."""
-        helpers, rest = self._library.resolve(dict(statement.imports)[name], module)
-        return bool(helpers and definitions.find(self._library, helpers[-1], rest).home)
+    def _replaces(self, module: Module, statement: Parsed, earlier: Parsed, name: str) -> bool:
+        """A skeleton or a library replaces no definition, and nor does an experiment's namesake."""
+        if origin := dict(statement.imports).get(name):
+            helpers, rest = self._library.resolve(origin, module)
+            return bool(helpers and definitions.find(self._library, helpers[-1], rest).home)
+        if isinstance(statement.node, ast.For) and name != self._question:
+            return False
+        return not definitions.are_namesakes(earlier.node, statement.node)
 
     def _is_set_up(self, module: Module, statement: Parsed) -> bool:
         """Whether it runs none of the student's functions, and is no experiment."""
@@ -150,7 +150,10 @@ class Selection:
         return not (runs_own or statement.is_guarded or self._is_below(module, statement))
 
     def _is_below(self, module: Module, statement: Parsed) -> bool:
-        return module is self._main and statement.source > self._last_cell
+        """Whether it is in a later cell, or converts a result, as `log = np.array(log)` does."""
+        converts = isinstance(statement.node, ast.Assign) and statement.binds & statement.reads
+        position = statement.source, statement.node.lineno if converts else 0
+        return module is self._main and position > self._end
 
     def _is_own_code(self, module: Module, statement: Parsed) -> bool:
         if isinstance(statement.node, Import):

@@ -11,6 +11,8 @@ import dataclasses
 import marshal
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from autograder.data.program import Answer, Mode, Reading, Statement
 from autograder.reading import definitions, tidiness
 from autograder.reading.library import Library, Module
@@ -43,8 +45,10 @@ class Readings:
             for moment, history in self._histories(main, question):
                 for reading, names in self._readings(history, question, moment):
                     reaches |= names
-                    if not any(map(reading.runs_like, readings)):
-                        readings.append(reading)
+                    # A package that is absent here may have been there for the student.
+                    for each in (reading, replace(reading, optional=())):
+                        if not any(map(each.runs_like, readings)):
+                            readings.append(each)
         readings.sort(key=lambda reading: reading.mode != "quick")
         return Answer("written", found.place, readings=readings, reaches=tuple(sorted(reaches)))
 
@@ -86,6 +90,9 @@ class Readings:
             if strict[history]:
                 yield self._reading("strict", strict, found, moment), reaches
 
+    def _is_absent(self, package: str) -> bool:
+        return not (self._library.brief.rules.admits(package) or self._library.has_module(package))
+
     def _is_work(self, statement: Parsed) -> bool:
         """The handout's own set-up and checks succeed for the student, and would fail here."""
         source = self._library.sources[statement.source]
@@ -104,7 +111,7 @@ class Readings:
     ) -> Reading:
         statements = [each for chosen in modules.values() for each in chosen]
         is_quick = mode == "quick"
-        tried = [pair for each in statements for pair in each.tried.items()]
+        tried = {name for each in statements for name in each.tried}
         return Reading(
             mode,
             {
@@ -112,8 +119,7 @@ class Readings:
                 for module, chosen in modules.items()
             },
             tuple(sorted({root(name) for each in statements for name in each.modules})),
-            # With no fallback, the package was there for the student, and the block went on.
-            tuple(sorted({name for name, has_fallback in tried if has_fallback or not is_quick})),
+            tuple(sorted(filter(self._is_absent, tried))),
             is_quick and tidiness.is_tidy(statements),
             found.place,
             moment,

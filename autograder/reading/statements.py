@@ -16,8 +16,6 @@ Import = ast.Import | ast.ImportFrom
 
 _UNANNOTATED = __future__.annotations.compiler_flag
 _MAIN_GUARDS = ("__name__ == '__main__'", "'__main__' == __name__")
-# A handler that holds one of these has another way to go on.
-_FALLBACKS = (Assignment, Import, Definition, ast.Return)
 _NAME_OPERATIONS = {
     dis.opmap[name]: name
     for name in ("LOAD_NAME", "LOAD_GLOBAL", "STORE_NAME", "STORE_GLOBAL", "EXTENDED_ARG")
@@ -40,7 +38,7 @@ class Parsed:
         self.chains: set[tuple[str, bool]] = set()  # such as `np.abs`, and whether it is called
         self.imports: list[tuple[str, str]] = []  # a name or "*", and the dotted name it stands for
         self.modules: set[str] = set()  # dotted names of what it imports
-        self.tried: dict[str, bool] = {}  # packages imported under `try`; True if with a fallback
+        self.tried: set[str] = set()  # packages that it imports under `try`
         self.catches = self.sets_attributes = self.has_annotations = False
         self._scan_code(self.code)
         self._scan_tree()
@@ -122,11 +120,9 @@ class Parsed:
 
     def _note_try(self, node: ast.Try) -> None:
         self.catches = True
-        handling = [part for handler in node.handlers for part in ast.walk(handler)]
-        has_fallback = any(isinstance(part, _FALLBACKS) for part in handling)
         for part in (part for statement in node.body for part in ast.walk(statement)):
             if isinstance(part, Import):
-                self.tried |= dict.fromkeys(map(root, _imported(part)), has_fallback)
+                self.tried |= set(map(root, _imported(part)))
 
 
 def root(chain: str) -> str:
@@ -168,6 +164,8 @@ def read_statements(text: str, source: int, package: str) -> list[Parsed | Broke
 
 def _append(found: list[Parsed | Broken], statement: Parsed | Broken) -> None:
     """A `return` that has slipped out of a function breaks that function."""
+    if isinstance(statement, Broken) and statement.awaits:
+        return
     if isinstance(statement, Broken) and statement.returns:
         for index in reversed(range(len(found))):
             if isinstance(above := found[index], Broken):
@@ -186,7 +184,8 @@ def _compile(node: ast.stmt, source: int, is_guarded: bool) -> Parsed | Broken:
     except FAILURES as error:
         line, message = diagnose(error)
         names = (node.name,) if isinstance(node, Definition) else ()
-        return Broken(max(line, node.lineno), message, names, message.startswith("'return' out"))
+        returns, awaits = message.startswith("'return' out"), message == "'await' outside function"
+        return Broken(max(line, node.lineno), message, names, returns, awaits and not names)
 
 
 def _split(node: ast.stmt, is_guarded: bool = False) -> Iterator[tuple[ast.stmt, bool]]:

@@ -17,10 +17,11 @@ _START = re.compile(r"(?m)^(?![\s#)\]}]|(?:else|elif|except|finally)\b|\Z)")
 _DECORATOR = r"@.*+\n(?:[ \t)#].*+\n|\n){0,20}+"
 _HEADER = re.compile(rf"(?:{_DECORATOR}){{0,20}}+[ \t]*+{_DEFINITION}")
 _ASSIGNMENT = re.compile(r"\s*+(\w++(?: *+, *+\w++)*+) *+=(?!=)")
+RUN_MAGIC = r"""%run\ +(?:-\w\ +)*["']?(?:\S*/)?(?P<script>\w+)"""
 _MAGIC = re.compile(
-    r"""([ \t]*+)(?:
+    rf"""([ \t]*+)(?:
         (?P<target>[\w, ]+=\ *)? %time\ +(?P<timed>[^-\s].*)
-        | %run\ +(?:-\w\ +)*["']?(?:\S*/)?(?P<script>\w+).*
+        | {RUN_MAGIC}.*
         | %(?:set_)?env\ +(?P<variable>\w+)[= ]\ *(?P<setting>.*)
         | %(?P<pylab>pylab)\b.*
         | (?:[\w, ]+=\ *)? [%!?](?:.*\\\n)*.*
@@ -38,6 +39,7 @@ class Broken(NamedTuple):
     message: str
     names: tuple[str, ...] = ()  # what it was meant to define
     returns: bool = False  # it holds a `return` that has slipped out of its function
+    awaits: bool = False  # top-level `await`: no error in a notebook, though it is not run here
 
 
 def diagnose(error: Exception) -> tuple[int, str]:

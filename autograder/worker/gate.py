@@ -4,11 +4,10 @@ What is forbidden or absent is harmless until it is used, so only the questions 
 """
 
 import functools
-import sys
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, NoReturn
 
-from autograder.data.settings import ALWAYS_ALLOWED, Rules
+from autograder.data.settings import Rules
 from autograder.worker import display, substitutes
 from autograder.worker.faults import Forbidden
 
@@ -35,10 +34,7 @@ class Gate:
                 if fromlist or banned == root:
                     return shortcut
                 name = root  # which hands out the shortcut in its turn
-        if root not in sys.stdlib_module_names and root not in (
-            *ALWAYS_ALLOWED,
-            *self._rules.allowed,
-        ):
+        if not self._rules.admits(root):
             absence = functools.partial(ModuleNotFoundError, f"No module named {root!r}", name=root)
             if may_defer and root not in self._optional and "*" not in fromlist:
                 return Unavailable(absence)

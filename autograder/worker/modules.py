@@ -111,7 +111,8 @@ class Modules:
     def _run(self, statement: Statement, namespace: dict[str, Any]) -> Fault | None:
         # Scratch code such as `mse = mse(y, p)` takes no answer away; in a quick reading, no code.
         guarded = statement.binds if self._message.mode == "quick" else self._message.questions
-        kept = {name: namespace[name] for name in guarded if _is_code(namespace.get(name))}
+        before = {name: namespace.get(name, self.builtins.get(name)) for name in guarded}
+        kept = {name: value for name, value in before.items() if _is_code(value)}
         fault = self._message.failed.get(statement.number) or self._execute(statement, namespace)
         if fault:
             self._failed_sources.add(statement.source)

@@ -10,7 +10,7 @@ from tests import support
 
 NAME = "cross_validation"
 ASSIGNMENT = find_course(support.ROOT).assignment(NAME)
-reference, public = map(ASSIGNMENT.folder.module, ("reference", "public"))
+reference, public = map(ASSIGNMENT.modules.module, ("reference", "public"))
 
 rng = np.random.default_rng(0)
 X = rng.normal(size=(23, 3))

@@ -6,7 +6,7 @@ from autograder.course import find_course
 from tests import support
 from tests.support import ROOT
 
-reference = find_course(ROOT).assignment("perceptron").folder.module("reference")
+reference = find_course(ROOT).assignment("perceptron").modules.module("reference")
 
 X1 = [0.934, 0.679, 0.758, 0.743, 0.392, 0.655, 0.171, 0.706, 0.032, 0.277]
 X2 = [0.046, 0.097, 0.823, 0.695, 0.317, 0.950, 0.034, 0.439, 0.382, 0.766]

@@ -14,7 +14,7 @@ from autograder.course import find_course
 from tests import support
 
 ASSIGNMENT = find_course(support.ROOT).assignment("svm")
-reference, public, hidden = map(ASSIGNMENT.folder.module, ["reference", "public", "hidden"])
+reference, public, hidden = map(ASSIGNMENT.modules.module, ["reference", "public", "hidden"])
 ALTERNATIVES = sorted((support.ROOT / "solutions/svm/alternatives").glob("*.py"))
 OVERLAPPING = [
     hidden.soft_small_c,
@@ -135,7 +135,7 @@ def test_every_seed_sets_the_same_fair_problem(check):
     ],
 )
 def test_solving_the_wrong_problem_misses_by_over_two_percent(name, check):
-    mistake = getattr(ASSIGNMENT.folder.module("mistakes"), name)
+    mistake = getattr(ASSIGNMENT.modules.module("mistakes"), name)
     for case in draws(check, 3):
         assert shortfall(check.question, case, mistake(**case)) > 0.02
 

@@ -11,7 +11,7 @@ from tests import support
 
 NAME = "vc_shattering"
 ASSIGNMENT = find_course(support.ROOT).assignment(NAME)
-reference, public = map(ASSIGNMENT.folder.module, ("reference", "public"))
+reference, public = map(ASSIGNMENT.modules.module, ("reference", "public"))
 
 
 def lattice_problems(d):

@@ -72,7 +72,7 @@ def test_the_courses_assignments_fit_the_container(name):
 
 @pytest.mark.parametrize(
     ("limit", "complaint"),
-    [("question_seconds = 70", "612 s"), ("memory_mb = 400", "783 MB")],
+    [("question_seconds = 70", "712 s"), ("memory_mb = 400", "783 MB")],
 )
 def test_limits_that_would_not_fit_are_refused(tmp_path, limit, complaint):
     settings = {"assignments/tiny/settings.toml": f'title = "Tiny"\n[limits]\n{limit}'}

@@ -96,6 +96,7 @@ SCRATCH = [
     "def predict(X, w, b):\n    'Doc.'\n    raise NotImplementedError('Your turn')",
     "def update(frame):\n    ax.clear()\nFuncAnimation(figure, update)",
     "def zero(ax, n):\n    ax.plot([0] * n)",
+    "for k in range(9):\n    def zero():\n        return k",
     "LOG = np.array(LOG)",
     "np.random.seed = 0\nnp.where = 'here'",
     "import otter\ngrader = otter.Notebook()\ngrader.check('fit')",
