@@ -1,4 +1,4 @@
-"""What grading one submission found. Stored as is, so fields need defaults to be added."""
+"""What grading one submission found. Stored as is, so a new field needs a default."""
 
 from decimal import Decimal
 from typing import Literal
@@ -17,7 +17,7 @@ Status = Literal[
     "grader fault",  # ours or the course's: there is no score
 ]
 
-Kind = Literal[
+FailureKind = Literal[
     "not attempted",
     "syntax",
     "raised",
@@ -33,6 +33,7 @@ Kind = Literal[
     "changed arguments",
     "loop",
 ]
+_NO_ANSWER = ("raised", "forbidden", "blocked", "syntax", "timeout", "too much", "crashed")
 
 
 class Place(Struct, frozen=True, omit_defaults=True):
@@ -72,7 +73,7 @@ class Evidence(Struct, frozen=True, omit_defaults=True):
 class Failure(Struct, frozen=True, omit_defaults=True):
     """Why a check failed. All but the evidence is safe to show, even for a hidden check."""
 
-    kind: Kind
+    kind: FailureKind
     reason: str
     hint: str = ""
     place: Place | None = None
@@ -85,6 +86,27 @@ class CheckResult(Struct, frozen=True, omit_defaults=True):
     points: Decimal
     public: bool
     failure: Failure | None = None
+
+
+class FailureGroup(Struct, frozen=True):
+    """A question's checks that failed for one cause, which is then explained once."""
+
+    reason: str
+    hint: str
+    place: Place | None
+    checks: list[CheckResult]
+
+    def examples(self) -> list[tuple[Failure, list[CheckResult]]]:
+        """The failures worth spelling out, each with the checks that it stands for.
+
+        Wrong answers get one for each distinct case. Where no answer came, the first will do.
+        """
+        examples: dict[Evidence | None, tuple[Failure, list[CheckResult]]] = {}
+        for check in self.checks:
+            if failure := check.failure:
+                case = None if failure.kind in _NO_ANSWER else failure.evidence
+                examples.setdefault(case, (failure, []))[1].append(check)
+        return list(examples.values())
 
 
 class QuestionResult(Struct, frozen=True, omit_defaults=True):
@@ -107,6 +129,15 @@ class QuestionResult(Struct, frozen=True, omit_defaults=True):
     @property
     def failures(self) -> list[Failure]:
         return [check.failure for check in self.checks if check.failure]
+
+    def failure_groups(self) -> list[FailureGroup]:
+        """The failed checks, grouped by reason, hint and place."""
+        groups: dict[tuple[str, str, Place | None], list[CheckResult]] = {}
+        for check in self.checks:
+            if failure := check.failure:
+                hint = "" if self.hint else failure.hint  # a known mistake's hint replaces it
+                groups.setdefault((failure.reason, hint, failure.place), []).append(check)
+        return [FailureGroup(*cause, checks) for cause, checks in groups.items()]
 
     def for_student(self) -> "QuestionResult":
         """This result without the evidence of its hidden checks."""

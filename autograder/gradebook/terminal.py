@@ -3,18 +3,15 @@
 import sys
 from collections.abc import Iterable
 
+from autograder.data.text import printable
+
 LISTED = 15
-
-
-def printable(text: str) -> str:
-    """One line, with control characters spelled out so that a terminal can't obey them."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def say(*lines: str) -> None:
     encoding = sys.stdout.encoding or "utf-8"
     for line in lines:
-        print(printable(line).encode(encoding, "backslashreplace").decode(encoding))
+        print(printable(line, one_line=True).encode(encoding, "backslashreplace").decode(encoding))
 
 
 def say_list(heading: str, items: Iterable[str], rest: str = "", most: int | None = LISTED) -> None:

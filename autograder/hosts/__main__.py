@@ -9,9 +9,9 @@ import sys
 from pathlib import Path
 
 from autograder.data.errors import UserError
+from autograder.data.text import printable
 from autograder.hosts import formats
 from autograder.hosts.grading import grade
-from autograder.marking.wording import printable
 
 _FORMATS = {"gradescope": formats.for_gradescope, "otter": formats.for_otter}
 

@@ -8,7 +8,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from autograder.data.results import QuestionResult, Result, format_points
-from autograder.marking.wording import explain, explain_question, printable
+from autograder.data.text import printable
+from autograder.marking.wording import explain, explain_question
 
 Json = dict[str, Any]
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from autograder.authoring import values
 from autograder.authoring.checks import call_by_name
-from autograder.data.results import Kind, Place
+from autograder.data.results import FailureKind, Place
 from autograder.marking.plan import Case, Question
 
 _REASONS = {
@@ -27,7 +27,7 @@ _signature = functools.cache(inspect.signature)
 
 @dataclass(frozen=True)
 class Outcome:
-    kind: Kind | None = None  # None if it passed
+    kind: FailureKind | None = None  # None if it passed
     reason: str = ""  # this, the hint and the place never depend on hidden inputs
     hint: str = ""
     place: Place | None = None

@@ -1,19 +1,11 @@
 """Failures as plain text: the same words in a terminal, pytest, Otter and Gradescope."""
 
-import re
 import textwrap
 from collections.abc import Sequence
 from decimal import Decimal
 
 from autograder.data.results import CheckResult, Failure, QuestionResult, Result, format_points
-
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_UNANSWERED = ("raised", "forbidden", "blocked", "syntax", "timeout", "too much", "crashed")
-
-
-def printable(text: str) -> str:
-    """Submitted text must not be able to steer a terminal."""
-    return _CONTROL.sub("?", text)
+from autograder.data.text import printable
 
 
 def explain(question: QuestionResult, check: CheckResult) -> str:
@@ -33,7 +25,8 @@ def advice(question: QuestionResult) -> list[str]:
 def explain_failure(failure: Failure, with_hint: bool = True) -> str:
     lines = [failure.reason]
     if evidence := failure.evidence:
-        lines += [evidence.detail] * bool(evidence.detail)
+        if evidence.detail:
+            lines.append(evidence.detail)
         for label, text in (
             ("called", evidence.call),
             ("got", evidence.got),
@@ -66,18 +59,14 @@ def report(result: Result) -> str:
 
 def explain_question(question: QuestionResult) -> list[str]:
     """Its failed checks, with those that fail alike explained once, and then the advice."""
-    titles: dict[str, list[str]] = {}
-    first: dict[object, Failure] = {}
-    for check in question.checks:
-        if failure := check.failure:
-            # Where no answer came, one case shows the cause as well as any.
-            if failure.kind in _UNANSWERED:
-                failure = first.setdefault((failure.reason, failure.place), failure)
-            explanation = explain_failure(failure, with_hint=not question.hint)
-            titles.setdefault(explanation, []).append(f"x {check.title}")
-    if [*map(len, titles.values())] == [len(question.checks)]:
-        return [*titles, *advice(question)]
-    parts = ["\n".join([*names, textwrap.indent(text, "  ")]) for text, names in titles.items()]
+    examples = [example for group in question.failure_groups() for example in group.examples()]
+    parts = []
+    for failure, checks in examples:
+        text = explain_failure(failure, with_hint=not question.hint)
+        if len(checks) < len(question.checks):
+            titles = [f"x {check.title}" for check in checks]
+            text = "\n".join([*titles, textwrap.indent(text, "  ")])
+        parts.append(text)
     return parts + advice(question)
 
 

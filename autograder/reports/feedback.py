@@ -1,6 +1,5 @@
 """One student's page for one assignment: as they see it, and as staff do."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -15,13 +14,13 @@ _SHOWN = "status", "score", "maximum", "raw", "manual", "penalty", "overridden",
 
 @dataclass(frozen=True)
 class Problem:
-    """Checks of one question that fail for the same reason, so that it is given once."""
+    """A `FailureGroup` as the page shows it, without what an earlier one has shown."""
 
     reason: str
-    hint: str
+    hint: str  # empty if an earlier problem shows it
     checks: list[CheckResult]  # none if they are all of the question's, and it never ran
-    cases: list[tuple[str, Evidence]]  # each under its check's title, the most telling first
-    place: Place | None  # None if the problem before this one shows it
+    cases: list[tuple[str, Evidence]]  # each under its check's title, those with pictures first
+    place: Place | None  # None if an earlier problem shows it
 
 
 @dataclass(frozen=True)
@@ -58,27 +57,21 @@ def _page(book: Book, entry: Entry, result: Result | None, staff: Entry | None) 
 
 
 def _notes(result: Result) -> list[Note]:
-    """Less the syntax errors that a question already shows."""
+    """The notes, without the syntax errors that a question already shows."""
     shown = {f.place for q in result.questions for f in q.failures if f.kind == "syntax"} - {None}
     return [note for note in result.notes if note.place not in shown]
 
 
 def _section(question: QuestionResult) -> Section:
-    alike = defaultdict(list)
-    for check in question.checks:
-        if failure := check.failure:
-            # A named mistake says more than a judge's guess.
-            alike[failure.reason, "" if question.hint else failure.hint, failure.place].append(
-                check
-            )
     problems, hints, places = [], set(), set()
-    for (reason, hint, place), checks in alike.items():
+    for group in question.failure_groups():
+        checks, hint, place = group.checks, group.hint, group.place
         never_ran = len(checks) == len(question.checks) and all(
             failure.kind in ("not attempted", "syntax") for failure in question.failures
         )
         problems.append(
             Problem(
-                reason,
+                group.reason,
                 "" if hint in hints else hint,
                 [] if never_ran else checks,
                 _cases(checks),

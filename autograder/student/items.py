@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
+from msgspec.structs import replace
 
 from autograder.authoring.checks import Check
 from autograder.data.results import CheckResult, QuestionResult
@@ -13,12 +14,12 @@ from autograder.student.scorecard import Scorecard
 
 
 class Checks:
-    """A pytest plugin. It has each of `files` hold the public or the hidden checks, as items."""
+    """A pytest plugin. `files` says of each file whether its items are the public checks."""
 
     def __init__(self, card: Scorecard, files: dict[Path, bool]) -> None:
         self.card = card
         self.is_public = files
-        self.ran: dict[str, tuple[str, CheckResult]] = {}  # by node id, with the question
+        self.ran: dict[str, tuple[QuestionResult, CheckResult]] = {}  # by node id
 
     @pytest.hookimpl(wrapper=True)
     def pytest_collect_file(
@@ -26,7 +27,7 @@ class Checks:
     ) -> Generator[None, list[pytest.Collector], list[pytest.Collector]]:
         others = yield
         if file_path.resolve() in self.is_public:
-            return [_File.from_parent(parent, path=file_path, checks=self)]
+            return [_FileNode.from_parent(parent, path=file_path, checks=self)]
         return others
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -38,24 +39,36 @@ class Checks:
         yield
         if failed:
             stats["failed"] = failed
-        rows: dict[str, list[CheckResult]] = {}
-        for question, check in self.ran.values():
-            rows.setdefault(question, []).append(check)
-        if rows:
+        if results := self._results():
             terminalreporter.section("score")
-            results = [QuestionResult(name, tuple(checks)) for name, checks in rows.items()]
             terminalreporter.line(self.card.summary(results))
 
+    def _results(self) -> list[QuestionResult]:
+        """Each question with only those of its checks that pytest ran."""
+        results: dict[str, QuestionResult] = {}
+        for question, check in self.ran.values():
+            earlier = results[question.name].checks if question.name in results else ()
+            results[question.name] = replace(question, checks=(*earlier, check))
+        return list(results.values())
+
     def _worth_reading(self, reports: list[pytest.TestReport]) -> list[pytest.TestReport]:
-        first: dict[object, pytest.TestReport] = {}
-        for report in reports:
-            question, check = self.ran.get(report.nodeid, (report.nodeid, None))
-            if not (check and check.failure and check.failure.kind in ("not attempted", "not run")):
-                first.setdefault((question, report.longreprtext), report)
-        return list(first.values())
+        """One report for each example of a failure, and every report that is not a check's."""
+        examples = {
+            (question.name, checks[0])
+            for question in self._results()
+            for group in question.failure_groups()
+            for failure, checks in group.examples()
+            if failure.kind not in ("not attempted", "not run")
+        }
+        repeats = {
+            node
+            for node, (question, check) in self.ran.items()
+            if check.failure and (question.name, check) not in examples
+        }
+        return [report for report in reports if report.nodeid not in repeats]
 
 
-class _File(pytest.File):
+class _FileNode(pytest.File):
     def __init__(self, checks: Checks, **options: Any) -> None:
         super().__init__(**options)
         self.checks = checks
@@ -64,20 +77,20 @@ class _File(pytest.File):
         public = self.checks.is_public[self.path.resolve()]
         for name, question in self.checks.card.questions.items():
             wanted = [check for check, cases in question.by_check() if cases[0].public == public]
-            yield _Question.from_parent(self, name=name, checks=self.checks, wanted=wanted)
+            yield _QuestionNode.from_parent(self, name=name, checks=self.checks, wanted=wanted)
 
 
-class _Question(pytest.Collector):
+class _QuestionNode(pytest.Collector):
     def __init__(self, checks: Checks, wanted: list[Check], **options: Any) -> None:
         super().__init__(**options)
         self.checks, self.wanted = checks, wanted
 
     def collect(self) -> Iterator[pytest.Item]:
         for check in self.wanted:
-            yield _Item.from_parent(self, name=check.name, checks=self.checks, check=check)
+            yield _CheckNode.from_parent(self, name=check.name, checks=self.checks, check=check)
 
 
-class _Item(pytest.Item):
+class _CheckNode(pytest.Item):
     def __init__(self, checks: Checks, check: Check, **options: Any) -> None:
         super().__init__(**options)
         self.checks, self.check = checks, check
@@ -86,7 +99,7 @@ class _Item(pytest.Item):
         question = self.checks.card.result(self.check.question)
         public = self.checks.is_public[self.path.resolve()]
         (result,) = (c for c in question.checks if (c.name, c.public) == (self.name, public))
-        self.checks.ran[self.nodeid] = question.name, result
+        self.checks.ran[self.nodeid] = question, result
         if result.failure:
             pytest.fail(explain(question, result), pytrace=False)
 

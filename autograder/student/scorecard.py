@@ -8,8 +8,9 @@ from autograder.authoring.checks import Check
 from autograder.data.errors import UserError
 from autograder.data.program import Program
 from autograder.data.results import QuestionResult, format_points
+from autograder.data.text import printable
 from autograder.marking.marker import Marker, Sheet
-from autograder.marking.wording import out_of, printable
+from autograder.marking.wording import out_of
 
 
 class Scorecard:

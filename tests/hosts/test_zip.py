@@ -45,7 +45,10 @@ def test_it_holds_or_requires_all_that_grading_imports(tmp_path):
     assert "python-dateutil" in required
 
     distributions = importlib.metadata.packages_distributions()
-    for path in files.keys() - {"autograder/hosts/otter_plugin.py", "autograder/grading/cluster.py"}:
+    for path in files.keys() - {
+        "autograder/hosts/otter_plugin.py",
+        "autograder/grading/cluster.py",
+    }:
         if path.startswith("autograder/") and not path.startswith("autograder/student/"):
             for package, *rest in imports(files[path]):
                 if package == "autograder":
