@@ -10,10 +10,10 @@ from pathlib import Path
 
 from autograder.data.errors import UserError
 from autograder.gradebook.book import Adjustment
-from autograder.gradebook.cells import parse_number, parse_tick, parse_time
 from autograder.gradebook.files import write_atomically
 from autograder.gradebook.policy import Policy
-from autograder.gradebook.sheets import Sheet, read_sheet, squash
+from autograder.lms.cells import parse_number, parse_tick, parse_time
+from autograder.lms.sheets import Sheet, read_sheet, squash
 
 STEM = "adjustments"
 _SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")

@@ -13,7 +13,7 @@ from msgspec import Struct
 from autograder.data.errors import UserError
 from autograder.data.results import Outline, Result, Status, format_points
 from autograder.gradebook.records import Attempt, Grading
-from autograder.gradebook.sheets import squash
+from autograder.lms.sheets import squash
 
 ZERO = Decimal(0)
 EntryStatus = Status | Literal["missing", "excused", "pending"]  # pending: a run was cut short

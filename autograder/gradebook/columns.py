@@ -5,10 +5,10 @@ from decimal import Decimal
 
 from autograder.data.errors import UserError
 from autograder.gradebook.book import Book, Entry
-from autograder.gradebook.lms import Column
-from autograder.gradebook.records import Person
-from autograder.gradebook.roster import is_worksheet
-from autograder.gradebook.sheets import Sheet, squash
+from autograder.lms.gradesheets import GradeColumn
+from autograder.lms.records import Person
+from autograder.lms.roster import is_worksheet
+from autograder.lms.sheets import Sheet, squash
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,11 +22,11 @@ class Choices:
 def pair_columns(
     book: Book,
     sheet: Sheet,
-    columns: list[Column],
+    columns: list[GradeColumn],
     people: dict[int, Person],
     choices: Choices,
     notices: list[str],
-) -> dict[str, Column]:
+) -> dict[str, GradeColumn]:
     """Each assignment to export, with its column."""
     names = book.assignments(choices.assignment)
     if is_worksheet(sheet):
@@ -35,7 +35,7 @@ def pair_columns(
     if choices.column and len(names) > 1:
         raise UserError("--column needs --assignment, to say which grades go there.")
 
-    pairs: dict[str, Column] = {}
+    pairs: dict[str, GradeColumn] = {}
     flags = "Use --assignment NAME --column TITLE."
     for name in names:
         titles = [choices.column] if choices.column else [name, book.outlines[name].title]

@@ -13,9 +13,10 @@ from autograder.gradebook.history import History, about_others, choose_attempt, 
 from autograder.gradebook.identity import identify
 from autograder.gradebook.matching import Directory
 from autograder.gradebook.policy import read_policy
-from autograder.gradebook.records import Attempt, Person
+from autograder.gradebook.records import Attempt
 from autograder.gradebook.scoring import course_total, settle
 from autograder.gradebook.store import Store
+from autograder.lms.records import Person
 
 if TYPE_CHECKING:
     from autograder.course import Course

@@ -7,11 +7,12 @@ from autograder.data.errors import UserError
 from autograder.gradebook.book import Book, count
 from autograder.gradebook.columns import Choices, pair_columns, participant_of
 from autograder.gradebook.filling import Export, Filler
-from autograder.gradebook.lms import SYSTEMS, grade_columns
 from autograder.gradebook.matching import Directory
-from autograder.gradebook.records import Person
-from autograder.gradebook.roster import people_in, read_class_sheet
 from autograder.gradebook.tables import as_text, otter_table, to_csv
+from autograder.lms.gradesheets import grade_columns
+from autograder.lms.records import Person
+from autograder.lms.roster import people_in, read_class_sheet
+from autograder.lms.systems import GRADE_SHEETS
 
 _DECIMAL_COMMA = re.compile(r"\d+,\d\d?")
 
@@ -31,7 +32,7 @@ def export_otter(book: Book, choices: Choices) -> Export:
 
 
 def export_into(book: Book, system: str, path: Path, choices: Choices) -> Export:
-    lms, sheet, export = SYSTEMS[system], read_class_sheet(path), Export()
+    lms, sheet, export = GRADE_SHEETS[system], read_class_sheet(path), Export()
     people = people_in(sheet)
     columns = pair_columns(book, sheet, grade_columns(lms, sheet), people, choices, export.notices)
     rows = _find_rows(book, people, next(iter(columns)))

@@ -8,10 +8,10 @@ from decimal import Decimal
 from autograder.data.results import format_points
 from autograder.gradebook.book import Entry, count
 from autograder.gradebook.columns import Choices
-from autograder.gradebook.lms import Column, Lms, is_closed, read_maximum
-from autograder.gradebook.roster import is_worksheet
 from autograder.gradebook.scoring import rounded
-from autograder.gradebook.sheets import Sheet
+from autograder.lms.gradesheets import GradeColumn, GradeSheetFormat, is_closed, read_maximum
+from autograder.lms.roster import is_worksheet
+from autograder.lms.sheets import Sheet
 
 
 @dataclass
@@ -27,7 +27,13 @@ class Filler:
     """Writes one assignment's grades into one column."""
 
     def __init__(
-        self, lms: Lms, sheet: Sheet, column: Column, choices: Choices, point: str, export: Export
+        self,
+        lms: GradeSheetFormat,
+        sheet: Sheet,
+        column: GradeColumn,
+        choices: Choices,
+        point: str,
+        export: Export,
     ) -> None:
         self.lms, self.sheet, self.column, self.export = lms, sheet, column, export
         self.point, self.missing_as_zero = point, choices.missing_as_zero

@@ -18,12 +18,12 @@ from autograder.gradebook.changes import find_changes, standings_of
 from autograder.gradebook.derive import derive_book
 from autograder.gradebook.receiving import receive_download, receive_roster
 from autograder.gradebook.records import Attempt, Grading
-from autograder.gradebook.roster import read_class_sheet
 from autograder.gradebook.store import FILENAME, Store, open_store
 from autograder.gradebook.summary import Outcome
 from autograder.gradebook.tables import write_tables
 from autograder.gradebook.term import course_of, remember_course
 from autograder.lms import read_class
+from autograder.lms.roster import read_class_sheet
 
 _OUTPUTS = ("gradebook.csv", "report.html", "feedback", "staff")
 

@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from autograder.gradebook.book import Student
 from autograder.gradebook.files import safe_name
 from autograder.gradebook.matching import Directory, Match
-from autograder.gradebook.records import Attempt, Person, Setup
-from autograder.gradebook.roster import possible_remarks
+from autograder.gradebook.records import Attempt, Setup
+from autograder.lms.records import Person
+from autograder.lms.roster import doubtful_rows
 
 
 def identify(
@@ -41,7 +42,7 @@ def identify(
         student = students[owner]
         aliases = tuple(dict.fromkeys([*student.submitted_as, author.id]))
         students[owner] = replace(student, name=student.name or author.name, submitted_as=aliases)
-    for person in possible_remarks(roster.people):
+    for person in doubtful_rows(roster.people):
         if not students[person.id].submitted_as:
             del students[person.id]
     return _with_pages(students), [(owners[attempt.sender], attempt) for attempt in attempts]

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from autograder.gradebook.records import Person
+from autograder.lms.records import Person
 
 # Numbers that mean nothing outside their own system, so that an equal one elsewhere is chance.
 _INTERNAL = {"moodle", "brightspace"}

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.data.errors import UserError
-from autograder.gradebook.cells import parse_time, parse_zone
+from autograder.lms.cells import parse_time, parse_zone
 
 
 @dataclass(frozen=True)

@@ -6,16 +6,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from autograder.gradebook.records import Attempt, Person
-from autograder.gradebook.roster import (
-    is_worksheet,
-    possible_remarks,
-    read_class_sheet,
-    read_roster,
-)
+from autograder.gradebook.records import Attempt
 from autograder.gradebook.store import Store
 from autograder.gradebook.term import relative_to_store
 from autograder.lms import Download, Refused, Submission
+from autograder.lms.records import Person
+from autograder.lms.roster import doubtful_rows, is_worksheet, read_class_sheet, read_roster
 
 # The kind of id that each system's names hold. Gradescope's come apart, as a number and an email.
 _KINDS = {"blackboard": "username", "folder": "id", "gradescope": None}
@@ -31,7 +27,7 @@ def receive_roster(store: Store, assignment: str, path: Path) -> list[str]:
     return [
         f"{path}: {person.id!r} does not look like a student's id, so that row is left out "
         "unless work is handed in under it."
-        for person in possible_remarks(store.setup.roster)
+        for person in doubtful_rows(store.setup.roster)
     ]
 
 

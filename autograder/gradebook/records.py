@@ -6,6 +6,7 @@ from decimal import Decimal
 from msgspec import Struct
 
 from autograder.data.results import Outline, Result, Status
+from autograder.lms.records import Person
 
 _TROUBLES = {
     "timeout": "Timed out",
@@ -13,17 +14,6 @@ _TROUBLES = {
     "crashed": "Crashed",
     "too much": "Went past a limit",
 }
-
-
-class Person(Struct, frozen=True, omit_defaults=True):
-    """Someone as one source knows them: a roster, a download or a grade sheet."""
-
-    id: str
-    name: str = ""
-    # By kind: "email", "username", "sid", a system's name for its own id, or "id" if unknown.
-    ids: dict[str, str] = {}
-    group: str = ""
-    submitted_at: datetime | None = None  # a Moodle worksheet says, and so do some downloads
 
 
 class Attempt(Struct, frozen=True, omit_defaults=True):

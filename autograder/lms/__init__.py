@@ -1,4 +1,4 @@
-"""Turns a folder or an LMS's download into students and their files."""
+"""Reads what an LMS gives out: downloads of submissions, rosters and grade sheets."""
 
 from autograder.lms.download import read_class
 from autograder.lms.files import read_files

@@ -13,13 +13,13 @@ from functools import partial
 
 from autograder.lms import limits
 from autograder.lms.records import Refused
-from autograder.lms.tree import LINK, SPECIAL, Entry, File, Folder, Hazard, legible
+from autograder.lms.tree import LINK, SPECIAL, File, Folder, FolderEntry, Hazard, legible
 
 _ESCAPES = "points outside its archive"
 _ENCRYPTED = "is protected by a password"
 
 # An entry and the folders above it. With no entry, it only says that those folders exist.
-_Member = tuple[list[str], Entry | None]
+_Member = tuple[list[str], FolderEntry | None]
 
 _DAMAGE = (
     zipfile.BadZipFile,
@@ -36,7 +36,7 @@ _ZIP_ENTRY = re.compile(rb"PK\x01\x02(?=.{26}(?P<extra_length>..))", re.DOTALL)
 _PAX_PATH = re.compile(rb"\d path=(.*)")
 
 
-def open_archive(file: File, budget: limits.Budget) -> Folder:
+def open_archive(file: File, budget: limits.ReadBudget) -> Folder:
     """Opens a student's archive, in memory. Its first bytes say what kind it is."""
     data = file.read()
     with _unpacking(file.name):
@@ -56,7 +56,7 @@ def open_download(file: File) -> Folder:
     if file.on_disk and file.name.lower().endswith(".zip"):
         with _unpacking(file.name):
             return Folder(file.name, partial(_level, _zip_members(file.on_disk, file), 0))
-    budget = limits.Budget()
+    budget = limits.ReadBudget()
     budget.unpacked.spend(file.size)
     return open_archive(file, budget)
 
@@ -70,9 +70,9 @@ def _unpacking(name: str) -> Iterator[None]:
         raise Refused(message) from error
 
 
-def _level(members: list[_Member], depth: int) -> list[Entry]:
+def _level(members: list[_Member], depth: int) -> list[FolderEntry]:
     """Lists the folder, `depth` levels down, that all these members are in."""
-    entries: list[Entry] = []
+    entries: list[FolderEntry] = []
     below = defaultdict(list)
     for member in members:
         folders, entry = member
@@ -134,7 +134,7 @@ def _unzip(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
         return stream.read(info.file_size + 1)
 
 
-def _gunzip(data: bytes, budget: limits.Budget) -> bytes:
+def _gunzip(data: bytes, budget: limits.ReadBudget) -> bytes:
     inflater = zlib.decompressobj(zlib.MAX_WBITS | 16)
     inflated = inflater.decompress(data, budget.unpacked.left + 1)
     budget.unpacked.spend(len(inflated))
@@ -143,8 +143,12 @@ def _gunzip(data: bytes, budget: limits.Budget) -> bytes:
     return inflated
 
 
-def _tar_members(tar: bytes, budget: limits.Budget) -> Iterator[_Member]:
-    """Steps through the headers, since tarfile's own reader has no bounds on time or memory."""
+def _tar_members(tar: bytes, budget: limits.ReadBudget) -> Iterator[_Member]:
+    """Steps from header to header, and has tarfile parse each.
+
+    `tarfile.open` has no bounds on time or memory. In Python 3.11.7 its time grows with the square
+    of an extended header's length, so a tiny archive could stall the whole class's run.
+    """
     block, start, long_name = tarfile.BLOCKSIZE, 0, b""
     while (header := tar[start : start + block]) != bytes(block):
         budget.entries.spend(1)

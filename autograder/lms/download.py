@@ -7,10 +7,10 @@ from pathlib import Path
 from autograder.data import filenames
 from autograder.data.errors import UserError
 from autograder.lms.archives import open_download
-from autograder.lms.attempts import Reading, gather
+from autograder.lms.pieces import Interpretation, gather
 from autograder.lms.records import Download
 from autograder.lms.systems import SYSTEMS, plain
-from autograder.lms.tree import Entry, File, Folder, Hazard, at_path
+from autograder.lms.tree import File, Folder, FolderEntry, Hazard, at_path
 
 _WRAPPERS = 4
 _FEW = 3
@@ -25,11 +25,11 @@ def read_class(path: Path, ignore: Sequence[Path] = ()) -> Download:
     if isinstance(top, Hazard):
         raise UserError(f"{path} {top.why}. Give the folder or zip that holds the submissions.")
     if isinstance(top, Folder):
-        download = _survey(top, "", zipped=False)
+        download = _read_folder(top, "", zipped=False)
     elif filenames.is_archive(top.name) and not _is_otter_export(archive := open_download(top)):
-        download = _survey(archive, "", zipped=True)
+        download = _read_folder(archive, "", zipped=True)
     else:
-        download = _survey(Folder("", lambda: [top]), "", zipped=False)
+        download = _read_folder(Folder("", lambda: [top]), "", zipped=False)
     if not download.submissions:
         why = download.strays[0] if download.strays else "it is empty"
         raise UserError(f"No submissions in {path}: {why}.")
@@ -40,12 +40,12 @@ def _is_otter_export(archive: Folder) -> bool:
     return archive.holds("__zip_filename__")
 
 
-def _survey(folder: Folder, where: str, zipped: bool) -> Download:
+def _read_folder(folder: Folder, where: str, zipped: bool) -> Download:
     """Reads the folder at `where` as a class, or else the class that it merely wraps."""
     entries = folder.contents()
-    system, reading = _recognise(folder.name, entries)
-    download = Download(system, gather(reading.pieces, where), [])
-    used = reading.explained()
+    system, interpretation = _recognise(folder.name, entries)
+    download = Download(system, gather(interpretation.pieces, where), [])
+    used = interpretation.explained()
     if system == plain.SYSTEM and where.count("/") < _WRAPPERS:
         work = [entry for entry in entries if entry.name in used and _may_be_work(entry)]
         if wrapped := _wrapped_class(work, where, zipped):
@@ -55,22 +55,24 @@ def _survey(folder: Folder, where: str, zipped: bool) -> Download:
     return Download(download.system, download.submissions, strays + download.strays)
 
 
-def _recognise(name: str, entries: list[Entry]) -> tuple[str, Reading]:
+def _recognise(name: str, entries: list[FolderEntry]) -> tuple[str, Interpretation]:
     """The system whose names explain most of the work. Any folder is at least a plain one."""
     for system, read in SYSTEMS.items():
-        if reading := read(name, entries):
-            used = reading.explained()
+        if interpretation := read(name, entries):
+            used = interpretation.explained()
             unexplained = sum(entry.name not in used and _may_be_work(entry) for entry in entries)
-            if reading.pieces and len(used) > unexplained:
-                return system, reading
+            if interpretation.pieces and len(used) > unexplained:
+                return system, interpretation
     return plain.SYSTEM, plain.read(entries)
 
 
-def _may_be_work(entry: Entry) -> bool:
+def _may_be_work(entry: FolderEntry) -> bool:
     return isinstance(entry, Folder) or filenames.may_hold_code(entry.name)
 
 
-def _wrapped_class(work: list[Entry], where: str, zipped: bool) -> tuple[Entry, Download] | None:
+def _wrapped_class(
+    work: list[FolderEntry], where: str, zipped: bool
+) -> tuple[FolderEntry, Download] | None:
     """Among a few entries, the one that is a class and outnumbers the rest, with that class."""
     students = len({plain.student_of(entry) for entry in work})
     if students > _FEW:
@@ -85,14 +87,14 @@ def _wrapped_class(work: list[Entry], where: str, zipped: bool) -> tuple[Entry, 
     return None
 
 
-def _unwrap(entry: Entry, where: str, zipped: bool) -> Download | None:
+def _unwrap(entry: FolderEntry, where: str, zipped: bool) -> Download | None:
     """The class inside an entry, or None if that entry is one student's work."""
     named_as_class = _CLASS_NAME.search(entry.name)
     try:
         if isinstance(entry, File) and filenames.is_archive(entry.name):
-            inner = _survey(open_download(entry), f"{where}{entry.name}/", zipped=True)
+            inner = _read_folder(open_download(entry), f"{where}{entry.name}/", zipped=True)
         elif isinstance(entry, Folder):
-            inner = _survey(entry, f"{where}{entry.name}/", zipped=False)
+            inner = _read_folder(entry, f"{where}{entry.name}/", zipped=False)
         else:
             return None
     except UserError:
@@ -108,7 +110,7 @@ def _unwrap(entry: Entry, where: str, zipped: bool) -> Download | None:
     return inner if several and inner.system == "git" else None
 
 
-def _stray(entry: Entry, where: str, system: str) -> str:
+def _stray(entry: FolderEntry, where: str, system: str) -> str:
     if isinstance(entry, Hazard):
         why = entry.why
     elif system in (plain.SYSTEM, "git"):

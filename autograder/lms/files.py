@@ -9,7 +9,7 @@ from autograder.data.errors import UserError
 from autograder.lms import limits
 from autograder.lms.archives import open_archive
 from autograder.lms.records import Refused
-from autograder.lms.tree import Entry, File, Folder, Hazard, at_path, walk
+from autograder.lms.tree import File, Folder, FolderEntry, Hazard, at_path, walk
 
 # Not empty, so that a lone large PDF is not reported as an empty file.
 NOT_READ = b"(too large to read)"
@@ -23,9 +23,9 @@ def read_files(path: Path) -> dict[str, bytes]:
     return read_entries(entry.contents() if isinstance(entry, Folder) else [entry])
 
 
-def read_entries(entries: Sequence[Entry]) -> dict[str, bytes]:
+def read_entries(entries: Sequence[FolderEntry]) -> dict[str, bytes]:
     """Unpacks and reads the entries. Bulky data keeps its name and holds `NOT_READ`."""
-    budget = limits.Budget()
+    budget = limits.ReadBudget()
     found = list(_find(entries, budget, "", 0))
     code = [file for _, file in found if filenames.is_code(file.name)]
     budget.code.spend(sum(file.size for file in code))
@@ -48,7 +48,7 @@ def read_entries(entries: Sequence[Entry]) -> dict[str, bytes]:
 
 
 def _find(
-    entries: Sequence[Entry], budget: limits.Budget, parent: str, depth: int
+    entries: Sequence[FolderEntry], budget: limits.ReadBudget, parent: str, depth: int
 ) -> Iterator[tuple[str, File]]:
     """Every file, with archives opened. `depth` archives are open already."""
     found = []

@@ -29,7 +29,7 @@ class Allowance:
             raise Refused(self.complaint)
 
 
-class Budget:
+class ReadBudget:
     """The allowances that all the folders and archives of one submission share."""
 
     def __init__(self) -> None:

@@ -1,14 +1,33 @@
-"""What a download holds, whichever system it came from."""
+"""People, submissions and downloads, whichever system they came from."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from msgspec import Struct
+
 from autograder.data.errors import UserError
+
+_GROUP = re.compile(r"\b(team|group|groupe|gruppe|grupo|équipe)(\b|\d)", re.IGNORECASE)
 
 
 class Refused(UserError):
     """One student's files cannot safely be read. The message says why."""
+
+
+class Person(Struct, frozen=True, omit_defaults=True):
+    """Someone as one source knows them: a roster, a download or a grade sheet.
+
+    The gradebook stores it as is, so a new field needs a default.
+    """
+
+    id: str
+    name: str = ""
+    # By kind: "email", "username", "sid", a system's name for its own id, or "id" if unknown.
+    ids: dict[str, str] = {}
+    group: str = ""
+    submitted_at: datetime | None = None  # a Moodle worksheet says, and so do some downloads
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,8 +56,20 @@ class Submission:
     attention: tuple[str, ...] = ()
     """What the instructor should look at, a sentence each."""
 
-    def doubting(self, doubt: str) -> "Submission":
+    def with_doubt(self, doubt: str) -> "Submission":
         return replace(self, attention=(*self.attention, doubt))
+
+    def as_group(self) -> "Submission":
+        doubt = "This looks like a group's work, and the download does not name its members."
+        return replace(self, group=self.name).with_doubt(doubt)
+
+    def dated(self, text: str) -> "Submission":
+        """With a time, if any, as Gradescope and GitHub write it: `2026-02-04 02:14:09 UTC`."""
+        iso = re.sub(r" (?=Z|[+-]\d)", "", text.strip().replace("UTC", "Z"))
+        try:
+            return replace(self, submitted_at=datetime.fromisoformat(iso)) if iso else self
+        except ValueError:
+            return self.with_doubt(f"The time of submission, {text}, cannot be read.")
 
 
 @dataclass(frozen=True)
@@ -49,3 +80,8 @@ class Download:
     submissions: list[Submission]
     strays: list[str]
     """Each file that belongs to nobody, with why."""
+
+
+def names_a_group(name: str) -> bool:
+    """Group ids look like students' ids, so the name is the only sign."""
+    return bool(_GROUP.search(name))

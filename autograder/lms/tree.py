@@ -38,9 +38,9 @@ class Folder:
     """A folder whose name is empty adds nothing to the paths of what it holds."""
 
     name: str
-    everything: Callable[[], list["Entry"]]
+    everything: Callable[[], list["FolderEntry"]]
 
-    def contents(self) -> list["Entry"]:
+    def contents(self) -> list["FolderEntry"]:
         """What it holds apart from junk, by name."""
         entries = self.everything()
         names = {entry.name for entry in entries}
@@ -54,10 +54,10 @@ class Folder:
         return any(entry.name == name for entry in self.everything())
 
 
-Entry = File | Folder | Hazard
+FolderEntry = File | Folder | Hazard
 
 
-def walk(entries: Iterable[Entry], parent: str = "") -> Iterator[tuple[str, Entry]]:
+def walk(entries: Iterable[FolderEntry], parent: str = "") -> Iterator[tuple[str, FolderEntry]]:
     """Every entry at any depth, with its path."""
     for entry in entries:
         path = parent + entry.name
@@ -75,7 +75,7 @@ def legible(name: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
-def at_path(path: Path, ignore: Iterable[Path] = ()) -> Entry:
+def at_path(path: Path, ignore: Iterable[Path] = ()) -> FolderEntry:
     """The entry that the user named. Only here is a link followed."""
     real, name = os.path.realpath(path), legible(os.path.basename(os.path.abspath(path)))
     if os.path.isdir(real):
@@ -85,7 +85,7 @@ def at_path(path: Path, ignore: Iterable[Path] = ()) -> Entry:
     return Hazard(name, SPECIAL if os.path.exists(real) else "does not exist")
 
 
-def _list(path: str, ignore: Container[str]) -> list[Entry]:
+def _list(path: str, ignore: Container[str]) -> list[FolderEntry]:
     try:
         with os.scandir(path) as found:
             return [_entry(each, ignore) for each in found if each.path not in ignore]
@@ -93,7 +93,7 @@ def _list(path: str, ignore: Container[str]) -> list[Entry]:
         return [Hazard("./", f"cannot be listed ({error.strerror})")]
 
 
-def _entry(found: os.DirEntry[str], ignore: Container[str]) -> Entry:
+def _entry(found: os.DirEntry[str], ignore: Container[str]) -> FolderEntry:
     name = legible(found.name)
     if found.is_symlink():
         return Hazard(name, LINK)

@@ -20,6 +20,8 @@ _PACKAGES = {
     "psutil": "",
     "py-landlock": "<0.2",
     "pyseccomp": "<0.2",
+    "python-calamine": "",
+    "python-dateutil": "",
     "pyyaml": "",
     "scipy": "",
 }

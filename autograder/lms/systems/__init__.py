@@ -1,20 +1,27 @@
-"""How each system names what students hand in.
+"""One module for each system: how it names what students hand in, and its grade sheet.
 
 A reader is given a folder's name and contents. It returns what it can explain, or None.
 """
 
 from collections.abc import Callable
 
-from autograder.lms.attempts import Reading
+from autograder.lms.pieces import Interpretation
 from autograder.lms.systems import blackboard, brightspace, canvas, git, gradescope, moodle
-from autograder.lms.tree import Entry
+from autograder.lms.tree import FolderEntry
 
 # The more distinctive a system's names are, the earlier it is tried.
-SYSTEMS: dict[str, Callable[[str, list[Entry]], Reading | None]] = {
+SYSTEMS: dict[str, Callable[[str, list[FolderEntry]], Interpretation | None]] = {
     "gradescope": gradescope.read,
     "moodle": moodle.read,
     "blackboard": blackboard.read,
     "brightspace": brightspace.read,
     "canvas": canvas.read,
     "git": git.read,
+}
+
+GRADE_SHEETS = {
+    "canvas": canvas.GRADE_SHEET,
+    "moodle": moodle.GRADE_SHEET,
+    "blackboard": blackboard.GRADE_SHEET,
+    "brightspace": brightspace.GRADE_SHEET,
 }

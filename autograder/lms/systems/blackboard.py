@@ -6,10 +6,18 @@ from datetime import datetime, timedelta, timezone
 from os.path import commonprefix
 
 from autograder.lms import limits
-from autograder.lms.attempts import Piece, Reading, grouped, renamed
+from autograder.lms.gradesheets import GradeSheetFormat
+from autograder.lms.pieces import Interpretation, Piece, grouped, renamed
 from autograder.lms.records import Refused, Submission
-from autograder.lms.systems.groups import as_group
-from autograder.lms.tree import Entry, File
+from autograder.lms.tree import File, FolderEntry
+
+GRADE_SHEET = GradeSheetFormat(
+    "Blackboard",
+    ("username",),
+    r"(?P<title>.+?) ?(?:\[Total Pts: (?P<maximum>[\d.,]+)[^]]*\])? ?\|\d+",
+    any_separator=False,
+    quote_all=True,
+)
 
 # The word "attempt" and the receipt's labels are translated, so only positions are relied on.
 _NAME = re.compile(
@@ -36,7 +44,7 @@ class _Receipt:
     originals: dict[str, str] = field(default_factory=dict)
 
 
-def read(folder: str, entries: list[Entry]) -> Reading | None:
+def read(folder: str, entries: list[FolderEntry]) -> Interpretation | None:
     found = [(entry, match) for entry in entries if (match := _NAME.fullmatch(entry.name))]
     receipts = {match["attempt"]: _receipt(entry) for entry, match in found if not match["file"]}
     if not receipts and not any(match["word"] == "attempt" for _, match in found):
@@ -49,10 +57,10 @@ def read(folder: str, entries: list[Entry]) -> Reading | None:
             name = receipt.originals.get(entry.name, match["file"])
             about = _describe(match, usernames[match["owner"]], receipt)
             pieces.append(Piece(about, renamed(entry, name) if name else None, match["stamp"]))
-    return Reading(pieces)
+    return Interpretation(pieces)
 
 
-def _receipt(entry: Entry) -> _Receipt:
+def _receipt(entry: FolderEntry) -> _Receipt:
     """What a receipt says. An unreadable one says nothing, and the files' names must do."""
     if not isinstance(entry, File) or entry.size > limits.DATA_FILE_BYTES:
         return _Receipt()
@@ -91,19 +99,19 @@ def _describe(match: re.Match[str], username: str, receipt: _Receipt) -> Submiss
         origin=match.string,
     )
     if about.submitted_at is None:
-        about = about.doubting(f"The time of submission, {match['stamp']}, cannot be read.")
-    return as_group(about) if receipt.name and not receipt.username else about
+        about = about.with_doubt(f"The time of submission, {match['stamp']}, cannot be read.")
+    return about.as_group() if receipt.name and not receipt.username else about
 
 
 def _submitted_at(stamp: str, date: str) -> datetime | None:
     """The time in the file's name, moved to the receipt's clock and zone if it gives them."""
     try:
-        when = datetime.fromisoformat(f"{stamp[:10]}T{stamp[11:].replace('-', ':')}")
+        when = datetime.strptime(stamp, "%Y-%m-%d-%H-%M-%S")
         if not (clock := _CLOCK.search(date)):
             return when
         hour, minute, half, zone = clock.groups()
-        hours = int(hour) % 12 + 12 * (half == "PM") if half else int(hour)
-        shift = (hours - when.hour) * 60 + int(minute) - when.minute
+        shown = datetime.strptime(f"{hour}:{minute}{half or ''}", "%I:%M%p" if half else "%H:%M")
+        shift = (shown.hour - when.hour) * 60 + shown.minute - when.minute
         if shift % 720:  # Exactly half a day apart is a translated "PM".
             when += timedelta(minutes=(shift + 720) % 1440 - 720)
     except (ValueError, OverflowError):

@@ -3,10 +3,17 @@
 import re
 from datetime import datetime
 
-from autograder.lms.attempts import Piece, Reading, renamed
-from autograder.lms.records import Submission
-from autograder.lms.systems.groups import as_group, names_a_group
-from autograder.lms.tree import Entry
+from autograder.lms.gradesheets import GradeSheetFormat
+from autograder.lms.pieces import Interpretation, Piece, renamed
+from autograder.lms.records import Submission, names_a_group
+from autograder.lms.tree import FolderEntry
+
+GRADE_SHEET = GradeSheetFormat(
+    "Brightspace",
+    ("orgdefinedid", "username"),
+    r"(?P<title>.+?) Points Grade(?: <(?:[^>]*?MaxPoints: ?(?P<maximum>[\d.,]*\d))?[^>]*>)?",
+    any_separator=False,
+)
 
 # Names and files can hold " - " too, so the date is the anchor. Unzipping may replace its colon.
 _NAME = re.compile(
@@ -15,13 +22,12 @@ _NAME = re.compile(
     r"(?:\s?(?P<half>[AaPp])\.?\s?[Mm]\.?)?)(?: - (?P<file>.+))?",
     re.DOTALL,
 )
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _WITH_USERNAME = re.compile(
     r"(?!(?:al|bin|d[aeiou]s?|del|el|l[ae]|te[nr]|v[ao]n) )([a-z\d][a-z\d._@-]*) (\S+ .+)"
 )
 
 
-def read(folder: str, entries: list[Entry]) -> Reading:
+def read(folder: str, entries: list[FolderEntry]) -> Interpretation:
     found = [(entry, match) for entry in entries if (match := _NAME.fullmatch(entry.name))]
     # One number is the student's. The other is the assignment's, and the same for everyone.
     number = max("first", "second", key=lambda which: len({match[which] for _, match in found}))
@@ -35,7 +41,7 @@ def read(folder: str, entries: list[Entry]) -> Reading:
         )
         for entry, match, about in described
     ]
-    return Reading(pieces, [entry.name for entry in entries if entry.name == "index.html"])
+    return Interpretation(pieces, [entry.name for entry in entries if entry.name == "index.html"])
 
 
 def _describe(match: re.Match[str], student: str) -> Submission:
@@ -46,17 +52,20 @@ def _describe(match: re.Match[str], student: str) -> Submission:
         student=student, name=name, username=username, submitted_at=when, origin=match.string
     )
     if when is None:
-        about = about.doubting(f"The date {match['date']} cannot be read, so attempts are pooled.")
-    return as_group(about) if names_a_group(name) else about
+        about = about.with_doubt(
+            f"The date {match['date']} cannot be read, so attempts are pooled."
+        )
+    return about.as_group() if names_a_group(name) else about
 
 
 def _submitted_at(match: re.Match[str]) -> datetime | None:
-    hour = int(match["hour"])
+    """The day and the month come in either order. A month is known by its first three letters."""
+    day = " ".join(re.findall(r"\d+", match["day"]))
+    month = re.sub(r"[\W\d]", "", match["day"])[:3]
+    clock, layout = f"{match['hour']}:{match['minute']}", "%H:%M"
     if match["half"]:
-        hour = hour % 12 + 12 * (match["half"] in "Pp")
+        clock, layout = f"{clock} {match['half']}M", "%I:%M %p"
     try:
-        (day,) = re.findall(r"\d{1,2}", match["day"])
-        month = _MONTHS.index(re.sub(r"[\W\d]", "", match["day"])[:3].lower()) + 1
-        return datetime(int(match["year"]), month, int(day), hour, int(match["minute"]))
+        return datetime.strptime(f"{match['year']} {month} {day} {clock}", f"%Y %b %d {layout}")
     except ValueError:
         return None

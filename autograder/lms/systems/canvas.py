@@ -3,9 +3,12 @@
 import re
 from collections import Counter
 
-from autograder.lms.attempts import Piece, Reading, renamed
+from autograder.lms.gradesheets import GradeSheetFormat
+from autograder.lms.pieces import Interpretation, Piece, renamed
 from autograder.lms.records import Submission
-from autograder.lms.tree import Entry, Folder
+from autograder.lms.tree import Folder, FolderEntry
+
+GRADE_SHEET = GradeSheetFormat("Canvas", ("id",), r"(?P<title>.+?)( \(\d+\))?", excused="EX")
 
 # A typed or linked answer has no file id.
 _FILE = r"_(?:(?P<file_id>[1-9]\d{0,17})_|(?=(?:text|link)\.html\Z))(?P<file>.+)"
@@ -18,7 +21,7 @@ _RESUBMITTED = re.compile(r"(?<=.)-(\d\d?|[\da-f]{8}-[\da-f-]{27})(?=(\.tar)?\.\
 _GROUP = re.compile("team|group")
 
 
-def read(folder: str, entries: list[Entry]) -> Reading | None:
+def read(folder: str, entries: list[FolderEntry]) -> Interpretation | None:
     found = [(entry, match) for entry in entries if (match := _parse(entry.name))]
     if all(isinstance(entry, Folder) for entry, _ in found):
         return None
@@ -31,7 +34,7 @@ def read(folder: str, entries: list[Entry]) -> Reading | None:
         unique = originals[match["id"], _original(match)] == 1
         name = _original(match) if unique else match["file"]
         pieces.append(Piece(_describe(match), renamed(entry, name)))
-    return Reading(pieces)
+    return Interpretation(pieces)
 
 
 def _parse(name: str) -> re.Match[str] | None:

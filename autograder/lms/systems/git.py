@@ -6,16 +6,15 @@ from itertools import dropwhile
 from os.path import commonprefix
 
 from autograder.lms import limits
-from autograder.lms.attempts import Reading, grouped
+from autograder.lms.pieces import Interpretation, grouped
 from autograder.lms.records import Submission
 from autograder.lms.systems import plain
-from autograder.lms.systems.timestamps import dated
-from autograder.lms.tree import Entry, File, Folder
+from autograder.lms.tree import File, Folder, FolderEntry
 
 _REPOSITORY = "student_repository_name"
 
 
-def read(folder: str, entries: list[Entry]) -> Reading | None:
+def read(folder: str, entries: list[FolderEntry]) -> Interpretation | None:
     clones = [e.name for e in entries if isinstance(e, Folder) and e.holds(".git")]
     prefix = folder.removesuffix(".zip").removesuffix("submissions")
     named = [e.name for e in entries if isinstance(e, Folder) and e.name.startswith(prefix)]
@@ -37,7 +36,7 @@ def read(folder: str, entries: list[Entry]) -> Reading | None:
         login = repository if login in taken or not login else login
         for row in members.get(repository, [{}]):
             described.append(replace(piece, about=_describe(piece.about, login, row)))
-    return Reading(described, list(sheets))
+    return Interpretation(described, list(sheets))
 
 
 def _shared_prefix(names: list[str]) -> str:
@@ -47,7 +46,7 @@ def _shared_prefix(names: list[str]) -> str:
     return "" if all(name.removeprefix(prefix).isdigit() for name in names) else prefix
 
 
-def _grade_sheet(entry: Entry) -> list[dict[str, str]]:
+def _grade_sheet(entry: FolderEntry) -> list[dict[str, str]]:
     """The rows of Classroom's grades file, if that is what this is."""
     if not isinstance(entry, File) or not entry.name.lower().endswith(".csv"):
         return []
@@ -79,4 +78,4 @@ def _describe(about: Submission, login: str, row: dict[str, str]) -> Submission:
         sid=identifier if is_number and not is_email else "",
         name="" if is_email or is_number else identifier,
     )
-    return dated(about, row.get("submission_timestamp", ""))
+    return about.dated(row.get("submission_timestamp", ""))

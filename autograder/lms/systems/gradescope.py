@@ -7,10 +7,9 @@ from dataclasses import replace
 import msgspec
 
 from autograder.data.errors import UserError
-from autograder.lms.attempts import Piece, Reading, grouped, renamed
+from autograder.lms.pieces import Interpretation, Piece, grouped, renamed
 from autograder.lms.records import Submission
-from autograder.lms.systems.timestamps import dated
-from autograder.lms.tree import Entry, File, Hazard
+from autograder.lms.tree import File, FolderEntry, Hazard
 
 _METADATA = "submission_metadata.yml"
 _FOLDER = re.compile(r"submission_\d+")
@@ -26,18 +25,20 @@ class _Submitter(msgspec.Struct, rename=":{}".format):
     email: str = ""
 
 
-class _Record(msgspec.Struct, rename=":{}".format):
+class _SubmissionInfo(msgspec.Struct, rename=":{}".format):
     submitters: list[_Submitter] = []
     created_at: str = ""
 
 
-def read(folder: str, entries: list[Entry]) -> Reading | None:
+def read(folder: str, entries: list[FolderEntry]) -> Interpretation | None:
     by_name = {entry.name: entry for entry in entries}
     if not isinstance(metadata := by_name.get(_METADATA), File):
         return None
-    records = {name: _Record() for name in by_name if _FOLDER.fullmatch(name)} | _parse(metadata)
+    records = {name: _SubmissionInfo() for name in by_name if _FOLDER.fullmatch(name)} | _parse(
+        metadata
+    )
     people = [
-        dated(_describe(submitter, name), record.created_at)
+        _describe(submitter, name).dated(record.created_at)
         for name, record in records.items()
         for submitter in record.submitters or [_Submitter()]
     ]
@@ -51,10 +52,10 @@ def read(folder: str, entries: list[Entry]) -> Reading | None:
             pieces.append(
                 Piece(_set_apart(about) if several else about, renamed(entry, None), attempt)
             )
-    return Reading(pieces, [_METADATA])
+    return Interpretation(pieces, [_METADATA])
 
 
-def _parse(metadata: File) -> dict[str, _Record]:
+def _parse(metadata: File) -> dict[str, _SubmissionInfo]:
     import yaml
 
     # The base loader keeps every value as text, so an id such as 00412233 is not read as octal.
@@ -67,7 +68,7 @@ def _parse(metadata: File) -> dict[str, _Record]:
     text = _END_MARKER.sub("", metadata.read().decode("utf-8-sig", "replace"))
     text = _RESULTS.sub(lambda old: old[0] if _ANCHOR.search(old[0]) else "", text)
     try:
-        return msgspec.convert(yaml.load(text, Loader), dict[str, _Record])
+        return msgspec.convert(yaml.load(text, Loader), dict[str, _SubmissionInfo])
     except (yaml.YAMLError, ValueError, msgspec.ValidationError) as error:
         raise UserError(f"{_METADATA} is damaged. Export the submissions again.") from error
 
@@ -88,4 +89,4 @@ def _set_apart(about: Submission) -> Submission:
     """Students type their own ids, so two can give the same one."""
     doubt = f"Another student also gives the id {about.student}."
     student = about.email or f"{about.name} {about.origin}"
-    return replace(about, student=student, sid="").doubting(doubt)
+    return replace(about, student=student, sid="").with_doubt(doubt)

@@ -3,18 +3,24 @@
 import re
 from dataclasses import replace
 
-from autograder.lms.attempts import Piece, Reading, renamed
-from autograder.lms.records import Submission
-from autograder.lms.systems.groups import as_group, names_a_group
-from autograder.lms.tree import Entry
+from autograder.lms.gradesheets import GradeSheetFormat
+from autograder.lms.pieces import Interpretation, Piece, renamed
+from autograder.lms.records import Submission, names_a_group
+from autograder.lms.tree import FolderEntry
+
+GRADE_SHEET = GradeSheetFormat(
+    "Moodle",
+    ("identifier", "idnumber", "emailaddress", "username"),
+    r"(?:Assignment: )?(?P<title>.+?)(?: \(Real\))?",
+)
 
 _NAME = re.compile(
     r"(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_[a-z\d]+(?:_(?P<file>.*))?", re.DOTALL
 )
 
 
-def read(folder: str, entries: list[Entry]) -> Reading:
-    return Reading(
+def read(folder: str, entries: list[FolderEntry]) -> Interpretation:
+    return Interpretation(
         [
             Piece(_describe(match), renamed(entry, match["file"]))
             for entry in entries
@@ -30,8 +36,8 @@ def _describe(match: re.Match[str]) -> Submission:
     if match["id"] and names_a_group(team) and " " in member:
         return replace(about, name=member)  # Before Moodle 4.1, each member got a copy.
     if not match["id"] or names_a_group(name):
-        return as_group(about)
+        return about.as_group()
     if name == "Participant":
         doubt = "The id is anonymous. It matches this assignment's grading worksheet."
-        return replace(about, name="").doubting(doubt)
+        return replace(about, name="").with_doubt(doubt)
     return about

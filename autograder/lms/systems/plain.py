@@ -4,9 +4,9 @@ import re
 
 from autograder.data import filenames
 from autograder.lms import limits
-from autograder.lms.attempts import Piece, Reading, grouped, renamed
+from autograder.lms.pieces import Interpretation, Piece, grouped, renamed
 from autograder.lms.records import Refused, Submission
-from autograder.lms.tree import Entry, File, Folder, Hazard
+from autograder.lms.tree import File, Folder, FolderEntry, Hazard
 
 SYSTEM = "folder"
 
@@ -14,10 +14,10 @@ _PAPERWORK = {"index", "instructions", "notes", "readme", "roster", "rubric", "s
 _SIGN_OF_CODE = re.compile(rb'def \w+ ?\(|"cell_type"')
 
 
-def read(entries: list[Entry]) -> Reading:
+def read(entries: list[FolderEntry]) -> Interpretation:
     # A name with a slash is a path that leads out of the download, so it is nobody's.
     inside = (entry for entry in entries if "/" not in entry.name)
-    return Reading(
+    return Interpretation(
         [
             Piece(
                 Submission(student=student, origin=entry.name),
@@ -30,11 +30,11 @@ def read(entries: list[Entry]) -> Reading:
     )
 
 
-def student_of(entry: Entry) -> str:
+def student_of(entry: FolderEntry) -> str:
     return entry.name if isinstance(entry, Folder) else filenames.stem(entry.name)
 
 
-def _is_handed_in(entry: Entry) -> bool:
+def _is_handed_in(entry: FolderEntry) -> bool:
     if isinstance(entry, Folder) or filenames.may_hold_code(entry.name):
         return True
     if student_of(entry).lower() in _PAPERWORK:

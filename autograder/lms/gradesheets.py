@@ -1,50 +1,29 @@
-"""Where each LMS's grade sheet keeps its grades, and what it will accept back."""
+"""Finds the grade columns in an LMS's grade sheet. Each LMS's format is in `systems`."""
 
 import re
 from dataclasses import dataclass
 from decimal import Decimal
 
 from autograder.data.errors import UserError
-from autograder.gradebook.cells import parse_number
-from autograder.gradebook.roster import canvas_maxima, is_worksheet
-from autograder.gradebook.sheets import Sheet, squash
+from autograder.lms.cells import parse_number
+from autograder.lms.roster import canvas_maxima, is_worksheet
+from autograder.lms.sheets import Sheet, squash
 
 
 @dataclass(frozen=True)
-class Lms:
+class GradeSheetFormat:
+    """Where one LMS keeps grades in its sheet, and what it will accept back."""
+
     name: str
     keys: tuple[str, ...]  # the sheet must have one of these columns to be uploaded
     heading: str  # a pattern for a grade column's header, with its title and perhaps its maximum
     excused: str = ""  # how it spells an excusal, if an upload can carry one
-    any_separator: bool = True
+    any_separator: bool = True  # takes semicolons and decimal commas too
     quote_all: bool = False
 
 
-SYSTEMS = {
-    "canvas": Lms("Canvas", ("id",), r"(?P<title>.+?)( \(\d+\))?", excused="EX"),
-    "moodle": Lms(
-        "Moodle",
-        ("identifier", "idnumber", "emailaddress", "username"),
-        r"(?:Assignment: )?(?P<title>.+?)(?: \(Real\))?",
-    ),
-    "blackboard": Lms(
-        "Blackboard",
-        ("username",),
-        r"(?P<title>.+?) ?(?:\[Total Pts: (?P<maximum>[\d.,]+)[^]]*\])? ?\|\d+",
-        any_separator=False,
-        quote_all=True,
-    ),
-    "brightspace": Lms(
-        "Brightspace",
-        ("orgdefinedid", "username"),
-        r"(?P<title>.+?) Points Grade(?: <(?:[^>]*?MaxPoints: ?(?P<maximum>[\d.,]*\d))?[^>]*>)?",
-        any_separator=False,
-    ),
-}
-
-
 @dataclass(frozen=True)
-class Column:
+class GradeColumn:
     place: int
     header: str
     title: str
@@ -54,24 +33,24 @@ class Column:
         return squash(name) in (squash(self.title), squash(self.header))
 
 
-def grade_columns(lms: Lms, sheet: Sheet) -> list[Column]:
+def grade_columns(lms: GradeSheetFormat, sheet: Sheet) -> list[GradeColumn]:
     if sheet.column(*lms.keys) is None:
         raise UserError(f"{sheet.path} is not a {lms.name} grade sheet: it has none of its ids.")
     if is_worksheet(sheet):
         place, maximum = sheet.column("grade") or 0, sheet.column("maximumgrade")
         stated = (text for row in sheet.rows if (text := sheet.text(row, maximum)))
-        return [Column(place, sheet.header[place], "Grade", next(stated, ""))]
+        return [GradeColumn(place, sheet.header[place], "Grade", next(stated, ""))]
 
     maxima = canvas_maxima(sheet)
     columns = []
     for place, header in enumerate(sheet.header):
         if match := re.fullmatch(lms.heading, " ".join(header.split()), re.IGNORECASE):
             stated_maximum = maxima[place].strip() if maxima else match.groupdict().get("maximum")
-            columns.append(Column(place, header, match["title"], stated_maximum or ""))
+            columns.append(GradeColumn(place, header, match["title"], stated_maximum or ""))
     return columns
 
 
-def read_maximum(sheet: Sheet, column: Column) -> Decimal | None:
+def read_maximum(sheet: Sheet, column: GradeColumn) -> Decimal | None:
     if not column.maximum:
         return None
     try:
@@ -86,7 +65,7 @@ def read_maximum(sheet: Sheet, column: Column) -> Decimal | None:
     return maximum
 
 
-def is_closed(sheet: Sheet, row: int, column: Column, lock: int | None) -> bool:
+def is_closed(sheet: Sheet, row: int, column: GradeColumn, lock: int | None) -> bool:
     """Whether the LMS has excused this student, not assigned them the work, or locked the grade."""
     excused = sheet.text(row, column.place).upper() in ("EX", "N/A", "EXEMPT")
     return excused or sheet.text(row, lock).casefold() == "no"

@@ -1,4 +1,7 @@
-"""Numbers, times and ticks as people type them. A ValueError completes "<the text> ..."."""
+"""Parses numbers, times and ticks as people type them.
+
+A ValueError's message is written to follow the text that was refused: "'five' is not a number".
+"""
 
 import re
 import unicodedata

@@ -12,7 +12,7 @@ from autograder.data import filenames
 from autograder.lms import limits
 from autograder.lms.files import read_entries
 from autograder.lms.records import Submission
-from autograder.lms.tree import Entry, Folder, walk
+from autograder.lms.tree import Folder, FolderEntry, walk
 
 T = TypeVar("T")
 
@@ -25,14 +25,14 @@ class Piece:
 
     about: Submission
     """Its `origin` is the entry's name in the download."""
-    entry: Entry | None
+    entry: FolderEntry | None
     """Under the name that the student gave it. None for a receipt."""
     attempt: str = ""
     """Shared by what was handed in together. Later attempts sort later."""
 
 
 @dataclass(frozen=True)
-class Reading:
+class Interpretation:
     """A download as one system would have meant it."""
 
     pieces: list[Piece]
@@ -51,7 +51,7 @@ def grouped(items: Iterable[T], key: Callable[[T], str]) -> dict[str, list[T]]:
     return dict(sorted(groups.items()))
 
 
-def renamed(entry: Entry, name: str | None) -> Entry:
+def renamed(entry: FolderEntry, name: str | None) -> FolderEntry:
     """The entry under the student's name for it. Given none, a folder stands for its contents."""
     return replace(entry, name=name or "") if name or isinstance(entry, Folder) else entry
 
@@ -98,7 +98,7 @@ def _code_in(attempt: list[Piece]) -> set[str]:
     return {path for path, entry in found if filenames.may_hold_code(entry.name)}
 
 
-def _entries(attempt: list[Piece]) -> list[Entry]:
+def _entries(attempt: list[Piece]) -> list[FolderEntry]:
     return [p.entry for p in attempt if p.entry and not filenames.is_junk(p.entry.name)]
 
 

@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
@@ -71,7 +72,7 @@ def read_sheet(path: Path, titles: Collection[str], wanted: str) -> Sheet:
     if path.stat().st_size > MAX_BYTES:
         raise UserError(f"{path} is over {MAX_BYTES // 10**6} MB, too large for a class's sheet.")
     best, found = 0, None
-    for separator, rows in _readings(path):
+    for separator, rows in _candidate_tables(path):
         for number, row in enumerate(islice(rows(False), _HEADER_WITHIN), 1):
             known = len({squash(cell) for cell in row}.intersection(titles))
             if known > best:
@@ -96,8 +97,12 @@ def read_sheet(path: Path, titles: Collection[str], wanted: str) -> Sheet:
     return sheet
 
 
-def _readings(path: Path) -> Iterator[tuple[str, Callable[[bool], Iterable[list[str]]]]]:
-    """Each way to see rows in the file: by every separator, or on every tab of a workbook."""
+def _candidate_tables(path: Path) -> Iterator[tuple[str, Callable[[bool], Iterable[list[str]]]]]:
+    """The file split by each separator, or each tab of a workbook.
+
+    Each comes as its separator and a function that gives its rows. That function's argument says
+    whether a misplaced quote is an error.
+    """
     content = path.read_bytes()
     if content.startswith(_WORKBOOK):
         for tab in _tabs(path, content):
@@ -105,7 +110,7 @@ def _readings(path: Path) -> Iterator[tuple[str, Callable[[bool], Iterable[list[
     else:
         text = decode_text(content)
         for mark in _SEPARATORS:
-            yield mark, lambda strict, mark=mark: _split(path, text, mark, strict)  # type: ignore[misc]
+            yield mark, partial(_split, path, text, mark)
 
 
 def _split(path: Path, text: str, separator: str, strict: bool) -> Iterator[list[str]]:
@@ -129,12 +134,12 @@ def _tabs(path: Path, content: bytes) -> Iterator[list[list[str]]]:
             rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(
                 skip_empty_area=False
             )
-            yield [[_spell(cell) for cell in row] for row in rows]
+            yield [[_cell_text(cell) for cell in row] for row in rows]
     except CalamineError as error:
         raise UserError(f"{path} can't be read as a spreadsheet ({error}).") from None
 
 
-def _spell(cell: object) -> str:
+def _cell_text(cell: object) -> str:
     if isinstance(cell, float):
         return f"{cell:.15g}"
     return cell.isoformat() if isinstance(cell, date) else str(cell)

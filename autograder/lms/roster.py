@@ -6,9 +6,9 @@ from itertools import islice
 from pathlib import Path
 
 from autograder.data.errors import UserError
-from autograder.gradebook.cells import parse_time
-from autograder.gradebook.records import Person
-from autograder.gradebook.sheets import Sheet, read_sheet, squash
+from autograder.lms.cells import parse_time
+from autograder.lms.records import Person
+from autograder.lms.sheets import Sheet, read_sheet, squash
 
 # The titles of each kind of id. A row's stable id is the first kind that it has.
 _IDS = {
@@ -24,7 +24,7 @@ _FIRST_NAME = ("firstname", "givenname", "forename", "first")
 _LAST_NAME = ("lastname", "surname", "familyname", "last")
 _SUBMITTED = "lastmodifiedsubmission"
 _TITLES = {"student", "identifier", *_NAME, *_FIRST_NAME, *_LAST_NAME}.union(*_IDS.values())
-_REMARK = re.compile(r"(totals?|average|count)($|:| \d)|\d+ students|\W+$|.*:$", re.IGNORECASE)
+_FOOTER = re.compile(r"(totals?|average|count)($|:| \d)|\d+ students|\W+$|.*:$", re.IGNORECASE)
 _STAFF = {"instructor", "ta", "teacher", "reader", "teachingassistant", "grader", "observer"}
 
 
@@ -59,11 +59,11 @@ def read_roster(sheet: Sheet) -> list[Person]:
     return [person for _, person in rows.values()]
 
 
-def possible_remarks(people: Sequence[Person]) -> list[Person]:
+def doubtful_rows(people: Sequence[Person]) -> list[Person]:
     """Rows such as "Total: 300", which lack the id that most have. One may yet be a student."""
     is_odd = [not p.ids or (" " in p.id and not p.name) for p in people]
     are_few = 2 * sum(is_odd) < len(people)
-    return [p for p, odd in zip(people, is_odd) if (odd and are_few) or _REMARK.match(p.id)]
+    return [p for p, odd in zip(people, is_odd) if (odd and are_few) or _FOOTER.match(p.id)]
 
 
 def people_in(sheet: Sheet, *, with_times: bool = False) -> dict[int, Person]:
