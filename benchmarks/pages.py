@@ -15,9 +15,9 @@ from msgspec.structs import replace
 from autograder.course import find_course
 from autograder.course.answers import make_plan
 from autograder.gradebook.book import Book
-from autograder.gradebook.term import open_book
 from autograder.grading.gallery import Gallery
-from autograder.reports import write_pages
+from autograder.reports.pages import write_pages
+from autograder.workflow.term import open_book
 from benchmarks.measure import run, write_class
 
 GRADED, STUDENTS, ASSIGNMENTS, RUNS = 30, 3000, 6, 5

@@ -6,16 +6,9 @@ import sys
 
 import click
 
-from autograder.cli.audit import audit
 from autograder.cli.check import check
-from autograder.cli.demo import demo
-from autograder.cli.explain import explain
-from autograder.cli.export import export
-from autograder.cli.generate import generate
-from autograder.cli.grade import grade
-from autograder.cli.init import init
-from autograder.cli.new import new
-from autograder.cli.release import release
+from autograder.cli.course import audit, generate, init, new, release
+from autograder.cli.grades import demo, explain, export, grade
 from autograder.data.errors import UserError
 
 app = click.Group(

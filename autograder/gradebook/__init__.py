@@ -1,1 +1,1 @@
-"""The term's record: a store that only grows, and the grades and sheets derived from it."""
+"""The term's record: a store that only grows, and the scores that are derived from it."""

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from autograder.data.errors import UserError
 from autograder.gradebook.book import Adjustment
-from autograder.gradebook.files import write_atomically
 from autograder.gradebook.policy import Policy
 from autograder.lms.cells import parse_number, parse_tick, parse_time
 from autograder.lms.sheets import Sheet, read_sheet, squash
@@ -18,25 +17,22 @@ from autograder.lms.sheets import Sheet, read_sheet, squash
 STEM = "adjustments"
 _SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
 _ACTIONS = ("extension", "submitted", "excused", "points", "override", "submission")
-_COLUMNS = ("student", "assignment", *_ACTIONS, "reason")
+COLUMNS = ("student", "assignment", *_ACTIONS, "reason")
 _ALL = ("*", "all")
 _MOST_DAYS = 1000
 
 
-def write_template(out: Path) -> None:
-    if not _files(out):
-        write_atomically(out / f"{STEM}.csv", f"{','.join(_COLUMNS)}\r\n".encode("utf-8-sig"))
-
-
 def read_adjustments(out: Path, policy: Policy, assignments: Collection[str]) -> list[Adjustment]:
     wanted = "the columns student, assignment and reason"
-    sheets = [sheet for path in _files(out) if (sheet := read_sheet(path, _COLUMNS, wanted)).rows]
+    sheets = [
+        sheet for path in sheet_files(out) if (sheet := read_sheet(path, COLUMNS, wanted)).rows
+    ]
     if not sheets:
         return []
     sheet, *others = sheets
     if others:
         raise UserError(f"{sheet.path} and {others[0].path} both hold adjustments. Keep one.")
-    columns = {title: sheet.column(title) for title in _COLUMNS}
+    columns = {title: sheet.column(title) for title in COLUMNS}
     absent = [title for title, column in columns.items() if column is None]
     for title in (title for title in sheet.header if squash(title) not in columns):
         if meant := difflib.get_close_matches(squash(title), absent, n=1):
@@ -45,7 +41,7 @@ def read_adjustments(out: Path, policy: Policy, assignments: Collection[str]) ->
     return [_read_row(sheet, row, columns, policy, names) for row in sheet.rows]
 
 
-def _files(out: Path) -> list[Path]:
+def sheet_files(out: Path) -> list[Path]:
     names = {STEM + suffix for suffix in _SUFFIXES}
     return sorted(path for path in out.glob("*") if path.name.lower() in names)
 

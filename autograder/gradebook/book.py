@@ -22,7 +22,7 @@ EntryStatus = Status | Literal["missing", "excused", "pending"]  # pending: a ru
 class Student(Struct, frozen=True):
     id: str
     name: str
-    page: str  # a file name less its extension, distinct within the book even ignoring case
+    page: str  # a file name without its extension, distinct within the book even ignoring case
     ids: dict[str, str]  # as in `Person`
     enrolled: bool  # is on the roster
     doubt: str = ""  # why we can't tell who this is
@@ -59,7 +59,8 @@ class Adjustment(Struct, frozen=True):
         if self.excused:
             effects.append("excused")
         if self.points is not None:
-            effects.append(f"{'+' * (self.points > 0)}{count(self.points, 'point')}")
+            sign = "+" if self.points > 0 else ""
+            effects.append(sign + count(self.points, "point"))
         if self.override is not None:
             effects.append(f"score set to {format_points(self.override)}")
         if self.submission:

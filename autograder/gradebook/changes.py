@@ -1,42 +1,43 @@
-"""Whose score has moved since the last finished run, and why."""
+"""Whose score has moved since scores were last published, and why."""
 
 from decimal import Decimal
 from typing import NamedTuple
 
 from autograder.data.results import format_points
 from autograder.gradebook.book import Book, Entry
-from autograder.gradebook.records import Grading, Standing
-from autograder.gradebook.store import Standings
+from autograder.gradebook.records import Grading, PublishedScore
+from autograder.gradebook.store import PublishedScores, Store
 
 
-class Change(NamedTuple):
+class ScoreChange(NamedTuple):
     entry: Entry
-    before: Standing
+    before: PublishedScore
     why: str
 
     def __str__(self) -> str:
-        before, after = _describe(self.before), _describe(_standing(self.entry))
+        before, after = _describe(self.before), _describe(_score_of(self.entry))
         return f"{before} -> {after} ({self.why})"
 
 
-def standings_of(book: Book) -> Standings:
+def scores_of(book: Book) -> PublishedScores:
     return {
-        assignment: {student: _standing(entry) for student, entry in entries.items()}
+        assignment: {student: _score_of(entry) for student, entry in entries.items()}
         for assignment, entries in book.entries.items()
     }
 
 
-def find_changes(book: Book, last: Standings, gradings: dict[int, Grading]) -> list[Change]:
+def find_changes(book: Book, store: Store) -> list[ScoreChange]:
+    last, gradings = store.published(), store.gradings()
     changes = []
     for assignment, entries in book.entries.items():
-        standings = last.get(assignment, {})
+        published = last.get(assignment, {})
         for student, entry in entries.items():
             # A roster may since have given the student another id.
             known_as = [student, *entry.student.submitted_as]
             ids = [id_ for id_ in known_as if id_ == student or id_ not in entries]
-            before = next((standings[id_] for id_ in ids if id_ in standings), None)
+            before = next((published[id_] for id_ in ids if id_ in published), None)
             if before and before.score != entry.score:
-                changes.append(Change(entry, before, _why(entry, before, gradings)))
+                changes.append(ScoreChange(entry, before, _why(entry, before, gradings)))
     return changes
 
 
@@ -53,7 +54,7 @@ def why_regraded(old: Grading, new: Grading) -> str:
     return f"{cause}: {', '.join(moved)}" if moved else cause
 
 
-def _why(entry: Entry, before: Standing, gradings: dict[int, Grading]) -> str:
+def _why(entry: Entry, before: PublishedScore, gradings: dict[int, Grading]) -> str:
     causes = []
     if before.grading != entry.grading_number:
         if before.grading and entry.grading:
@@ -68,15 +69,17 @@ def _why(entry: Entry, before: Standing, gradings: dict[int, Grading]) -> str:
     return "; ".join(causes)
 
 
-def _standing(entry: Entry) -> Standing:
-    return Standing(entry.status, entry.score, entry.penalty, entry.grading_number, _effects(entry))
+def _score_of(entry: Entry) -> PublishedScore:
+    return PublishedScore(
+        entry.status, entry.score, entry.penalty, entry.grading_number, _effects(entry)
+    )
 
 
 def _effects(entry: Entry) -> tuple[str, ...]:
     return tuple(row.effect for row in entry.adjustments)
 
 
-def _describe(standing: Standing) -> str:
-    if standing.score is None or (standing.status == "missing" and not standing.score):
-        return standing.status
-    return format_points(standing.score)
+def _describe(published: PublishedScore) -> str:
+    if published.score is None or (published.status == "missing" and not published.score):
+        return published.status
+    return format_points(published.score)

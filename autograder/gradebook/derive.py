@@ -3,34 +3,29 @@
 from collections import defaultdict
 from datetime import tzinfo
 from decimal import Decimal
-from typing import TYPE_CHECKING
 
 from autograder.data.errors import UserError
 from autograder.data.results import Outline
 from autograder.gradebook.adjustments import read_adjustments
+from autograder.gradebook.attempts import choose_attempt, remarks_on_other_attempts
 from autograder.gradebook.book import ZERO, Adjustment, Book, Entry, Student
-from autograder.gradebook.history import History, about_others, choose_attempt, read_history
 from autograder.gradebook.identity import identify
-from autograder.gradebook.matching import Directory
-from autograder.gradebook.policy import read_policy
+from autograder.gradebook.matching import PeopleIndex
+from autograder.gradebook.policy import Policy
 from autograder.gradebook.records import Attempt
-from autograder.gradebook.scoring import course_total, settle
-from autograder.gradebook.store import Store
+from autograder.gradebook.scoring import apply_policy, course_total
+from autograder.gradebook.store import GradingHistory, Store
 from autograder.lms.records import Person
 
-if TYPE_CHECKING:
-    from autograder.course import Course
 
-
-def derive_book(store: Store, course: "Course") -> Book:
-    names = list(dict.fromkeys([*course.names, *store.setup.outlines]))
+def derive_book(store: Store, title: str, names: list[str], policy: Policy) -> Book:
+    """`names` are all the term's assignments, graded or not, in order."""
     outlines = {name: store.setup.outlines[name] for name in names if name in store.setup.outlines}
-    policy = read_policy(course.policy, course.settings_file, names, outlines)
     students, owned = identify(store.attempts(), store.setup)
     notices: list[str] = []
-    rows = _by_student(read_adjustments(store.folder, policy, names), students, notices)
-    attempts = _by_entry(owned, students, rows, notices)
-    history = read_history(store)
+    rows = _adjustments_by_student(read_adjustments(store.folder, policy, names), students, notices)
+    attempts = _attempts_by_entry(owned, students, rows, notices)
+    history = store.history()
     has_roster = any(student.enrolled for student in students.values())
 
     entries: dict[str, dict[str, Entry]] = {name: {} for name in outlines}
@@ -38,24 +33,26 @@ def derive_book(store: Store, course: "Course") -> Book:
     for id_, student in students.items():
         active = any(attempts[id_, name] for name in outlines)
         in_class = student.enrolled or (active and not has_roster and not student.doubt)
-        unsettled = [
-            _entry(student, outline, attempts[id_, name], rows[id_], history, policy.zone(name))
+        unscored = [
+            _unscored_entry(
+                student, outline, attempts[id_, name], rows[id_], history, policy.zone(name)
+            )
             for name, outline in outlines.items()
             if in_class or attempts[id_, name]
         ]
-        if settled := settle(unsettled, policy):
-            totals[id_] = course_total(settled, policy)
-        for entry in settled:
+        if scored := apply_policy(unscored, policy):
+            totals[id_] = course_total(scored, policy)
+        for entry in scored:
             entries[entry.assignment][id_] = entry
     strays = {
         name: [stray for found in store.setup.strays.get(name, {}).values() for stray in found]
         for name in outlines
     }
     listed = [students[id_] for id_ in totals]
-    return Book(course.title, outlines, listed, entries, totals, strays, notices, store.result)
+    return Book(title, outlines, listed, entries, totals, strays, notices, store.result)
 
 
-def find_students(texts: set[str], students: dict[str, Student]) -> dict[str, list[Student]]:
+def _candidates(texts: set[str], students: dict[str, Student]) -> dict[str, list[Student]]:
     """Whom each text could mean: an id, even one from before the roster, an address or a name."""
     found: dict[str, list[Student]] = {}
     for student in students.values():
@@ -64,17 +61,28 @@ def find_students(texts: set[str], students: dict[str, Student]) -> dict[str, li
     found |= {text: [students[text]] for text in texts & students.keys()}
     if texts - found.keys():
         people = [Person(s.id, s.name, s.ids | {"id": s.id}) for s in students.values()]
-        directory = Directory(people)
+        index = PeopleIndex(people)
         for text in texts - found.keys():
-            fits = [students[people[place].id] for place in directory.find(text).candidates]
+            fits = [students[people[place].id] for place in index.find(text).candidates]
             found[text] = [student for student in fits if student.enrolled] or fits
     return found
 
 
-def _by_student(
+def find_student(book: Book, text: str) -> Student:
+    """The one student whom the text means. Part of a name will do."""
+    fits = _candidates({text}, {student.id: student for student in book.students})[text]
+    fits = fits or [s for s in book.students if text.casefold() in str(s).casefold()]
+    if not fits:
+        raise UserError(f"No student has the id, email or name {text!r}.")
+    if len(fits) > 1:
+        raise UserError(f"{text!r} could be {' or '.join(map(str, fits[:8]))}. Give the id.")
+    return fits[0]
+
+
+def _adjustments_by_student(
     adjustments: list[Adjustment], students: dict[str, Student], notices: list[str]
 ) -> dict[str, list[Adjustment]]:
-    found = find_students({row.student for row in adjustments}, students)
+    found = _candidates({row.student for row in adjustments}, students)
     rows = defaultdict(list)
     for row in adjustments:
         if len(fits := found[row.student]) == 1:
@@ -85,7 +93,7 @@ def _by_student(
     return rows
 
 
-def _by_entry(
+def _attempts_by_entry(
     owned: list[tuple[str, Attempt]],
     students: dict[str, Student],
     rows: dict[str, list[Adjustment]],
@@ -117,12 +125,12 @@ def _by_entry(
     return attempts
 
 
-def _entry(
+def _unscored_entry(
     student: Student,
     outline: Outline,
     attempts: list[Attempt],
     rows: list[Adjustment],
-    history: History,
+    history: GradingHistory,
     zone: tzinfo | None,
 ) -> Entry:
     adjustments = tuple(row for row in rows if row.assignment in ("", outline.name))
@@ -133,7 +141,11 @@ def _entry(
     outdated = grading is not None and grading.digests != outline.digests
     attention = ["Missing."]
     if attempt:
-        attention = [student.doubt, *attempt.attention, *about_others(attempt, attempts, history)]
+        attention = [
+            student.doubt,
+            *attempt.attention,
+            *remarks_on_other_attempts(attempt, attempts, history),
+        ]
         attention += grading.attention if grading else ()
         if outdated or not grading:
             attention.append(f"Awaits grading. Run: autograder grade {outline.name}")

@@ -1,5 +1,7 @@
-"""Decides who the students are and whose each attempt is, afresh each time, from all we know."""
+"""Decides who the students are and whose each attempt is. Every run works this out again."""
 
+import hashlib
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
@@ -7,18 +9,21 @@ from collections.abc import Hashable, Iterable
 from msgspec.structs import replace
 
 from autograder.gradebook.book import Student
-from autograder.gradebook.files import safe_name
-from autograder.gradebook.matching import Directory, Match
+from autograder.gradebook.matching import Match, PeopleIndex
 from autograder.gradebook.records import Attempt, Setup
 from autograder.lms.records import Person
 from autograder.lms.roster import doubtful_rows
+
+_PLAIN = re.compile(r"[\w@+(][\w@+(),.' -]*(?<![. ])")
+_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+_NAME_BYTES = 120
 
 
 def identify(
     attempts: list[Attempt], setup: Setup
 ) -> tuple[dict[str, Student], list[tuple[str, Attempt]]]:
     """The students by id, and each attempt with its student's id, in the order received."""
-    roster = Directory(setup.roster or _worksheet_roster(setup))
+    roster = PeopleIndex(setup.roster or _worksheet_roster(setup))
     students = {p.id: Student(p.id, p.name, "", dict(p.ids), True) for p in roster.people}
     attempts = list(_with_worksheets(attempts, setup))
     authors = {attempt.sender: attempt for attempt in attempts}
@@ -79,7 +84,7 @@ def _with_worksheets(attempts: list[Attempt], setup: Setup) -> Iterable[Attempt]
             )
 
 
-def _match(authors: Iterable[Attempt], roster: Directory) -> dict[Hashable, Match]:
+def _match(authors: Iterable[Attempt], roster: PeopleIndex) -> dict[Hashable, Match]:
     batches = defaultdict(list)  # within each, different authors are different people
     for attempt in authors:
         download = attempt.download if attempt.system == "folder" else ""
@@ -112,7 +117,7 @@ def _outsider_keys(authors: list[Attempt]) -> dict[Hashable, Hashable]:
     return keys
 
 
-def _doubt(attempt: Attempt, match: Match, roster: Directory, namesake: bool) -> str:
+def _doubt(attempt: Attempt, match: Match, roster: PeopleIndex, namesake: bool) -> str:
     remedy = "Say whose it is under `submission` in the adjustments sheet."
     if match.candidates:
         people = (roster.people[place] for place in match.candidates[:5])
@@ -140,3 +145,16 @@ def _with_pages(students: dict[str, Student]) -> dict[str, Student]:
         id_: replace(students[id_], page=safe_name(id_, distinct=times[folded[id_]] > 1))
         for id_ in sorted(students)
     }
+
+
+def safe_name(student: str, *, distinct: bool = False) -> str:
+    """A file name, without its extension, that any system accepts: the id itself where it can be.
+
+    Any other, and a `distinct` one, ends in a digest of the id, so that no two ids share it.
+    """
+    encoded = student.encode()
+    plain = _PLAIN.fullmatch(student) and not _DEVICE.fullmatch(student)
+    if plain and len(encoded) <= _NAME_BYTES and not distinct:
+        return student
+    readable = re.sub(r"\W+", "_", student)[:30]
+    return f"{readable}~{hashlib.sha256(encoded).hexdigest()[:12]}"

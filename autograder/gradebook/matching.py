@@ -1,4 +1,4 @@
-"""Says which listed person each of several others is, and declines to guess."""
+"""Matches people from one source to those of another, such as authors to a roster."""
 
 import re
 import unicodedata
@@ -14,11 +14,11 @@ _INTERNAL = {"moodle", "brightspace"}
 
 
 class Match(NamedTuple):
-    candidates: list[int]  # places in the directory
+    candidates: list[int]  # places in the index
     certain: bool
 
 
-class Directory:
+class PeopleIndex:
     def __init__(self, people: Sequence[Person]) -> None:
         self.people = people
         self._by_id: dict[str, list[tuple[int, str]]] = defaultdict(list)
@@ -30,11 +30,14 @@ class Directory:
                 self._by_likeness[key].add(place)
 
     def match(self, others: Sequence[Person]) -> list[Match]:
-        """`others` are different people. An id settles who one is; a likeness, only if no one
-        else fits it or claims it, and no id speaks against it."""
+        """A match for each of `others`, who are different people.
+
+        A shared id makes it certain. A similar name does so only if it fits one person, nobody
+        else matches that person, and their ids don't conflict.
+        """
         exact = [self._with_ids(other) for other in others]
         taken = {place for found in exact for place in found}
-        # Where a kind of id has found some, one that finds nobody belongs to an outsider.
+        # If a kind of id has matched some people, an unmatched id of that kind is an outsider's.
         proven = {kind for found in exact for kind in found.values()} - {"id", "email"}
         alike = [
             [] if found or proven & other.ids.keys() else self._like(other)
@@ -93,7 +96,7 @@ def _ids_differ(one: Person, other: Person) -> bool:
 
 
 def _clash(one: Person, other: Person) -> bool:
-    """Whether all else says that a shared id is a typing slip: students type their own."""
+    """Whether a shared id is probably mistyped, since the names and another id differ."""
     words = set(_words(one.name)), set(_words(other.name))
     return _ids_differ(one, other) and all(words) and words[0].isdisjoint(words[1])
 

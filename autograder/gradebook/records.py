@@ -1,4 +1,4 @@
-"""What the store keeps. Stored as is, so fields need defaults to be added."""
+"""What the store keeps. Stored as is, so a new field needs a default."""
 
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -8,7 +8,7 @@ from msgspec import Struct
 from autograder.data.results import Outline, Result, Status
 from autograder.lms.records import Person
 
-_TROUBLES = {
+_FAILURES_TO_FLAG = {
     "timeout": "Timed out",
     "blocked": "Blocked by the sandbox",
     "crashed": "Crashed",
@@ -39,7 +39,7 @@ class Attempt(Struct, frozen=True, omit_defaults=True):
 
 
 class Grading(Struct, frozen=True, omit_defaults=True):
-    """The gist of one `Result`: all that scores need, so that results can stay undecoded."""
+    """The part of a `Result` that scores need, so that the whole is decoded only for pages."""
 
     assignment: str
     work: str
@@ -56,7 +56,7 @@ class Grading(Struct, frozen=True, omit_defaults=True):
         attention = list(result.attention)
         if result.status != "graded":
             attention.insert(0, f"{result.status.capitalize()}. {result.message}".strip())
-        for kind, words in _TROUBLES.items():
+        for kind, words in _FAILURES_TO_FLAG.items():
             hit = [q.name for q in result.questions if any(f.kind == kind for f in q.failures)]
             if hit:
                 attention.append(f"{words} in {', '.join(hit)}.")
@@ -83,7 +83,7 @@ class Setup(Struct, omit_defaults=True):
     strays: dict[str, dict[str, list[str]]] = {}  # by assignment, then by download
 
 
-class Standing(Struct, frozen=True, array_like=True):
+class PublishedScore(Struct, frozen=True, array_like=True):
     """An entry as the last finished run reported it, to tell what has moved since."""
 
     status: str

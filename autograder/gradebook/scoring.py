@@ -10,17 +10,17 @@ from autograder.gradebook.book import ZERO, Entry, Lateness, Total
 from autograder.gradebook.policy import Policy
 
 _DAY = timedelta(days=1)
-_HAIR = Decimal("1e-18")
+_EPSILON = Decimal("1e-18")
 
 
-def settle(entries: list[Entry], policy: Policy) -> list[Entry]:
+def apply_policy(entries: list[Entry], policy: Policy) -> list[Entry]:
     """One student's entries, each with its lateness, penalty and final score."""
     never = datetime.max.replace(tzinfo=UTC)
-    budget, settled = policy.late_days, {}
+    budget, scored = policy.late_days, {}
     for entry in sorted(entries, key=lambda entry: policy.due.get(entry.assignment, never)):
-        entry = settled[entry.assignment] = _settle(entry, policy, budget)
+        entry = scored[entry.assignment] = _score(entry, policy, budget)
         budget -= entry.lateness.forgiven
-    return [settled[entry.assignment] for entry in entries]
+    return [scored[entry.assignment] for entry in entries]
 
 
 def course_total(entries: list[Entry], policy: Policy) -> Total:
@@ -44,11 +44,11 @@ def course_total(entries: list[Entry], policy: Policy) -> Total:
 
 
 def rounded(number: Decimal, places: int) -> Decimal:
-    """Halves go up, as in a spreadsheet, even one that a division has left a hair short."""
-    return (number + _HAIR).quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP)
+    """Halves go up, as in a spreadsheet, even one that a division has left slightly short."""
+    return (number + _EPSILON).quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP)
 
 
-def _settle(entry: Entry, policy: Policy, budget: int) -> Entry:
+def _score(entry: Entry, policy: Policy, budget: int) -> Entry:
     lateness = _lateness(entry, policy)
     manual = sum((row.points or ZERO for row in entry.adjustments), ZERO)
     entry = replace(entry, lateness=lateness, manual=manual)

@@ -1,12 +1,13 @@
 """The SQLite file that holds the term. Attempts, their files and results are only ever added."""
 
 import hashlib
+import os
 import random
 import sqlite3
-import sys
 import time
 import zlib
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -15,7 +16,7 @@ import msgspec
 
 from autograder.data.errors import UserError
 from autograder.data.results import Result
-from autograder.gradebook.records import Attempt, Grading, Setup, Standing
+from autograder.gradebook.records import Attempt, Grading, PublishedScore, Setup
 
 FILENAME = "store.sqlite"
 FORMAT = 1
@@ -34,7 +35,9 @@ COMMIT;
 """
 
 T = TypeVar("T")
-Standings = dict[str, dict[str, Standing]]  # by assignment, then by student
+PublishedScores = dict[str, dict[str, PublishedScore]]  # by assignment, then by student
+# By assignment and work: each grading with its number, oldest first.
+GradingHistory = dict[tuple[str, str], list[tuple[int, Grading]]]
 
 
 class Store:
@@ -53,11 +56,12 @@ class Store:
     def save_setup(self) -> None:
         self._save_fact("setup", self.setup)
 
-    def standings(self) -> Standings:
-        return self._fact("standings", Standings)
+    def published(self) -> PublishedScores:
+        """The scores as the sheets and pages last showed them."""
+        return self._fact("standings", PublishedScores)
 
-    def save_standings(self, standings: Standings) -> None:
-        self._save_fact("standings", standings)
+    def save_published(self, scores: PublishedScores) -> None:
+        self._save_fact("standings", scores)
 
     def attempts(self) -> list[Attempt]:
         """In the order received."""
@@ -85,6 +89,12 @@ class Store:
         rows = self._database.execute("SELECT id, grading FROM gradings ORDER BY id")
         return {number: msgspec.json.decode(text, type=Grading) for number, text in rows}
 
+    def history(self) -> GradingHistory:
+        history = defaultdict(list)
+        for number, grading in self.gradings().items():
+            history[grading.assignment, grading.work].append((number, grading))
+        return dict(history)
+
     def result(self, grading: int) -> Result:
         text = self._value("SELECT result FROM results WHERE grading = ?", grading)
         return msgspec.json.decode(text, type=Result)
@@ -102,6 +112,11 @@ class Store:
     def add_written(self, content: bytes) -> None:
         self._database.execute("INSERT OR IGNORE INTO written VALUES (?)", [_digest(content)])
 
+    def relative(self, path: Path) -> str:
+        """The path as it is stored: relative to this folder, so that a term can be moved whole."""
+        relative = os.path.relpath(path.resolve(), self.folder.resolve())
+        return os.fsencode(relative).decode(errors="replace")
+
     def _fact(self, name: str, kind: type[T]) -> T:
         text = self._value("SELECT value FROM facts WHERE name = ?", name)
         return msgspec.json.decode(text or "{}", type=kind)
@@ -115,16 +130,21 @@ class Store:
 
 
 @contextmanager
-def open_store(folder: Path, *, keep: bool = True) -> Iterator[Store]:
+def open_store(
+    folder: Path, *, keep: bool = True, on_wait: Callable[[Path], None] | None = None
+) -> Iterator[Store]:
     """The store in `folder`, made if absent, for this process alone: any other waits its turn.
 
-    Without `keep`, nothing that is saved outlasts the block.
+    Without `keep`, nothing that is saved outlasts the block. `on_wait` is called with the store's
+    path, once, if another process has it.
     """
     path = folder / FILENAME
     if keep:
         folder.mkdir(parents=True, exist_ok=True)
     try:
-        with closing(_lock(path if keep or path.exists() else ":memory:")) as database:
+        with closing(
+            _lock(path if keep or path.exists() else Path(":memory:"), on_wait)
+        ) as database:
             _prepare(database, path)
             if not keep:
                 database.execute("BEGIN")
@@ -135,8 +155,7 @@ def open_store(folder: Path, *, keep: bool = True) -> Iterator[Store]:
         ) from error
 
 
-def _lock(path: Path | str) -> sqlite3.Connection:
-    announced = False
+def _lock(path: Path, on_wait: Callable[[Path], None] | None) -> sqlite3.Connection:
     while True:
         database = sqlite3.connect(path, timeout=0, isolation_level=None)
         try:
@@ -147,9 +166,9 @@ def _lock(path: Path | str) -> sqlite3.Connection:
             database.close()
             if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
                 raise
-        if not announced:
-            print(f"Waiting for another run to finish with {path} ...", file=sys.stderr)
-            announced = True
+        if on_wait:
+            on_wait(path)
+            on_wait = None
         time.sleep(random.uniform(0.05, 0.2))  # so that two waiters fall out of step
 
 

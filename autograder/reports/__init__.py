@@ -1,5 +1,1 @@
-"""The pages: each student's feedback, and the instructor's view of the class."""
-
-from autograder.reports.pages import write_pages
-
-__all__ = ["write_pages"]
+"""Views of the book: CSV files, HTML pages and terminal output."""

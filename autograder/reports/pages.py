@@ -8,40 +8,40 @@ import msgspec
 from msgspec import Struct
 
 from autograder.gradebook.book import Book, Entry
-from autograder.gradebook.files import write_atomically
+from autograder.reports.class_report import report_page
 from autograder.reports.feedback import staff_page, student_page
-from autograder.reports.gist import Gist, gist_of
+from autograder.reports.files import write_atomically
 from autograder.reports.rendering import design_digest
-from autograder.reports.report import report_page
+from autograder.reports.statistics import Loss, losses_of
 
 _AUDIENCES = {"feedback": student_page, "staff": staff_page}
 
 
-class _Written(Struct, array_like=True):
+class _WrittenPages(Struct, array_like=True):
     """One student's pages as they were last written. A blank one matches no entry."""
 
     stamp: str = ""
     sizes: list[int] = []
-    gist: Gist = ()  # so that the report need not read the result again
+    losses: list[Loss] = []  # so that the report need not read the result again
 
 
-_Ledger = dict[str, _Written]  # by file name
+_Ledger = dict[str, _WrittenPages]  # by file name
 
 
 def write_pages(out: Path, book: Book, assignment_name: str) -> None:
     """Brings every assignment's pages up to date. The report opens at the one named."""
-    gists = {name: _refresh(out, book, name) for name in book.outlines}
-    write_atomically(out / "report.html", report_page(book, gists, assignment_name))
+    losses = {name: _refresh(out, book, name) for name in book.outlines}
+    write_atomically(out / "report.html", report_page(book, losses, assignment_name))
 
 
-def _refresh(out: Path, book: Book, name: str) -> dict[str, Gist]:
-    """Returns the gists by student id."""
+def _refresh(out: Path, book: Book, name: str) -> dict[str, list[Loss]]:
+    """Writes one assignment's pages that are out of date. Returns the losses by student id."""
     folders = {str(out / audience / name): render for audience, render in _AUDIENCES.items()}
     entries = {f"{entry.student.page}.html": entry for entry in book.entries[name].values()}
     path = out / ".pages" / name
     ledger = _read(path)
-    setting = _setting(book, name)
-    stamps = {file: setting + entry.stamp for file, entry in entries.items()}
+    context = _context_digest(book, name)
+    stamps = {file: context + entry.stamp for file, entry in entries.items()}
 
     def sizes(file: str) -> list[int]:
         return [_size(f"{folder}/{file}") for folder in folders]
@@ -50,17 +50,17 @@ def _refresh(out: Path, book: Book, name: str) -> dict[str, Gist]:
         written = ledger.get(file)
         return bool(written and written.stamp == stamps[file] and written.sizes == sizes(file))
 
-    def write(file: str, entry: Entry) -> _Written:
+    def write(file: str, entry: Entry) -> _WrittenPages:
         result = book.result(entry)
         for folder, render in folders.items():
             write_atomically(Path(folder, file), render(book, entry, result))
-        return _Written(stamps[file], sizes(file), gist_of(result))
+        return _WrittenPages(stamps[file], sizes(file), losses_of(result))
 
     due = [file for file in entries if not is_current(file)]
     stale = ledger.keys() - entries.keys()
     if due or stale:
-        # Struck out first: whenever we are stopped, the next run knows what it cannot trust.
-        ledger |= dict.fromkeys([*due, *stale], _Written())
+        # Blank their records first, so that a run after an interruption writes them again.
+        ledger |= dict.fromkeys([*due, *stale], _WrittenPages())
         write_atomically(path, msgspec.msgpack.encode(ledger))
         for file in stale:
             del ledger[file]
@@ -68,10 +68,10 @@ def _refresh(out: Path, book: Book, name: str) -> dict[str, Gist]:
                 Path(folder, file).unlink(missing_ok=True)
         ledger |= {file: write(file, entries[file]) for file in due}
         write_atomically(path, msgspec.msgpack.encode(ledger))
-    return {entry.student.id: ledger[file].gist for file, entry in entries.items()}
+    return {entry.student.id: ledger[file].losses for file, entry in entries.items()}
 
 
-def _setting(book: Book, name: str) -> str:
+def _context_digest(book: Book, name: str) -> str:
     """A digest of all that a page shows besides its entry."""
     outline = book.outlines[name]
     shown = design_digest(), book.title, outline.title, outline.points

@@ -6,20 +6,34 @@ from dataclasses import dataclass
 from decimal import Decimal
 from statistics import fmean, median
 
-from autograder.data.results import CheckResult, QuestionResult
+from msgspec import Struct
+
+from autograder.data.results import CheckResult, Failure, QuestionResult, Result
 from autograder.gradebook.book import Book, Entry
-from autograder.reports.gist import Gist, Slip, is_unexplained
 
 _BINS = 20
-_SUSPECT_RATE = 0.2  # a check that no more pass may itself be wrong
+_SUSPECT_RATE = 0.2  # a check with a pass rate this low may itself be wrong
 _SUSPECT_AMONG = 5  # fewer students than this prove nothing
 _EXAMPLES = 12
+_NEED_A_HINT = ("type", "shape", "value", "raised")  # the other kinds explain themselves
 
-Slips = list[tuple[Entry, Slip]]
+
+class Loss(Struct, array_like=True, gc=False):
+    """A question that lost points: all that the statistics need of its result."""
+
+    question: str
+    attempted: bool
+    failed: tuple[str, ...]  # the names of checks
+    causes: tuple[str, ...] = ()  # what the student was told is the matter
+    mistake: str = ""
+    unexplained: str = ""  # the digest of outputs that no hint accounts for
+
+
+_ClassLosses = list[tuple[Entry, Loss]]
 
 
 @dataclass(frozen=True)
-class Scores:
+class Distribution:
     mean: float
     median: float
     full: int
@@ -27,7 +41,7 @@ class Scores:
 
 
 @dataclass(frozen=True)
-class Rate:
+class PassRate:
     passed: int
     among: int
 
@@ -46,13 +60,13 @@ class Rate:
 @dataclass(frozen=True)
 class QuestionRates:
     name: str
-    full: Rate  # among all who were graded
+    full: PassRate  # among all who were graded
     skipped: int
-    checks: list[tuple[CheckResult, Rate]]  # among those who attempted it
+    checks: list[tuple[CheckResult, PassRate]]  # among those who attempted it
 
 
 @dataclass(frozen=True)
-class Mistake:
+class CommonMistake:
     question: str
     name: str  # empty if a judge named it, and no known mistake
     sentence: str
@@ -60,7 +74,7 @@ class Mistake:
 
 
 @dataclass(frozen=True)
-class Mystery:
+class UnexplainedGroup:
     """Students whose wrong outputs are equal, with one of them as the example."""
 
     question: str
@@ -71,28 +85,50 @@ class Mystery:
 @dataclass(frozen=True)
 class Statistics:
     graded: int
-    scores: Scores
+    scores: Distribution
     questions: list[QuestionRates]
-    mistakes: list[Mistake]
-    mysteries: list[Mystery]
-    other_mysteries: list[Entry]  # those in groups too many to show
+    mistakes: list[CommonMistake]
+    unexplained: list[UnexplainedGroup]
+    other_unexplained: list[Entry]  # students in the groups that are not shown
 
     @property
-    def suspects(self) -> list[tuple[str, CheckResult, Rate]]:
+    def suspects(self) -> list[tuple[str, CheckResult, PassRate]]:
         pairs = ((question.name, *pair) for question in self.questions for pair in question.checks)
         return [(name, check, rate) for name, check, rate in pairs if rate.is_suspect]
 
 
-def statistics_of(book: Book, name: str, gists: dict[str, Gist]) -> Statistics | None:
+def losses_of(result: Result | None) -> list[Loss]:
+    questions = result.questions if result else ()
+    return [_loss(question) for question in questions if question.failures]
+
+
+def statistics_of(book: Book, name: str, by_student: dict[str, list[Loss]]) -> Statistics | None:
     """Over those who were graded by the present checks, if any were."""
     graded = [e for e in book.entries[name].values() if e.status == "graded" and not e.outdated]
     if not graded:
         return None
-    slips = [(entry, slip) for entry in graded for slip in gists[entry.student.id]]
-    rates = [_rates(question, slips, len(graded)) for question in _questions(book, graded[0])]
+    losses = [(entry, loss) for entry in graded for loss in by_student[entry.student.id]]
+    rates = [_rates(question, losses, len(graded)) for question in _questions(book, graded[0])]
     return Statistics(
-        len(graded), _scores(graded), rates, _mistakes(slips), *_mysteries(book, slips)
+        len(graded), _scores(graded), rates, _mistakes(losses), *_unexplained(book, losses)
     )
+
+
+def _loss(question: QuestionResult) -> Loss:
+    name, failures = question.name, question.failures
+    if all(failure.kind == "not attempted" for failure in failures):
+        return Loss(name, False, ())
+    failed = tuple(check.name for check in question.checks if check.failure)
+    if question.mistake:
+        return Loss(name, True, failed, (question.hint,), question.mistake)
+    unexplained = [failure for failure in failures if _is_unexplained(failure)]
+    told = (f.hint or f.reason for f in failures if f not in unexplained and f.kind != "not run")
+    outputs = question.outputs if unexplained else ""
+    return Loss(name, True, failed, tuple(dict.fromkeys(told)), unexplained=outputs)
+
+
+def _is_unexplained(failure: Failure) -> bool:
+    return failure.kind in _NEED_A_HINT and not failure.hint
 
 
 def _questions(book: Book, entry: Entry) -> tuple[QuestionResult, ...]:
@@ -100,40 +136,40 @@ def _questions(book: Book, entry: Entry) -> tuple[QuestionResult, ...]:
     return result.questions if result else ()
 
 
-def _scores(graded: list[Entry]) -> Scores:
+def _scores(graded: list[Entry]) -> Distribution:
     scores, maximum = [entry.score or Decimal(0) for entry in graded], graded[0].maximum
     bins = Counter(min(math.floor(_BINS * score / (maximum or 1)), _BINS - 1) for score in scores)
     full = sum(score >= maximum for score in scores)
-    return Scores(fmean(scores), float(median(scores)), full, [bins[n] for n in range(_BINS)])
+    return Distribution(fmean(scores), float(median(scores)), full, [bins[n] for n in range(_BINS)])
 
 
-def _rates(question: QuestionResult, slips: Slips, graded: int) -> QuestionRates:
-    own = [slip for _, slip in slips if slip.question == question.name]
-    skipped = sum(not slip.attempted for slip in own)
-    failed, tried = Counter(check for slip in own for check in slip.failed), graded - skipped
-    checks = [(check, Rate(tried - failed[check.name], tried)) for check in question.checks]
-    return QuestionRates(question.name, Rate(graded - len(own), graded), skipped, checks)
+def _rates(question: QuestionResult, losses: _ClassLosses, graded: int) -> QuestionRates:
+    own = [loss for _, loss in losses if loss.question == question.name]
+    skipped = sum(not loss.attempted for loss in own)
+    failed, tried = Counter(check for loss in own for check in loss.failed), graded - skipped
+    checks = [(check, PassRate(tried - failed[check.name], tried)) for check in question.checks]
+    return QuestionRates(question.name, PassRate(graded - len(own), graded), skipped, checks)
 
 
-def _mistakes(slips: Slips) -> list[Mistake]:
+def _mistakes(losses: _ClassLosses) -> list[CommonMistake]:
     made, names = defaultdict(list), defaultdict[tuple[str, str], str](str)
-    for entry, slip in slips:
-        for sentence in slip.causes:
-            made[slip.question, sentence].append(entry)
-            if slip.mistake:
-                names[slip.question, sentence] = slip.mistake
-    mistakes = [Mistake(key[0], names[key], key[1], entries) for key, entries in made.items()]
+    for entry, loss in losses:
+        for sentence in loss.causes:
+            made[loss.question, sentence].append(entry)
+            if loss.mistake:
+                names[loss.question, sentence] = loss.mistake
+    mistakes = [CommonMistake(key[0], names[key], key[1], entries) for key, entries in made.items()]
     return sorted(mistakes, key=lambda mistake: -len(mistake.entries))
 
 
-def _mysteries(book: Book, slips: Slips) -> tuple[list[Mystery], list[Entry]]:
+def _unexplained(book: Book, losses: _ClassLosses) -> tuple[list[UnexplainedGroup], list[Entry]]:
     alike = defaultdict(list)
-    for entry, slip in slips:
-        if slip.unexplained:
-            alike[slip.question, slip.unexplained].append(entry)
+    for entry, loss in losses:
+        if loss.unexplained:
+            alike[loss.question, loss.unexplained].append(entry)
     ranked = sorted(alike.items(), key=lambda group: -len(group[1]))
     shown = [
-        Mystery(question, _example(book, entries[0], question), entries)
+        UnexplainedGroup(question, _example(book, entries[0], question), entries)
         for (question, _), entries in ranked[:_EXAMPLES]
     ]
     rest = {entry.student.id: entry for _, entries in ranked[_EXAMPLES:] for entry in entries}
@@ -142,4 +178,4 @@ def _mysteries(book: Book, slips: Slips) -> tuple[list[Mystery], list[Entry]]:
 
 def _example(book: Book, entry: Entry, name: str) -> CheckResult:
     checks = next(question for question in _questions(book, entry) if question.name == name).checks
-    return next(c for c in checks if c.failure and is_unexplained(c.failure.kind, c.failure.hint))
+    return next(c for c in checks if c.failure and _is_unexplained(c.failure))

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from autograder.gradebook.grading import Request, grade_class
+from autograder.workflow.grade import GradeRequest, grade_class
 
 NAMES = ("sums", "more_sums", "last_sums")
 RIGHT = "def add(a, b):\n    return a + b\n\n\ndef double(a):\n    return 2 * a\n"
@@ -113,7 +113,7 @@ class Term:
 
     def grade(self, work=None, name="sums", roster=None, **options):
         return grade_class(
-            Request(
+            GradeRequest(
                 assignment=name,
                 submissions=self.download(work) if isinstance(work, dict) else work,
                 roster=self.sheet(roster) if roster else None,

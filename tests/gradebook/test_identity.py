@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.gradebook.files import safe_name
+from autograder.gradebook.identity import safe_name
 from tests.gradebook.term import (
     CANVAS_ROSTER,
     PARTLY,

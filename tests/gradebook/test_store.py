@@ -8,7 +8,7 @@ import pytest
 
 from autograder.data.errors import UserError
 from autograder.gradebook.store import open_store
-from autograder.gradebook.term import open_book
+from autograder.workflow.term import open_book
 from tests.gradebook.term import PARTLY, POOR, RIGHT, write
 
 CLASS = {f"s{n}": f"{work}# {n}\n" for n, work in enumerate([RIGHT, PARTLY, POOR] * 2)}
@@ -104,5 +104,5 @@ def test_a_store_of_format_1_opens_whole(fresh):
         assert store.files(entry.attempt.work) == {"work.py": PARTLY.encode()}
         lost = [check for check in book.result(entry).questions[1].checks if check.failure]
         assert [check.points for check in lost] == [Decimal(p) for p in ["0.1", "0.2", "2.7"]]
-        assert store.standings()["sums"]["2"].status == "missing"
+        assert store.published()["sums"]["2"].status == "missing"
         assert book.strays["sums"][0].startswith("notes.txt")

@@ -3,8 +3,7 @@
 import html
 import re
 
-from autograder.gradebook.grading import Request, grade_class
-from autograder.reports import write_pages
+from autograder.workflow.grade import GradeRequest, grade_class
 from tests.gradebook.term import Term, write
 
 INPUT, ANSWER, SOURCE = "86753091", "173506182", "SECRET_SOURCE"  # the answer is twice the input
@@ -117,10 +116,10 @@ class Classroom(Term):
         room.update("twice", room.download(WORK))
         return room
 
-    def update(self, name="again", submissions=None, roster=None, pages=write_pages):
+    def update(self, name="again", submissions=None, roster=None):
         """By default it runs nothing, since `again` has no grader fault to try again."""
         options = dict(submissions=submissions, roster=roster, course=self.course, jobs=1)
-        return grade_class(Request(assignment=name, out=self.out, **options), pages)
+        return grade_class(GradeRequest(assignment=name, out=self.out, **options))
 
     def path(self, student, audience="feedback", name="twice"):
         return self.out / audience / name / f"{student}.html"

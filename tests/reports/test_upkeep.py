@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from autograder.gradebook.files import write_atomically
 from autograder.reports import pages
+from autograder.reports.files import write_atomically
 from tests.reports.classroom import ROSTER
 
 

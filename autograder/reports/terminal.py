@@ -1,26 +1,37 @@
-"""What `grade` says when it has finished."""
+"""What `grade` and `export` print."""
 
+import sys
 import textwrap
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
+from typing import TypeVar
 
+import click
+
+from autograder.data.text import printable
 from autograder.gradebook.book import ZERO, Book, Entry, count
-from autograder.gradebook.changes import Change
-from autograder.gradebook.terminal import say, say_list
+from autograder.gradebook.changes import ScoreChange
+from autograder.reports.export import Export
 
+_LISTED = 15  # lines in one list
 _NAMED = 8  # students on one line
-_WIDTH = 300
+_WIDTH = 300  # characters in one remark
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Outcome:
+class GradeSummary:
+    """What one run of `grade` did."""
+
     book: Book
     assignment: str
     graded: int  # submissions that were run
-    changes: list[Change]
+    changes: list[ScoreChange]
     notices: list[str]
 
     @property
@@ -29,27 +40,26 @@ class Outcome:
         return [entry for entry in entries if entry.status == "grader fault"]
 
 
-def print_summary(outcome: Outcome, out: Path, *, preview: bool = False) -> None:
-    book, name = outcome.book, outcome.assignment
+def print_summary(summary: GradeSummary, out: Path, *, preview: bool = False) -> None:
+    book, name = summary.book, summary.assignment
     entries = list(book.entries[name].values())
     statuses = Counter(entry.status for entry in entries).most_common()
     say(
         f"{name}: {count(len(entries), 'student')} "
         f"({', '.join(f'{number} {status}' for status, number in statuses)}). "
-        f"Ran {count(outcome.graded, 'new or changed submission')}."
+        f"Ran {count(summary.graded, 'new or changed submission')}."
     )
     if scores := [e.score for e in entries if e.status == "graded" and e.score is not None]:
         maximum = sum(book.outlines[name].points.values(), ZERO)
         say(f"Mean of those graded: {mean(scores):.1f} of {count(maximum, 'point')}.")
 
-    changes = (f"{c.entry.student}, {c.entry.assignment}: {c}" for c in outcome.changes)
-    say_list(f"Scores that {'would move' if preview else 'moved'}", changes, most=None)
+    _say_changes("Scores that would move" if preview else "Scores that moved", summary.changes)
     rest = "." if preview else f": see {out / 'report.html'}"
-    say_list("Needs your attention", _attention(entries), rest)
-    say_list("Files that belong to nobody", book.strays[name], rest)
-    say_list("Also", [*outcome.notices, *book.notices, *_untimed(entries)], most=None)
-    if outcome.faults:
-        say("", f"The grader failed on {count(len(outcome.faults), 'submission')}.")
+    _say_list("Needs your attention", _attention(entries), rest)
+    _say_list("Files that belong to nobody", book.strays[name], rest)
+    _say_list("Also", [*summary.notices, *book.notices, *_untimed(entries)])
+    if summary.faults:
+        say("", f"The grader failed on {count(len(summary.faults), 'submission')}.")
         say("They have no score, and the next run tries them again.")
     if preview:
         say("", "This was a preview: nothing was saved.")
@@ -67,10 +77,50 @@ def print_places(out: Path, name: str | None = None) -> None:
     say("", *(f"{title:9}{place}" for title, place in places.items()))
 
 
+def print_export(export: Export, changes: list[ScoreChange], path: Path) -> None:
+    say(*export.done)
+    _say_changes("Scores that moved", changes)
+    _say_list("Grades that this changes", export.changed)
+    _say_list("Not exported", export.skipped)
+    _say_list("Also", export.notices)
+    say("", f"Wrote {path}")
+
+
+def print_waiting(store: Path) -> None:
+    print(f"Waiting for another run to finish with {store} ...", file=sys.stderr)
+
+
+def progress_bar(items: Iterable[T], total: int) -> AbstractContextManager[Iterable[T]]:
+    hidden = not sys.stderr.isatty()
+    return click.progressbar(
+        items, total, label="Grading", hidden=hidden, show_pos=True, file=sys.stderr
+    )
+
+
+def say(*lines: str) -> None:
+    """Prints lines that may hold names and paths from users, whatever characters are in them."""
+    encoding = sys.stdout.encoding or "utf-8"
+    for line in lines:
+        print(printable(line, one_line=True).encode(encoding, "backslashreplace").decode(encoding))
+
+
+def _say_list(heading: str, items: list[str], rest: str | None = None) -> None:
+    """Prints nothing for no items. Given `rest`, a long list is cut short and ends with that."""
+    shown = items if rest is None else items[:_LISTED]
+    if items:
+        say("", f"{heading} ({len(items)}):", *(f"  {item}" for item in shown))
+    if len(shown) < len(items):
+        say(f"  ... and {len(items) - len(shown)} more{rest}")
+
+
+def _say_changes(heading: str, changes: list[ScoreChange]) -> None:
+    _say_list(heading, [f"{c.entry.student}, {c.entry.assignment}: {c}" for c in changes])
+
+
 def _attention(entries: list[Entry]) -> list[str]:
-    """A line for each thing to say, with everyone it concerns. The gravest come first."""
+    """A line for each thing to say, with everyone it concerns. The most urgent come first."""
     concerned = defaultdict(list)
-    for entry in sorted(entries, key=_gravity):
+    for entry in sorted(entries, key=_urgency):
         for remark in entry.attention:
             concerned[remark].append(str(entry.student))
     lines = []
@@ -91,7 +141,7 @@ def _untimed(entries: list[Entry]) -> Iterator[str]:
         )
 
 
-def _gravity(entry: Entry) -> tuple[bool, ...]:
+def _urgency(entry: Entry) -> tuple[bool, ...]:
     status = entry.status
     return (
         status != "grader fault",

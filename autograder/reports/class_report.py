@@ -8,9 +8,8 @@ from markupsafe import Markup
 
 from autograder.data.results import Outline
 from autograder.gradebook.book import Book, Entry, Student
-from autograder.reports.gist import Gist
 from autograder.reports.rendering import render
-from autograder.reports.statistics import Statistics, statistics_of
+from autograder.reports.statistics import Loss, Statistics, statistics_of
 
 _FAULT, _DOUBT, _UNGRADED, _OTHER = _CONCERNS = (
     "The grader failed",
@@ -31,20 +30,20 @@ class Tab:
     statistics: Statistics | None
 
 
-def report_page(book: Book, gists: dict[str, dict[str, Gist]], opened: str) -> bytes:
+def report_page(book: Book, losses: dict[str, dict[str, list[Loss]]], opened: str) -> bytes:
     rows = {student.id: row for row, student in enumerate(book.students)}
     table = msgspec.json.encode([_row(book, student) for student in book.students]).decode()
     return render(
         "report",
         book=book,
         opened=opened,
-        tabs=[_tab(book, name, gists[name]) for name in book.outlines],
+        tabs=[_tab(book, name, losses[name]) for name in book.outlines],
         rows_of=lambda entries: [rows[entry.student.id] for entry in entries],
         table=Markup(table.replace("<", r"\u003c")),  # so that no name can end its element
     )
 
 
-def _tab(book: Book, name: str, gists: dict[str, Gist]) -> Tab:
+def _tab(book: Book, name: str, losses: dict[str, list[Loss]]) -> Tab:
     entries = book.entries[name].values()
     concerned = [entry for entry in entries if entry.attention]
     return Tab(
@@ -53,12 +52,12 @@ def _tab(book: Book, name: str, gists: dict[str, Gist]) -> Tab:
         len(concerned),
         _concerns(concerned),
         book.strays[name],
-        statistics_of(book, name, gists),
+        statistics_of(book, name, losses),
     )
 
 
 def _concerns(entries: list[Entry]) -> dict[str, Remarks]:
-    """The gravest kind first, and within each the remark that concerns most students."""
+    """The most urgent kind first, and within each the remark that concerns most students."""
     found: dict[str, dict[str, list[Entry]]] = {title: defaultdict(list) for title in _CONCERNS}
     for entry in entries:
         kind = {"grader fault": _FAULT, "graded": _OTHER}.get(entry.status, _UNGRADED)

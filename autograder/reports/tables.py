@@ -2,16 +2,16 @@
 
 import csv
 import io
-import itertools
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from pathlib import Path
 
 from autograder.data.results import format_points
+from autograder.gradebook import adjustments
 from autograder.gradebook.book import ZERO, Book, Entry, format_time
-from autograder.gradebook.files import write_atomically
 from autograder.gradebook.scoring import rounded
 from autograder.gradebook.store import Store
+from autograder.reports.files import write_atomically, write_keeping_edits
 
 Row = Sequence[str | int | Decimal | None]
 
@@ -22,23 +22,31 @@ _SOURCE = ("submitted at", "submitted as", "graded file", "notes")
 
 def write_tables(store: Store, book: Book) -> list[str]:
     """Returns a notice for each file that had to be moved out of the way."""
-    tables = {name: assignment_table(book, name) for name in book.outlines}
-    tables["gradebook"] = gradebook_table(book)
+    tables = {name: _assignment_table(book, name) for name in book.outlines}
+    tables["gradebook"] = _gradebook_table(book)
     return [
         notice
         for name, rows in tables.items()
-        for notice in save(store, store.folder / f"{name}.csv", to_csv(as_text(rows)))
+        for notice in write_keeping_edits(
+            store, store.folder / f"{name}.csv", to_csv(as_text(rows))
+        )
     ]
 
 
-def assignment_table(book: Book, assignment: str) -> list[Row]:
+def write_blank_adjustments(out: Path) -> None:
+    """Starts the instructor's sheet, unless there is one."""
+    if not adjustments.sheet_files(out):
+        write_atomically(out / f"{adjustments.STEM}.csv", to_csv([list(adjustments.COLUMNS)]))
+
+
+def _assignment_table(book: Book, assignment: str) -> list[Row]:
     questions = book.outlines[assignment].points
     header = ["student", "name", *_titles(questions), "total", "max", "status"]
     rows = (_assignment_row(entry, questions) for entry in book.entries[assignment].values())
     return [[*header, *_WORKING, *_SOURCE], *rows]
 
 
-def gradebook_table(book: Book) -> list[Row]:
+def _gradebook_table(book: Book) -> list[Row]:
     ending = ["total", "max", "percent", "dropped", "late days used", "notes"]
     rows: list[Row] = [["student", "name", *_titles(book.outlines), *ending]]
     for student in book.students:
@@ -95,22 +103,8 @@ def to_csv(
     return text.getvalue().encode("utf-8-sig" if bom else "utf-8")
 
 
-def save(store: Store, path: Path, content: bytes) -> list[str]:
-    """Writes the file. One that we did not write is kept beside it, with a notice."""
-    notices = []
-    if path.exists():
-        if (old := path.read_bytes()) == content:
-            return []
-        if not store.wrote(old):
-            names = (path.with_stem(f"{path.stem}.kept-{n}") for n in itertools.count(1))
-            kept = path.rename(next(name for name in names if not name.exists()))
-            notices.append(f"{path} held work that is not numgrade's. It is now {kept.name}.")
-    store.add_written(content)
-    write_atomically(path, content)
-    return notices
-
-
 def _titles(names: Iterable[str]) -> list[str]:
+    """A question or an assignment that is named like a fixed column gets "()" after it."""
     return [f"{name}()" if name in _FIXED else name for name in names]
 
 

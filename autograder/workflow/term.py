@@ -1,6 +1,5 @@
-"""Opens a results folder together with the course that it belongs to."""
+"""Joins a results folder to the course whose policy it follows."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,16 +8,26 @@ from autograder.course.layout import SETTINGS, Course, built_in_root, find_cours
 from autograder.data.errors import UserError
 from autograder.gradebook.book import Book
 from autograder.gradebook.derive import derive_book
+from autograder.gradebook.policy import read_policy
 from autograder.gradebook.store import FILENAME, Store, open_store
+from autograder.reports.terminal import print_waiting
 
 
 @contextmanager
 def open_book(out: Path, course: Path | None = None) -> Iterator[tuple[Book, Store]]:
-    """The term as the policy and the adjustments sheet now have it."""
+    """The book and the store of a folder that already holds grades."""
     if not (out / FILENAME).is_file():
         raise UserError(f"{out} holds no grades. Run `autograder grade`, or say where with --out.")
-    with open_store(out) as store:
-        yield derive_book(store, course_of(store, course)), store
+    with open_store(out, on_wait=print_waiting) as store:
+        yield current_book(store, course_of(store, course)), store
+
+
+def current_book(store: Store, course: Course) -> Book:
+    """The term as the store, the policy and the adjustments sheet now have it."""
+    names = list(dict.fromkeys([*course.names, *store.setup.outlines]))
+    graded = [name for name in names if name in store.setup.outlines]
+    policy = read_policy(course.policy, course.settings_file, names, graded)
+    return derive_book(store, course.title, names, policy)
 
 
 def course_of(store: Store, directory: Path | None) -> Course:
@@ -36,10 +45,4 @@ def course_of(store: Store, directory: Path | None) -> Course:
 def remember_course(store: Store, course: Course) -> None:
     folder = course.settings_file.parent.resolve()
     built_in = folder == built_in_root().resolve() and not course.policy
-    store.setup.course = "" if built_in else relative_to_store(store, folder)
-
-
-def relative_to_store(store: Store, path: Path) -> str:
-    """So that a term's folder can be moved or copied whole."""
-    relative = os.path.relpath(path.resolve(), store.folder.resolve())
-    return os.fsencode(relative).decode(errors="replace")
+    store.setup.course = "" if built_in else store.relative(folder)

@@ -1,25 +1,15 @@
 """Which of a student's attempts counts, and what there is to say about the others."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, tzinfo
 
 from autograder.data.results import format_points
-from autograder.gradebook.records import Attempt, Grading
-from autograder.gradebook.store import Store
-
-History = dict[tuple[str, str], list[tuple[int, Grading]]]  # by assignment and work, oldest first
-
-
-def read_history(store: Store) -> History:
-    history = defaultdict(list)
-    for number, grading in store.gradings().items():
-        history[grading.assignment, grading.work].append((number, grading))
-    return dict(history)
+from autograder.gradebook.records import Attempt
+from autograder.gradebook.store import GradingHistory
 
 
 def choose_attempt(
-    attempts: list[Attempt], history: History, zone: tzinfo | None
+    attempts: list[Attempt], history: GradingHistory, zone: tzinfo | None
 ) -> Attempt | None:
     """The last received, unless it is known to be older. Work for another assignment counts
     only if there is nothing else, so grading the wrong download does no lasting harm."""
@@ -33,7 +23,9 @@ def choose_attempt(
     return chosen
 
 
-def about_others(chosen: Attempt, attempts: list[Attempt], history: History) -> Iterator[str]:
+def remarks_on_other_attempts(
+    chosen: Attempt, attempts: list[Attempt], history: GradingHistory
+) -> Iterator[str]:
     """Whatever could make the instructor prefer another attempt, or an earlier result."""
     place = attempts.index(chosen)
     for order, other in enumerate(attempts):
@@ -56,7 +48,7 @@ def about_others(chosen: Attempt, attempts: list[Attempt], history: History) -> 
             yield f"Had {format_points(max(earlier)[1])} before; `autograder explain` shows it."
 
 
-def _status(attempt: Attempt, history: History) -> str | None:
+def _status(attempt: Attempt, history: GradingHistory) -> str | None:
     gradings = history.get((attempt.assignment, attempt.work))
     return gradings[-1][1].status if gradings else None
 

@@ -1,12 +1,9 @@
-"""The `grade` command's work: take in, grade what is due, and write everything out again."""
+"""One run of `grade`, from start to end: receive, grade what is due, publish."""
 
-import sys
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-
-import click
 
 from autograder.course import Assignment, Course
 from autograder.course.layout import SETTINGS
@@ -14,22 +11,22 @@ from autograder.data.errors import UserError
 from autograder.data.results import Result
 from autograder.gradebook import adjustments
 from autograder.gradebook.book import Book
-from autograder.gradebook.changes import find_changes, standings_of
-from autograder.gradebook.derive import derive_book
-from autograder.gradebook.receiving import receive_download, receive_roster
+from autograder.gradebook.changes import find_changes
 from autograder.gradebook.records import Attempt, Grading
 from autograder.gradebook.store import FILENAME, Store, open_store
-from autograder.gradebook.summary import Outcome
-from autograder.gradebook.tables import write_tables
-from autograder.gradebook.term import course_of, remember_course
 from autograder.lms import read_class
 from autograder.lms.roster import read_class_sheet
+from autograder.reports.tables import write_blank_adjustments
+from autograder.reports.terminal import GradeSummary, print_waiting, progress_bar
+from autograder.workflow.publish import publish
+from autograder.workflow.receive import receive_download, receive_roster
+from autograder.workflow.term import course_of, current_book, remember_course
 
 _OUTPUTS = ("gradebook.csv", "report.html", "feedback", "staff")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
+class GradeRequest:
     assignment: str
     out: Path
     submissions: Path | None = None  # without any, those in the store are brought up to date
@@ -43,47 +40,42 @@ class Request:
     replace: bool = False  # count these submissions even where a newer one is held
 
 
-def grade_class(
-    request: Request, write_pages: Callable[[Path, Book, str], object] | None = None
-) -> Outcome:
-    out, name = request.out, request.assignment
-    _refuse_to_clobber(out, name)
+def grade_class(request: GradeRequest) -> GradeSummary:
+    out, name, submissions = request.out, request.assignment, request.submissions
+    _refuse_to_overwrite(out, name)
     # A first run is rehearsed, so that a mistake in the request leaves no folder behind.
     if not (out / FILENAME).exists() and not request.preview:
         with open_store(out, keep=False) as store:
-            derive_book(store, _set_up(store, request)[0])
-    download = request.submissions and read_class(request.submissions, ignore=_ignored(request))
+            current_book(store, _set_up(store, request)[0])
+    download = submissions and read_class(submissions, ignore=_ignored(request))
 
-    with open_store(out, keep=not request.preview) as store:
+    with open_store(out, keep=not request.preview, on_wait=print_waiting) as store:
         with store.transaction():
             course, assignment, notices = _set_up(store, request)
-            if request.submissions and download:
+            if submissions and download:
                 notices += receive_download(
-                    store, name, request.submissions, download, force=request.replace
+                    store, name, submissions, download, force=request.replace
                 )
             store.save_setup()
-            book = derive_book(store, course)
+            book = current_book(store, course)  # a bad policy or adjustment undoes the above
 
         # A result can make another of the student's attempts the one that counts.
         done: set[str] = set()
-        while due := {w: a for w, a in _due(book, request).items() if w not in done}:
+        while due := _due(book, request, done):
             _grade(store, assignment, due, request)
             done.update(due)
-            book = derive_book(store, course)
+            book = current_book(store, course)
 
-        if done and request.submissions and not request.roster and name in store.setup.worksheets:
+        if done and submissions and not request.roster and name in store.setup.worksheets:
             notices.append("Times are from the worksheet given earlier. --roster takes a new one.")
-        changes = find_changes(book, store.standings(), store.gradings())
+        changes = find_changes(book, store)
         if not request.preview:
-            notices += write_tables(store, book)
-            adjustments.write_template(out)
-            if write_pages:
-                write_pages(out, book, name)
-            store.save_standings(standings_of(book))
-        return Outcome(book, name, len(done), changes, notices)
+            write_blank_adjustments(out)
+            notices += publish(store, book, name)
+        return GradeSummary(book, name, len(done), changes, notices)
 
 
-def _refuse_to_clobber(out: Path, assignment: str) -> None:
+def _refuse_to_overwrite(out: Path, assignment: str) -> None:
     if assignment in ("gradebook", adjustments.STEM):
         raise UserError(f"{assignment}.csv has another use, so rename that assignment.")
     if out.exists() and not out.is_dir():
@@ -96,15 +88,19 @@ def _refuse_to_clobber(out: Path, assignment: str) -> None:
             )
 
 
-def _ignored(request: Request) -> list[Path]:
-    """What is no part of the download, even if it lies there. Classroom's sheet dates the work."""
+def _ignored(request: GradeRequest) -> list[Path]:
+    """Paths to leave out of the download, should they lie in it.
+
+    GitHub Classroom's sheet stays in even as the roster, since it holds the submission times.
+    """
     roster = request.roster
     if roster and read_class_sheet(roster).column("studentrepositoryname") is None:
         return [request.out, roster]
     return [request.out]
 
 
-def _set_up(store: Store, request: Request) -> tuple[Course, Assignment, list[str]]:
+def _set_up(store: Store, request: GradeRequest) -> tuple[Course, Assignment, list[str]]:
+    """Notes the course, the assignment and any roster in the store. Also returns notices."""
     course = course_of(store, request.course or (Path() if Path(SETTINGS).is_file() else None))
     assignment = course.assignment(request.assignment)
     if not request.submissions and assignment.name not in store.setup.outlines:
@@ -117,36 +113,31 @@ def _set_up(store: Store, request: Request) -> tuple[Course, Assignment, list[st
     return course, assignment, notices
 
 
-def _due(book: Book, request: Request) -> dict[str, Attempt]:
-    """By the digest of the work, so that equal submissions are run once."""
+def _due(book: Book, request: GradeRequest, done: set[str]) -> dict[str, Attempt]:
+    """The attempts to grade, by the digest of their work, so that equal work is run once."""
     return {
         entry.attempt.work: entry.attempt
         for entry in book.entries[request.assignment].values()
         if entry.attempt
+        and entry.attempt.work not in done
         and (request.again or entry.outdated or not entry.grading or entry.grading.score is None)
     }
 
 
-def _grade(store: Store, assignment: Assignment, due: dict[str, Attempt], request: Request) -> None:
-    with (
-        closing(_results(store, assignment, due, request)) as results,
-        click.progressbar(
-            results,
-            len(due),
-            label="Grading",
-            hidden=not sys.stderr.isatty(),
-            show_pos=True,
-            file=sys.stderr,
-        ) as bar,
-    ):
+def _grade(
+    store: Store, assignment: Assignment, due: dict[str, Attempt], request: GradeRequest
+) -> None:
+    """Stores each result as it comes, so that an interruption loses none."""
+    results = _results(store, assignment, due, request)
+    with closing(results), progress_bar(results, len(due)) as bar:
         for work, result in bar:
             store.add_result(Grading.of(result, assignment.outline, work), result)
 
 
 def _results(
-    store: Store, assignment: Assignment, due: dict[str, Attempt], request: Request
+    store: Store, assignment: Assignment, due: dict[str, Attempt], request: GradeRequest
 ) -> Generator[tuple[str, Result], None, None]:
-    from autograder.grading.pool import available_cores, grade_all
+    from autograder.grading.pool import available_cores, grade_all  # only when something is due
 
     yield from ((work, Result("refused", a.refusal)) for work, a in due.items() if a.refusal)
     readable = [work for work, attempt in due.items() if not attempt.refusal]

@@ -2,33 +2,24 @@
 
 from collections.abc import Iterator
 
-from autograder.data.errors import UserError
 from autograder.data.results import Result, format_points
 from autograder.gradebook.book import Book, Entry, Student, count, format_time
 from autograder.gradebook.changes import why_regraded
-from autograder.gradebook.derive import find_students
-from autograder.gradebook.history import History
+from autograder.gradebook.store import GradingHistory
 
 
-def find_student(book: Book, text: str) -> Student:
-    fits = find_students({text}, {student.id: student for student in book.students})[text]
-    fits = fits or [s for s in book.students if text.casefold() in str(s).casefold()]
-    if not fits:
-        raise UserError(f"No student has the id, email or name {text!r}.")
-    if len(fits) > 1:
-        raise UserError(f"{text!r} could be {' or '.join(map(str, fits[:8]))}. Give the id.")
-    return fits[0]
-
-
-def explanation(book: Book, history: History, student: Student, names: list[str]) -> Iterator[str]:
+def explanation(
+    book: Book, history: GradingHistory, student: Student, names: list[str]
+) -> Iterator[str]:
     yield str(student)
     total = book.totals[student.id]
     for entry in (book.entries[name].get(student.id) for name in names):
         if entry:
             score = "no score" if entry.score is None else format_points(entry.score)
-            status = f"{entry.status}{', dropped' * (entry.assignment in total.dropped)}"
+            dropped = ", dropped" if entry.assignment in total.dropped else ""
             yield ""
-            yield f"{entry.assignment}: {score} of {format_points(entry.maximum)} ({status})"
+            maximum = format_points(entry.maximum)
+            yield f"{entry.assignment}: {score} of {maximum} ({entry.status}{dropped})"
             result = book.result(entry)
             parts = _checks(result) if result else (), _arithmetic(entry), _history(entry, history)
             yield from (f"  {line}" for part in parts for line in part)
@@ -69,10 +60,12 @@ def _arithmetic(entry: Entry) -> Iterator[str]:
     yield from (f"Note: {remark}" for remark in entry.attention)
 
 
-def _history(entry: Entry, history: History) -> Iterator[str]:
+def _history(entry: Entry, history: GradingHistory) -> Iterator[str]:
     events = []
     for attempt in entry.attempts:
-        counts = " (the one that counts)" * (len(entry.attempts) > 1 and attempt == entry.attempt)
+        counts = ""
+        if len(entry.attempts) > 1 and attempt == entry.attempt:
+            counts = " (the one that counts)"
         events.append((attempt.received_at, f"received {attempt.origin}{counts}"))
     for work, first in {attempt.work: attempt for attempt in reversed(entry.attempts)}.items():
         gradings = [grading for _, grading in history.get((entry.assignment, work), ())]

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from autograder.gradebook.records import Attempt
 from autograder.gradebook.store import Store
-from autograder.gradebook.term import relative_to_store
 from autograder.lms import Download, Refused, Submission
 from autograder.lms.records import Person
 from autograder.lms.roster import doubtful_rows, is_worksheet, read_class_sheet, read_roster
@@ -35,7 +34,7 @@ def receive_download(
     store: Store, assignment: str, path: Path, download: Download, *, force: bool
 ) -> list[str]:
     """Adds the attempts that are new. Returns a notice for each that a later one has replaced."""
-    place = relative_to_store(store, path)
+    place = store.relative(path)
     store.setup.strays.setdefault(assignment, {})[place] = download.strays
     system = "folder" if download.system == "git" else download.system  # a folder of clones
     held = defaultdict(list)

@@ -1,0 +1,135 @@
+"""The commands that work on a course: init, new, generate, audit and release."""
+
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from autograder.cli import options
+
+
+@click.command()
+@click.argument("directory", type=options.PATH, metavar="DIR")
+@click.option("--empty", is_flag=True, help="Leave out the built-in assignments.")
+def init(directory: Path, empty: bool) -> None:
+    """Make a course of your own, with a new secret seed. Nothing is overwritten."""
+    from autograder.course.scaffold import init_course
+
+    init_course(directory, empty)
+    print(f"Your course is in {directory}. Keep its solutions folder from students.")
+    print("In that folder, `autograder new NAME` adds an assignment; `autograder audit` tests all.")
+
+
+@click.command()
+@click.argument("name")
+@click.option(
+    "--course",
+    type=options.PATH,
+    default=".",
+    metavar="DIR",
+    help="A course made by `autograder init`.",
+)
+def new(name: str, course: Path) -> None:
+    """Add a small working assignment to your course, to edit."""
+    from autograder.course.scaffold import new_assignment
+
+    new_assignment(course.absolute(), name)
+    click.get_current_context().invoke(generate, assignment=name, course=course)
+    print(f"Edit solutions/{name} and assignments/{name}, then run `autograder audit {name}`.")
+
+
+@click.command()
+@click.argument("assignment", required=False)
+@click.option("--check", is_flag=True, help="Write nothing, and exit with 1 if any is stale.")
+@options.course
+def generate(assignment: str | None, check: bool, course: Path | None) -> None:
+    """Bring the skeletons and handouts up to date.
+
+    Writes the skeletons in student_template/, and each handout's points and rules.
+    """
+    from autograder.course import find_course
+    from autograder.release.generated import stale
+    from autograder.reports.files import write_atomically
+
+    found = find_course(course)
+    names = [assignment] if assignment else found.names
+    files = {path: text for name in names for path, text in stale(found.assignment(name)).items()}
+    for path, text in files.items():
+        if not check:
+            write_atomically(path, text.encode())
+        print("Stale:" if check else "Wrote", path.relative_to(found.root))
+    if not files:
+        print("Everything is up to date.")
+    elif check:
+        print("Run `autograder generate`.")
+        sys.exit(1)
+
+
+@click.command()
+@click.argument("assignment", required=False)
+@click.option("--quick", is_flag=True, help="No mutants, and one seed.")
+@click.option(
+    "--seeds",
+    type=options.COUNT,
+    metavar="N",
+    help="Seeds to try, the course's first. By default 3.",
+)
+@options.jobs
+@options.course
+@options.unconfined
+def audit(
+    assignment: str | None,
+    quick: bool,
+    seeds: int | None,
+    jobs: int | None,
+    course: Path | None,
+    unconfined: bool,
+) -> None:
+    """Test the checks themselves. Exits with 1 if they have a flaw."""
+    from autograder.audit import audit_all
+    from autograder.audit.table import describe
+    from autograder.course import find_course
+
+    found = find_course(course)
+    chosen = [found.assignment(name) for name in ([assignment] if assignment else found.names)]
+    reports = audit_all(chosen, quick, seeds, unconfined, jobs)
+    print(describe(reports).replace(f" {Path.cwd()}{os.sep}", " "))
+    if any(report.flaws for report in reports):
+        sys.exit(1)
+
+
+@click.command()
+@click.argument("assignment")
+@options.out("dist", help="Where the zips go.")
+@options.course
+@options.unconfined
+def release(assignment: str, out: Path, course: Path | None, unconfined: bool) -> None:
+    """Write the handout, and the zip for Otter or Gradescope.
+
+    Exits with 1, and writes neither, if the quick audit fails.
+    """
+    from autograder.audit import audit as audit_one
+    from autograder.audit.table import describe
+    from autograder.course import find_course
+    from autograder.release import autograder_zip, handout
+    from autograder.reports.files import write_atomically
+    from autograder.student.archive import zipped
+
+    found = find_course(course)
+    chosen = found.assignment(assignment)
+    report = audit_one(chosen, quick=True, unconfined=unconfined)
+    if report.flaws:
+        print(describe([report]), "Nothing was released, because the audit failed.", sep="\n")
+        sys.exit(1)
+
+    # Everything is built before anything is written.
+    files = handout.build(chosen, unconfined)
+    zips = {
+        "handout": {f"{assignment}/{name}": data for name, data in files.items()},
+        "autograder": autograder_zip.build(chosen),
+    }
+    for kind, contents in zips.items():
+        path = out / f"{assignment}-{kind}.zip"
+        write_atomically(path, zipped(contents))
+        print(f"Wrote {path}")

@@ -1,0 +1,222 @@
+"""Grades to upload: the instructor's own grade sheet filled in, or Otter's file."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from decimal import Decimal
+from pathlib import Path
+
+from autograder.data.errors import UserError
+from autograder.data.results import format_points
+from autograder.gradebook.book import Book, Entry, count
+from autograder.gradebook.matching import PeopleIndex
+from autograder.gradebook.scoring import rounded
+from autograder.lms.gradesheets import (
+    GradeColumn,
+    GradeSheetFormat,
+    grade_columns,
+    is_closed,
+    read_maximum,
+)
+from autograder.lms.records import Person
+from autograder.lms.roster import is_worksheet, people_in, read_class_sheet
+from autograder.lms.sheets import Sheet, squash
+from autograder.lms.systems import GRADE_SHEETS
+from autograder.reports.tables import as_text, otter_table, to_csv
+
+_DECIMAL_COMMA = re.compile(r"\d+,\d\d?")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExportOptions:
+    assignment: str | None = None
+    column: str | None = None
+    out_of: Decimal | None = None
+    missing_as_zero: bool = False
+
+
+@dataclass
+class Export:
+    """The file to upload, and what to tell the instructor about it."""
+
+    content: bytes = b""
+    done: list[str] = field(default_factory=list)  # a line for each column
+    changed: list[str] = field(default_factory=list)  # grades that the sheet already had
+    skipped: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+
+
+def export_otter(book: Book, options: ExportOptions) -> Export:
+    name, *others = book.assignments(options.assignment)
+    if others:
+        raise UserError("Otter's file holds one assignment. Say which with --assignment.")
+    rows = otter_table(book, name)
+    skipped = [
+        f"{entry.student}: {'awaits regrading' if entry.outdated else entry.status}"
+        for entry in book.entries[name].values()
+        if entry.attempt and (entry.raw is None or entry.outdated)
+    ]
+    done = [f"{name}: {count(len(rows) - 2, 'raw score')}"]
+    return Export(to_csv(as_text(rows), bom=False), done, skipped=skipped)
+
+
+def export_into(book: Book, system: str, path: Path, options: ExportOptions) -> Export:
+    lms, sheet, export = GRADE_SHEETS[system], read_class_sheet(path), Export()
+    people = people_in(sheet)
+    columns = _pair_columns(book, sheet, grade_columns(lms, sheet), people, options, export.notices)
+    rows = _find_rows(book, people, next(iter(columns)))
+    separator = sheet.separator if lms.any_separator and sheet.separator == ";" else ","
+    cells = (cell for row in sheet.rows.values() for cell in row)
+    comma = lms.any_separator and any(map(_DECIMAL_COMMA.fullmatch, cells))
+    for name, column in columns.items():
+        filler = _ColumnFiller(lms, sheet, column, options, "," if comma else ".", export)
+        filler.fill(name, list(book.entries[name].values()), rows)
+    table = [sheet.header, *sheet.rows.values()]
+    export.content = to_csv(table, separator, quote_all=lms.quote_all)
+    return export
+
+
+def _find_rows(book: Book, people: dict[int, Person], assignment: str) -> dict[str, int]:
+    """Each student's row, where that is certain."""
+    students = []
+    for student in book.students:
+        participant = _moodle_participant(book.entries[assignment].get(student.id))
+        ids = student.ids | ({"moodle": participant} if participant else {})
+        students.append(Person(student.id, student.name, ids))
+    rows, matches = list(people), PeopleIndex(list(people.values())).match(students)
+    return {s.id: rows[match.candidates[0]] for s, match in zip(students, matches) if match.certain}
+
+
+def _pair_columns(
+    book: Book,
+    sheet: Sheet,
+    columns: list[GradeColumn],
+    people: dict[int, Person],
+    options: ExportOptions,
+    notices: list[str],
+) -> dict[str, GradeColumn]:
+    """Each assignment to export, with its column."""
+    names = book.assignments(options.assignment)
+    if is_worksheet(sheet):
+        name = names[0] if options.assignment else _worksheet_assignment(book, sheet, people)
+        return {name: columns[0]}
+    if options.column and len(names) > 1:
+        raise UserError("--column needs --assignment, to say which grades go there.")
+
+    pairs: dict[str, GradeColumn] = {}
+    flags = "Use --assignment NAME --column TITLE."
+    for name in names:
+        titles = [options.column] if options.column else [name, book.outlines[name].title]
+        fits = [column for column in columns if any(map(column.is_called, titles))]
+        fits = [column for column in fits if column.header == options.column] or fits
+        if len(fits) > 1:
+            both = " and ".join(repr(column.header) for column in fits)
+            raise UserError(f"{sheet.path}: {both} could each be {name}. {flags}")
+        if fits:
+            pairs[name] = fits[0]
+        else:
+            notices.append(f"{name} is not exported: no column has that name. {flags}")
+    if not pairs:
+        raise UserError(
+            f"{sheet.path} has no grade column named {options.column or ' or '.join(names)}. "
+            f"{flags} It has: {', '.join(repr(column.title) for column in columns) or 'none'}."
+        )
+    return pairs
+
+
+def _worksheet_assignment(book: Book, sheet: Sheet, people: dict[int, Person]) -> str:
+    """A worksheet has no title, but its participants belong to one assignment."""
+    listed = {person.ids.get("moodle") for person in people.values()}
+    known = {
+        name: {id_ for entry in entries.values() if (id_ := _moodle_participant(entry))}
+        for name, entries in book.entries.items()
+    }
+    fits = [name for name in known if known[name] & listed]
+    if len(fits) != 1:
+        possible = fits or [name for name in known if not known[name]]
+        fits = [n for n in possible if len(known) == 1 or squash(n) in squash(sheet.path.stem)]
+    if len(fits) != 1:
+        raise UserError(f"Can't tell which assignment {sheet.path} is for. Use --assignment NAME.")
+    return fits[0]
+
+
+def _moodle_participant(entry: Entry | None) -> str | None:
+    return entry.attempt.author.ids.get("moodle") if entry and entry.attempt else None
+
+
+class _ColumnFiller:
+    """Writes one assignment's grades into one column, and leaves every other cell as it is."""
+
+    def __init__(
+        self,
+        lms: GradeSheetFormat,
+        sheet: Sheet,
+        column: GradeColumn,
+        options: ExportOptions,
+        decimal_mark: str,
+        export: Export,
+    ) -> None:
+        self.lms, self.sheet, self.column, self.export = lms, sheet, column, export
+        self.decimal_mark, self.missing_as_zero = decimal_mark, options.missing_as_zero
+        self.maximum = options.out_of or read_maximum(sheet, column)
+        self.lock = sheet.column("gradecanbechanged")
+
+    def fill(self, name: str, entries: list[Entry], rows: dict[str, int]) -> None:
+        claims = defaultdict(list)
+        missing = 0
+        for entry in entries:
+            if entry.attempt or entry.overridden or entry.manual or entry.status == "excused":
+                claims[rows.get(entry.student.id)].append(entry)
+            else:
+                missing += 1
+        for entry in entries if self.missing_as_zero else ():
+            if (row := rows.get(entry.student.id)) not in claims and row:
+                claims[row].append(entry)
+
+        filled = 0
+        for row, rivals in claims.items():
+            for entry in rivals:
+                who = f"{entry.student}, {name}"
+                if row is None:
+                    self.export.skipped.append(f"{who}: no one row of the sheet is theirs")
+                elif obstacle := self._obstacle(entry, row, rivals):
+                    self.export.skipped.append(f"{who}: {obstacle}")
+                else:
+                    self._write(entry, row, who)
+                    filled += 1
+        scale = "unscaled, as the sheet gives no maximum (see --out-of)"
+        scale = f"out of {format_points(self.maximum)}" if self.maximum else scale
+        left = f"; {missing} missing left alone" if missing and not self.missing_as_zero else ""
+        self.export.done.append(
+            f"{name}: {count(filled, 'grade')} in {self.column.title!r}, {scale}{left}"
+        )
+
+    def _obstacle(self, entry: Entry, row: int, rivals: list[Entry]) -> str:
+        """Why this grade can't be written. Empty if it can."""
+        if len(rivals) > 1:
+            return f"row {row} fits {' and '.join(rival.student.id for rival in rivals)} alike"
+        if entry.status == "excused":
+            return "" if self.lms.excused else f"excused, which you must set in {self.lms.name}"
+        if entry.score is None:
+            return entry.status
+        if entry.outdated and not entry.overridden:
+            return "awaits regrading"
+        if is_closed(self.sheet, row, self.column, self.lock):
+            return f"excused, not assigned or locked in {self.lms.name}"
+        return ""
+
+    def _write(self, entry: Entry, row: int, who: str) -> None:
+        new = self.lms.excused
+        if entry.score is not None:
+            maximum = self.maximum or entry.maximum
+            grade = rounded(entry.score * maximum / entry.maximum, 2)
+            if grade > maximum and is_worksheet(self.sheet):
+                self.export.notices.append(f"{who}: capped, as Moodle skips a grade over the top.")
+                grade = maximum
+            new = format_points(grade)
+        if entry.lateness.unmeasured and not entry.overridden and entry.lateness.due:
+            self.export.notices.append(f"{who}: {entry.lateness}, so not penalised.")
+        old = self.sheet.text(row, self.column.place).replace(",", ".")
+        if re.fullmatch(r"\d+(\.\d+)?", old) and format_points(Decimal(old)) != new:
+            self.export.changed.append(f"{who}: {old} -> {new}")
+        self.sheet.rows[row][self.column.place] = new.replace(".", self.decimal_mark)
