@@ -181,6 +181,10 @@ class Outline(Struct, frozen=True):
     # Digests of "checks", "reference", "settings" and "engine": a result stands while they do.
     digests: dict[str, str]
 
+    @property
+    def maximum(self) -> Decimal:
+        return sum(self.points.values(), Decimal(0))
+
 
 def format_points(points: Decimal) -> str:
     """`2.50` as "2.5", and `1E+1` as "10"."""

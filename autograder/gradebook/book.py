@@ -1,4 +1,4 @@
-"""The whole term as it stands. It is derived, never stored, and every output is a view of it."""
+"""Every student's scores for the term. The book is derived, and every output is a view of it."""
 
 import hashlib
 from collections.abc import Callable

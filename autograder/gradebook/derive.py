@@ -8,7 +8,7 @@ from autograder.data.errors import UserError
 from autograder.data.results import Outline
 from autograder.gradebook.adjustments import read_adjustments
 from autograder.gradebook.attempts import choose_attempt, remarks_on_other_attempts
-from autograder.gradebook.book import ZERO, Adjustment, Book, Entry, Student
+from autograder.gradebook.book import Adjustment, Book, Entry, Student
 from autograder.gradebook.identity import identify
 from autograder.gradebook.matching import PeopleIndex
 from autograder.gradebook.policy import Policy
@@ -153,7 +153,7 @@ def _unscored_entry(
         student=student,
         assignment=outline.name,
         status=grading.status if grading else "pending" if attempt else "missing",
-        maximum=sum(outline.points.values(), ZERO),
+        maximum=outline.maximum,
         raw=grading.score if grading else None,
         score=None,
         adjustments=adjustments,

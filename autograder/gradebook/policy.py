@@ -1,13 +1,16 @@
 """The `[policy]` table of course.toml: deadlines, what lateness costs, and what counts."""
 
 import re
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from decimal import Decimal
-from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta
 
 from autograder.data.errors import UserError
 from autograder.lms.cells import parse_time, parse_zone
@@ -15,13 +18,13 @@ from autograder.lms.cells import parse_time, parse_zone
 
 @dataclass(frozen=True)
 class Policy:
-    timezone: tzinfo | None = None
-    grace_minutes: int = 0
-    percent_per_day: Decimal = Decimal(0)  # of the assignment's maximum
-    late_days: int = 0
-    drop_lowest: int = 0
-    due: dict[str, datetime] = field(default_factory=dict)
-    weights: dict[str, Decimal] = field(default_factory=dict)
+    timezone: tzinfo | None
+    grace_minutes: int
+    percent_per_day: Decimal  # of the assignment's maximum
+    late_days: int
+    drop_lowest: int
+    due: dict[str, datetime]
+    weights: dict[str, Decimal]
 
     def zone(self, assignment: str) -> tzinfo | None:
         """For times that name none."""
@@ -29,67 +32,81 @@ class Policy:
         return self.timezone or (due.tzinfo if due else None)
 
 
+# Each setting's type, and how an error describes it.
+_WHOLE = Annotated[float, Meta(ge=0, le=1e6, multiple_of=1)], "a whole number from 0 to 1,000,000"
+_WEIGHT = Annotated[float, Meta(ge=0, le=1e6)], "a number from 0 to 1,000,000"
+_SETTINGS = {
+    "timezone": (str, "a time zone's name, such as America/New_York"),
+    "grace_minutes": _WHOLE,
+    "percent_per_day": (Annotated[float, Meta(ge=0, le=100)], "a number from 0 to 100"),
+    "late_days": _WHOLE,
+    "drop_lowest": _WHOLE,
+    "due": (dict, "a table, [policy.due], with a line per assignment"),
+    "weights": (dict, "a table, [policy.weights], with a line per assignment"),
+}
+
+
 def read_policy(
     table: dict[str, Any], file: Path, assignments: Collection[str], graded: Collection[str]
 ) -> Policy:
-    def read(section: str, key: str, value: object, parse: Callable[[Any], Any]) -> Any:
-        try:
-            return parse(value)
-        except ValueError as error:
-            raise UserError(f"{_place(file, section, key)}: {key} {error}.") from None
-
-    def by_assignment(section: str, parse: Callable[[Any], Any], values: object) -> dict[str, Any]:
-        if not isinstance(values, dict):
-            raise ValueError(f"must be a table, [policy.{section}], with a line per assignment")
-        unknown = partial(_reject, "an assignment", assignments)
-        return {
-            name: read(section, name, value, parse if name in assignments else unknown)
-            for name, value in values.items()
-        }
-
-    zone = None
-    if "timezone" in table:
-        zone = read("policy", "timezone", str(table["timezone"]), parse_zone)
-    parsers: dict[str, Callable[[Any], Any]] = {
-        "timezone": lambda _: zone,
-        "grace_minutes": _whole,
-        "percent_per_day": partial(_amount, most=100),
-        "late_days": _whole,
-        "drop_lowest": _whole,
-        "due": partial(by_assignment, "due", partial(_deadline, zone)),
-        "weights": partial(by_assignment, "weights", _amount),
-    }
-    unknown = partial(_reject, "a policy setting", parsers)
-    policy = Policy(
-        **{key: read("policy", key, table[key], parsers.get(key, unknown)) for key in table}
-    )
-    if policy.weights and (lacking := [name for name in graded if name not in policy.weights]):
+    """Checks the table, which came from `file`. An error names the line and the cause."""
+    zone, due, weights = None, {}, {}
+    for key, value in table.items():
+        with _errors_at(file, "policy", key):
+            _require_known(key, "a policy setting", _SETTINGS)
+            _require_type(value, *_SETTINGS[key])
+            if key == "timezone":
+                zone = parse_zone(value)
+    for name, value in table.get("due", {}).items():
+        with _errors_at(file, "due", name):
+            _require_known(name, "an assignment", assignments)
+            due[name] = _deadline(value, zone)
+    for name, value in table.get("weights", {}).items():
+        with _errors_at(file, "weights", name):
+            _require_known(name, "an assignment", assignments)
+            _require_type(value, *_WEIGHT)
+            weights[name] = Decimal(str(value))
+    if weights and (lacking := [name for name in graded if name not in weights]):
         place = _place(file, "policy", "weights")
         raise UserError(f"{place}: {lacking[0]} has no weight. Give it one, even if that is 0.")
-    return policy
+    return Policy(
+        timezone=zone,
+        grace_minutes=int(table.get("grace_minutes", 0)),
+        percent_per_day=Decimal(str(table.get("percent_per_day", 0))),
+        late_days=int(table.get("late_days", 0)),
+        drop_lowest=int(table.get("drop_lowest", 0)),
+        due=due,
+        weights=weights,
+    )
 
 
-def _amount(value: object, most: int = 1_000_000) -> Decimal:
-    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= most:
-        raise ValueError(f"must be a number from 0 to {most:,}, not {value!r}")
-    return Decimal(str(value))
+def _require_type(value: object, kind: Any, description: str) -> None:
+    try:
+        msgspec.convert(value, kind)
+    except msgspec.ValidationError:
+        shown = repr(value) if isinstance(value, str) else value
+        raise ValueError(f"must be {description}, not {shown}") from None
 
 
-def _whole(value: object) -> int:
-    if (amount := _amount(value)) % 1:
-        raise ValueError(f"must be a whole number, not {value}")
-    return int(amount)
+def _require_known(key: str, what: str, known: Collection[str]) -> None:
+    if key not in known:
+        raise ValueError(f"is not {what}. There are: {', '.join(known)}")
 
 
-def _deadline(zone: tzinfo | None, value: object) -> datetime:
+def _deadline(value: object, zone: tzinfo | None) -> datetime:
     deadline = parse_time(str(value), zone)
     if not deadline.tzinfo:
         raise ValueError('has no time zone. Set one under [policy]: timezone = "America/New_York"')
     return deadline
 
 
-def _reject(what: str, known: Collection[str], _: object) -> None:
-    raise ValueError(f"is not {what}. There are: {', '.join(known)}")
+@contextmanager
+def _errors_at(file: Path, section: str, key: str) -> Iterator[None]:
+    """Turns a ValueError into an error that names this key and its line."""
+    try:
+        yield
+    except ValueError as error:
+        raise UserError(f"{_place(file, section, key)}: {key} {error}.") from None
 
 
 def _place(file: Path, section: str, key: str) -> str:

@@ -1,4 +1,4 @@
-"""Shows a zip or tar archive as a folder, distrusting all that it says about itself."""
+"""Shows a zip or tar archive as a folder, and trusts none of its paths or sizes."""
 
 import io
 import re

@@ -56,7 +56,7 @@ def _read_folder(folder: Folder, where: str, zipped: bool) -> Download:
 
 
 def _recognise(name: str, entries: list[FolderEntry]) -> tuple[str, Interpretation]:
-    """The system whose names explain most of the work. Any folder is at least a plain one."""
+    """The first system whose names fit most of the work. Failing that, it is a plain folder."""
     for system, read in SYSTEMS.items():
         if interpretation := read(name, entries):
             used = interpretation.explained()

@@ -33,7 +33,7 @@ class Piece:
 
 @dataclass(frozen=True)
 class Interpretation:
-    """A download as one system would have meant it."""
+    """The entries of a download, read by one system's rules for names."""
 
     pieces: list[Piece]
     paperwork: Sequence[str] = ()

@@ -10,6 +10,9 @@ from msgspec import Struct
 from autograder.data.errors import UserError
 
 _GROUP = re.compile(r"\b(team|group|groupe|gruppe|grupo|équipe)(\b|\d)", re.IGNORECASE)
+# The kind of id that `Submission.student` is, where that is not the system's own kind.
+# Gradescope's is always also given as a student number or an email.
+_ID_KINDS = {"blackboard": "username", "folder": "id", "gradescope": None}
 
 
 class Refused(UserError):
@@ -55,6 +58,13 @@ class Submission:
     """Higher for a later upload, where the system numbers its files but does not date them."""
     attention: tuple[str, ...] = ()
     """What the instructor should look at, a sentence each."""
+
+    def author(self, system: str) -> Person:
+        ids = {"sid": self.sid, "username": self.username, "email": self.email}
+        if (kind := _ID_KINDS.get(system, system)) and not self.group:
+            ids[kind] = self.student
+        ids = {kind: value for kind, value in ids.items() if value}
+        return Person(self.student, self.name, ids, self.group, self.submitted_at)
 
     def with_doubt(self, doubt: str) -> "Submission":
         return replace(self, attention=(*self.attention, doubt))

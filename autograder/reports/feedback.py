@@ -1,7 +1,6 @@
 """One student's page for one assignment: as they see it, and as staff do."""
 
 from dataclasses import dataclass
-from decimal import Decimal
 
 from autograder.data.results import CheckResult, Evidence, Note, Place, QuestionResult, Result
 from autograder.gradebook.book import Book, Entry
@@ -25,9 +24,9 @@ class Problem:
 
 @dataclass(frozen=True)
 class Section:
+    """One question on the page."""
+
     question: QuestionResult
-    score: Decimal
-    maximum: Decimal
     problems: list[Problem]
     passed: list[CheckResult]
 
@@ -81,7 +80,7 @@ def _section(question: QuestionResult) -> Section:
         hints.add(hint)
         places.add(place)
     passed = [check for check in question.checks if not check.failure]
-    return Section(question, question.score, question.maximum, problems, passed)
+    return Section(question, problems, passed)
 
 
 def _cases(checks: list[CheckResult]) -> list[tuple[str, Evidence]]:

@@ -1,4 +1,4 @@
-"""Fills the templates. Every page is one file, and its policy lets nothing else load or run."""
+"""Fills the templates. A page is one file, whose security policy lets nothing else load or run."""
 
 import base64
 import functools

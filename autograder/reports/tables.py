@@ -68,7 +68,7 @@ def _gradebook_table(book: Book) -> list[Row]:
 def otter_table(book: Book, assignment: str) -> list[Row]:
     """Like Otter's own, it knows only what the checks gave: no penalty and no adjustment."""
     points = book.outlines[assignment].points
-    questions, maximum = sorted(points), sum(points.values(), ZERO)
+    questions, maximum = sorted(points), book.outlines[assignment].maximum
     rows: dict[tuple[str, str], Row] = {}
     for entry in book.entries[assignment].values():
         if entry.attempt and entry.raw is not None and not entry.outdated:

@@ -13,7 +13,7 @@ from typing import TypeVar
 import click
 
 from autograder.data.text import printable
-from autograder.gradebook.book import ZERO, Book, Entry, count
+from autograder.gradebook.book import Book, Entry, count
 from autograder.gradebook.changes import ScoreChange
 from autograder.reports.export import Export
 
@@ -50,7 +50,7 @@ def print_summary(summary: GradeSummary, out: Path, *, preview: bool = False) ->
         f"Ran {count(summary.graded, 'new or changed submission')}."
     )
     if scores := [e.score for e in entries if e.status == "graded" and e.score is not None]:
-        maximum = sum(book.outlines[name].points.values(), ZERO)
+        maximum = book.outlines[name].maximum
         say(f"Mean of those graded: {mean(scores):.1f} of {count(maximum, 'point')}.")
 
     _say_changes("Scores that would move" if preview else "Scores that moved", summary.changes)
@@ -131,7 +131,7 @@ def _attention(entries: list[Entry]) -> list[str]:
 
 
 def _untimed(entries: list[Entry]) -> Iterator[str]:
-    """Where a download says nothing of time, a deadline would otherwise lapse unnoticed."""
+    """A notice if work with a deadline has neither a time nor a late flag."""
     timeless = [e for e in entries if e.lateness.due and not e.lateness.submitted_at]
     if number := sum(e.attempt is not None and e.attempt.late is None for e in timeless):
         yield (

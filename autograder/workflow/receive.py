@@ -8,12 +8,8 @@ from msgspec.structs import replace
 
 from autograder.gradebook.records import Attempt
 from autograder.gradebook.store import Store
-from autograder.lms import Download, Refused, Submission
-from autograder.lms.records import Person
+from autograder.lms import Download, Refused
 from autograder.lms.roster import doubtful_rows, is_worksheet, read_class_sheet, read_roster
-
-# The kind of id that each system's names hold. Gradescope's come apart, as a number and an email.
-_KINDS = {"blackboard": "username", "folder": "id", "gradescope": None}
 
 
 def receive_roster(store: Store, assignment: str, path: Path) -> list[str]:
@@ -48,18 +44,18 @@ def receive_download(
         except Refused as error:
             work, refusal = f"refused: {error}", str(error)
         attempt = Attempt(
-            assignment,
-            system,
-            _author(system, submission),
-            work,
-            place,
-            submission.origin,
-            datetime.now(UTC),
-            submission.late,
-            refusal,
-            submission.attention,
-            force,
-            submission.serial,
+            assignment=assignment,
+            system=system,
+            author=submission.author(system),
+            work=work,
+            download=place,
+            origin=submission.origin,
+            received_at=datetime.now(UTC),
+            late=submission.late,
+            refusal=refusal,
+            attention=submission.attention,
+            forced=force,
+            serial=submission.serial,
         )
         earlier = held[attempt.sender]
         if force or not earlier:
@@ -74,16 +70,6 @@ def receive_download(
                     f"{earlier[-1].origin} has come since. Use --replace to go back to it."
                 )
     return notices
-
-
-def _author(system: str, submission: Submission) -> Person:
-    ids = {"sid": submission.sid, "username": submission.username, "email": submission.email}
-    if (kind := _KINDS.get(system, system)) and not submission.group:
-        ids[kind] = submission.student
-    ids = {kind: value for kind, value in ids.items() if value}
-    return Person(
-        submission.student, submission.name, ids, submission.group, submission.submitted_at
-    )
 
 
 def _is_repeat(attempt: Attempt, earlier: Attempt) -> bool:

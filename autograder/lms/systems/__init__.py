@@ -1,6 +1,7 @@
 """One module for each system: how it names what students hand in, and its grade sheet.
 
-A reader is given a folder's name and contents. It returns what it can explain, or None.
+Each `read` is given a folder's name and entries. It returns the entries that follow that system's
+rules for names, or None.
 """
 
 from collections.abc import Callable
