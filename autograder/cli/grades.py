@@ -2,7 +2,6 @@
 
 import os
 import sys
-from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -139,16 +138,7 @@ def explain(student: str, assignment: str | None, out: Path, course: Path | None
 @click.option("--missing-as-zero", is_flag=True, help="Give 0 to those who handed in nothing.")
 @options.out()
 @options.course
-def export(
-    lms: str,
-    into: Path | None,
-    assignment: str | None,
-    column: str | None,
-    out_of: float | None,
-    missing_as_zero: bool,
-    out: Path,
-    course: Path | None,
-) -> None:
+def export(lms: str, into: Path | None, out: Path, course: Path | None, **given: Any) -> None:
     """Fill in your LMS's own grade sheet, ready to upload."""
     from autograder.reports.export import ExportOptions
     from autograder.reports.terminal import print_export
@@ -156,11 +146,5 @@ def export(
 
     if (into is None) != (lms == "otter"):
         raise UserError("An LMS needs --into with the sheet downloaded from it; otter takes none.")
-    chosen = ExportOptions(
-        assignment=assignment,
-        column=column,
-        out_of=Decimal(str(out_of)) if out_of else None,
-        missing_as_zero=missing_as_zero,
-    )
-    path, exported, changes = export_grades(out, course, lms, into, chosen)
+    path, exported, changes = export_grades(out, course, lms, into, ExportOptions(**given))
     print_export(exported, changes, path)

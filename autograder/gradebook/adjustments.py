@@ -11,8 +11,7 @@ from pathlib import Path
 from autograder.data.errors import UserError
 from autograder.gradebook.book import Adjustment
 from autograder.gradebook.policy import Policy
-from autograder.lms.cells import parse_number, parse_tick, parse_time
-from autograder.lms.sheets import Sheet, read_sheet, squash
+from autograder.lms.sheets import Sheet, parse_number, parse_tick, parse_time, read_sheet, squash
 
 STEM = "adjustments"
 _SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")

@@ -3,28 +3,26 @@
 import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
-from msgspec import Meta
+from msgspec import Meta, Struct
 
 from autograder.data.errors import UserError
-from autograder.lms.cells import parse_time, parse_zone
+from autograder.lms.sheets import parse_time, parse_zone
 
 
-@dataclass(frozen=True)
-class Policy:
-    timezone: tzinfo | None
-    grace_minutes: int
-    percent_per_day: Decimal  # of the assignment's maximum
-    late_days: int
-    drop_lowest: int
-    due: dict[str, datetime]
-    weights: dict[str, Decimal]
+class Policy(Struct, frozen=True):
+    timezone: tzinfo | None = None
+    grace_minutes: int = 0
+    percent_per_day: Decimal = Decimal(0)  # of the assignment's maximum
+    late_days: int = 0
+    drop_lowest: int = 0
+    due: dict[str, datetime] = {}
+    weights: dict[str, Decimal] = {}
 
     def zone(self, assignment: str) -> tzinfo | None:
         """For times that name none."""
@@ -50,7 +48,7 @@ def read_policy(
     table: dict[str, Any], file: Path, assignments: Collection[str], graded: Collection[str]
 ) -> Policy:
     """Checks the table, which came from `file`. An error names the line and the cause."""
-    zone, due, weights = None, {}, {}
+    zone, due, weights = None, {}, table.get("weights", {})
     for key, value in table.items():
         with _errors_at(file, "policy", key):
             _require_known(key, "a policy setting", _SETTINGS)
@@ -61,23 +59,15 @@ def read_policy(
         with _errors_at(file, "due", name):
             _require_known(name, "an assignment", assignments)
             due[name] = _deadline(value, zone)
-    for name, value in table.get("weights", {}).items():
+    for name, value in weights.items():
         with _errors_at(file, "weights", name):
             _require_known(name, "an assignment", assignments)
             _require_type(value, *_WEIGHT)
-            weights[name] = Decimal(str(value))
     if weights and (lacking := [name for name in graded if name not in weights]):
         place = _place(file, "policy", "weights")
         raise UserError(f"{place}: {lacking[0]} has no weight. Give it one, even if that is 0.")
-    return Policy(
-        timezone=zone,
-        grace_minutes=int(table.get("grace_minutes", 0)),
-        percent_per_day=Decimal(str(table.get("percent_per_day", 0))),
-        late_days=int(table.get("late_days", 0)),
-        drop_lowest=int(table.get("drop_lowest", 0)),
-        due=due,
-        weights=weights,
-    )
+    parsed = table | {"timezone": zone, "due": due}
+    return msgspec.convert(parsed, Policy, strict=False)
 
 
 def _require_type(value: object, kind: Any, description: str) -> None:

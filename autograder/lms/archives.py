@@ -7,7 +7,7 @@ import tarfile
 import zipfile
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
@@ -83,20 +83,20 @@ def _level(members: list[_Member], depth: int) -> list[FolderEntry]:
     return entries + [Folder(name, partial(_level, below[name], depth + 1)) for name in below]
 
 
-def _place(path: str) -> tuple[list[str], str, bool]:
-    """A path's folders, its last name (empty for a folder), and whether it escapes.
+def _member(path: str, make: Callable[[str], FolderEntry]) -> _Member:
+    """Places what an archive holds at `path`. Unless that is a folder, `make` gets its last name.
 
     An escaping path stays in the folder that it climbs out of, so that it costs only that student.
     """
     path = legible(path.replace("\\", "/"))
     if _DRIVE_OR_ROOT.match(path) and path != "/":
-        return [], path, True
+        return [], Hazard(path, _ESCAPES)
     *folders, name = path.split("/", 2 * limits.FOLDER_DEPTH)
     parts = [part for part in folders if part not in ("", ".")] + [name]
     if ".." in parts:
         climb = parts.index("..")
-        return parts[:climb], "/".join(parts[climb:]), True
-    return parts[:-1], name, False
+        return parts[:climb], Hazard("/".join(parts[climb:]), _ESCAPES)
+    return parts[:-1], make(name) if name else None
 
 
 def _zip_members(source: str | io.BytesIO, file: File) -> list[_Member]:
@@ -109,23 +109,18 @@ def _zip_members(source: str | io.BytesIO, file: File) -> list[_Member]:
         raise zipfile.BadZipFile("entries overlap")
     if {info.flag_bits & 1 for info in infos if info.file_size} == {1}:
         raise Refused(f"{file.name} {_ENCRYPTED}.")
-    return [_zip_member(archive, info) for info in infos]
+    return [_member(info.filename, partial(_zip_entry, archive, info)) for info in infos]
 
 
-def _zip_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> _Member:
-    folders, name, escapes = _place(info.filename)
-    if escapes:
-        return folders, Hazard(name, _ESCAPES)
-    if not name:
-        return folders, None
+def _zip_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo, name: str) -> FolderEntry:
     if stat.S_ISLNK(info.external_attr >> 16):
-        return folders, Hazard(name, LINK)
+        return Hazard(name, LINK)
     if info.flag_bits & 1:
-        return folders, Hazard(name, _ENCRYPTED)
+        return Hazard(name, _ENCRYPTED)
     # zipfile can bound the output of these two methods only.
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        return folders, Hazard(name, "is compressed by an unusual method; make an ordinary zip")
-    return folders, File(name, info.file_size, partial(_unzip, archive, info))
+        return Hazard(name, "is compressed by an unusual method; make an ordinary zip")
+    return File(name, info.file_size, partial(_unzip, archive, info))
 
 
 def _unzip(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
@@ -162,16 +157,12 @@ def _tar_members(tar: bytes, budget: limits.ReadBudget) -> Iterator[_Member]:
         elif info.type == tarfile.XHDTYPE:
             long_name = found[1] if (found := _PAX_PATH.search(body)) else b""
         elif info.type not in (tarfile.XGLTYPE, tarfile.GNUTYPE_LONGLINK):
-            yield _tar_member(long_name.decode(errors="surrogateescape") or info.name, info, body)
+            path = long_name.decode(errors="surrogateescape") or info.name
+            yield _member(f"{path}/" if info.isdir() else path, partial(_tar_entry, info, body))
             long_name = b""
 
 
-def _tar_member(path: str, info: tarfile.TarInfo, body: memoryview) -> _Member:
-    folders, name, escapes = _place(f"{path}/" if info.isdir() else path)
-    if escapes:
-        return folders, Hazard(name, _ESCAPES)
-    if not name:
-        return folders, None
+def _tar_entry(info: tarfile.TarInfo, body: memoryview, name: str) -> FolderEntry:
     if not info.isfile():
-        return folders, Hazard(name, LINK if info.issym() or info.islnk() else SPECIAL)
-    return folders, File(name, info.size, body.tobytes)
+        return Hazard(name, LINK if info.issym() or info.islnk() else SPECIAL)
+    return File(name, info.size, body.tobytes)

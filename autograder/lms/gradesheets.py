@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from autograder.data.errors import UserError
-from autograder.lms.cells import parse_number
 from autograder.lms.roster import canvas_maxima, is_worksheet
-from autograder.lms.sheets import Sheet, squash
+from autograder.lms.sheets import Sheet, parse_number, squash
 
 
 @dataclass(frozen=True)

@@ -23,12 +23,9 @@ _COPY_NUMBER = re.compile(r" \(\d+\)\Z")
 class Piece:
     """One entry of a download, and what the download says about it."""
 
-    about: Submission
-    """Its `origin` is the entry's name in the download."""
-    entry: FolderEntry | None
-    """Under the name that the student gave it. None for a receipt."""
-    attempt: str = ""
-    """Shared by what was handed in together. Later attempts sort later."""
+    about: Submission  # its `origin` is the entry's name in the download
+    entry: FolderEntry | None  # under the name that the student gave it; None for a receipt
+    attempt: str = ""  # shared by what was handed in together; later attempts sort later
 
 
 @dataclass(frozen=True)
@@ -36,8 +33,7 @@ class Interpretation:
     """The entries of a download, read by one system's rules for names."""
 
     pieces: list[Piece]
-    paperwork: Sequence[str] = ()
-    """The names of the system's own files, which are nobody's work."""
+    paperwork: Sequence[str] = ()  # the names of the system's own files, which are nobody's work
 
     def explained(self) -> set[str]:
         """The names of all the entries that it accounts for."""

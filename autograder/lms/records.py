@@ -37,27 +37,19 @@ class Person(Struct, frozen=True, omit_defaults=True):
 class Submission:
     """One student's latest attempt. What the download does not say is empty or None."""
 
-    student: str
-    """The id in the download, unique within it."""
-    origin: str
-    """Where in the download the files are."""
+    student: str  # the id in the download, unique within it
+    origin: str  # where in the download the files are
+    # Reads the files, by relative path, or raises `Refused`.
     read: Callable[[], dict[str, bytes]] = field(default=dict, compare=False, repr=False)
-    """Reads the files, by relative path, or raises `Refused`."""
     name: str = ""
     email: str = ""
-    username: str = ""
-    """The login at Blackboard, Brightspace or GitHub."""
-    sid: str = ""
-    """The institution's student number."""
-    group: str = ""
-    """Set when `student` stands for a group whose members the download does not name."""
-    submitted_at: datetime | None = None
-    """Naive where the download gives no time zone."""
+    username: str = ""  # the login at Blackboard, Brightspace or GitHub
+    sid: str = ""  # the institution's student number
+    group: str = ""  # set when `student` is a group whose members the download does not name
+    submitted_at: datetime | None = None  # naive where the download gives no time zone
     late: bool | None = None
-    serial: int = 0
-    """Higher for a later upload, where the system numbers its files but does not date them."""
-    attention: tuple[str, ...] = ()
-    """What the instructor should look at, a sentence each."""
+    serial: int = 0  # higher for a later upload, where the system numbers its files
+    attention: tuple[str, ...] = ()  # what the instructor should look at, a sentence each
 
     def author(self, system: str) -> Person:
         ids = {"sid": self.sid, "username": self.username, "email": self.email}
@@ -88,8 +80,7 @@ class Download:
 
     system: str
     submissions: list[Submission]
-    strays: list[str]
-    """Each file that belongs to nobody, with why."""
+    strays: list[str]  # each file that belongs to nobody, with why
 
 
 def names_a_group(name: str) -> bool:

@@ -6,9 +6,8 @@ from itertools import islice
 from pathlib import Path
 
 from autograder.data.errors import UserError
-from autograder.lms.cells import parse_time
 from autograder.lms.records import Person
-from autograder.lms.sheets import Sheet, read_sheet, squash
+from autograder.lms.sheets import Sheet, parse_time, read_sheet, squash
 
 # The titles of each kind of id. A row's stable id is the first kind that it has.
 _IDS = {

@@ -31,7 +31,7 @@ _DECIMAL_COMMA = re.compile(r"\d+,\d\d?")
 class ExportOptions:
     assignment: str | None = None
     column: str | None = None
-    out_of: Decimal | None = None
+    out_of: float | None = None
     missing_as_zero: bool = False
 
 
@@ -158,7 +158,8 @@ class _ColumnFiller:
     ) -> None:
         self.lms, self.sheet, self.column, self.export = lms, sheet, column, export
         self.decimal_mark, self.missing_as_zero = decimal_mark, options.missing_as_zero
-        self.maximum = options.out_of or read_maximum(sheet, column)
+        out_of = options.out_of
+        self.maximum = Decimal(str(out_of)) if out_of else read_maximum(sheet, column)
         self.lock = sheet.column("gradecanbechanged")
 
     def fill(self, name: str, entries: list[Entry], rows: dict[str, int]) -> None:

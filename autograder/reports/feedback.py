@@ -1,5 +1,6 @@
 """One student's page for one assignment: as they see it, and as staff do."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from autograder.data.results import CheckResult, Evidence, Note, Place, QuestionResult, Result
@@ -22,15 +23,6 @@ class Problem:
     place: Place | None  # None if an earlier problem shows it
 
 
-@dataclass(frozen=True)
-class Section:
-    """One question on the page."""
-
-    question: QuestionResult
-    problems: list[Problem]
-    passed: list[CheckResult]
-
-
 def student_page(book: Book, entry: Entry, result: Result | None) -> bytes:
     return _page(book, entry, result and result.for_student(), staff=None)
 
@@ -48,7 +40,8 @@ def _page(book: Book, entry: Entry, result: Result | None, staff: Entry | None) 
         extended=any(row.extension for row in entry.adjustments),
         outdated=entry.outdated,
         result=result,
-        sections=[_section(question) for question in result.questions] if result else [],
+        questions=result.questions if result else (),
+        problems_of=_problems,
         notes=_notes(result) if result else [],
         staff=staff,
         **{field: getattr(entry, field) for field in _SHOWN},
@@ -61,26 +54,21 @@ def _notes(result: Result) -> list[Note]:
     return [note for note in result.notes if note.place not in shown]
 
 
-def _section(question: QuestionResult) -> Section:
-    problems, hints, places = [], set(), set()
+def _problems(question: QuestionResult) -> Iterator[Problem]:
+    hints, places = set(), set()
     for group in question.failure_groups():
-        checks, hint, place = group.checks, group.hint, group.place
-        never_ran = len(checks) == len(question.checks) and all(
+        never_ran = len(group.checks) == len(question.checks) and all(
             failure.kind in ("not attempted", "syntax") for failure in question.failures
         )
-        problems.append(
-            Problem(
-                group.reason,
-                "" if hint in hints else hint,
-                [] if never_ran else checks,
-                _cases(checks),
-                None if place in places else place,
-            )
+        yield Problem(
+            group.reason,
+            "" if group.hint in hints else group.hint,
+            [] if never_ran else group.checks,
+            _cases(group.checks),
+            None if group.place in places else group.place,
         )
-        hints.add(hint)
-        places.add(place)
-    passed = [check for check in question.checks if not check.failure]
-    return Section(question, problems, passed)
+        hints.add(group.hint)
+        places.add(group.place)
 
 
 def _cases(checks: list[CheckResult]) -> list[tuple[str, Evidence]]:

@@ -109,9 +109,8 @@ def statistics_of(book: Book, name: str, by_student: dict[str, list[Loss]]) -> S
         return None
     losses = [(entry, loss) for entry in graded for loss in by_student[entry.student.id]]
     rates = [_rates(question, losses, len(graded)) for question in _questions(book, graded[0])]
-    return Statistics(
-        len(graded), _scores(graded), rates, _mistakes(losses), *_unexplained(book, losses)
-    )
+    mistakes, groups = _mistakes(losses), _unexplained(book, losses)
+    return Statistics(len(graded), _scores(graded), rates, mistakes, *groups)
 
 
 def _loss(question: QuestionResult) -> Loss:

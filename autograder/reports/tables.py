@@ -23,14 +23,10 @@ _SOURCE = ("submitted at", "submitted as", "graded file", "notes")
 def write_tables(store: Store, book: Book) -> list[str]:
     """Returns a notice for each file that had to be moved out of the way."""
     tables = {name: _assignment_table(book, name) for name in book.outlines}
-    tables["gradebook"] = _gradebook_table(book)
-    return [
-        notice
-        for name, rows in tables.items()
-        for notice in write_keeping_edits(
-            store, store.folder / f"{name}.csv", to_csv(as_text(rows))
-        )
-    ]
+    notices = []
+    for name, rows in (tables | {"gradebook": _gradebook_table(book)}).items():
+        notices += write_keeping_edits(store, store.folder / f"{name}.csv", to_csv(as_text(rows)))
+    return notices
 
 
 def write_blank_adjustments(out: Path) -> None:

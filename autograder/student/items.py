@@ -27,7 +27,7 @@ class Checks:
     ) -> Generator[None, list[pytest.Collector], list[pytest.Collector]]:
         others = yield
         if file_path.resolve() in self.is_public:
-            return [_FileNode.from_parent(parent, path=file_path, checks=self)]
+            return [_FileNode.from_parent(parent, path=file_path, plugin=self)]
         return others
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -69,37 +69,34 @@ class Checks:
 
 
 class _FileNode(pytest.File):
-    def __init__(self, checks: Checks, **options: Any) -> None:
+    def __init__(self, plugin: Checks, **options: Any) -> None:
         super().__init__(**options)
-        self.checks = checks
+        self.plugin, self.public = plugin, plugin.is_public[self.path.resolve()]
 
     def collect(self) -> Iterator[pytest.Collector]:
-        public = self.checks.is_public[self.path.resolve()]
-        for name, question in self.checks.card.questions.items():
-            wanted = [check for check, cases in question.by_check() if cases[0].public == public]
-            yield _QuestionNode.from_parent(self, name=name, checks=self.checks, wanted=wanted)
+        for name in self.plugin.card.questions:
+            yield _QuestionNode.from_parent(self, name=name)
 
 
 class _QuestionNode(pytest.Collector):
-    def __init__(self, checks: Checks, wanted: list[Check], **options: Any) -> None:
-        super().__init__(**options)
-        self.checks, self.wanted = checks, wanted
+    parent: _FileNode
 
     def collect(self) -> Iterator[pytest.Item]:
-        for check in self.wanted:
-            yield _CheckNode.from_parent(self, name=check.name, checks=self.checks, check=check)
+        file = self.parent
+        for check, cases in file.plugin.card.questions[self.name].by_check():
+            if cases[0].public == file.public:
+                yield _CheckNode.from_parent(self, name=check.name, file=file, check=check)
 
 
 class _CheckNode(pytest.Item):
-    def __init__(self, checks: Checks, check: Check, **options: Any) -> None:
+    def __init__(self, file: _FileNode, check: Check, **options: Any) -> None:
         super().__init__(**options)
-        self.checks, self.check = checks, check
+        self.plugin, self.public, self.check = file.plugin, file.public, check
 
     def runtest(self) -> None:
-        question = self.checks.card.result(self.check.question)
-        public = self.checks.is_public[self.path.resolve()]
-        (result,) = (c for c in question.checks if (c.name, c.public) == (self.name, public))
-        self.checks.ran[self.nodeid] = question, result
+        question = self.plugin.card.result(self.check.question)
+        (result,) = (c for c in question.checks if (c.name, c.public) == (self.name, self.public))
+        self.plugin.ran[self.nodeid] = question, result
         if result.failure:
             pytest.fail(explain(question, result), pytrace=False)
 

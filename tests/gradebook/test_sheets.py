@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from autograder.data.errors import UserError
-from autograder.lms.cells import parse_number, parse_time
 from autograder.lms.roster import read_class_sheet, read_roster
+from autograder.lms.sheets import parse_number, parse_time
 from tests.gradebook.term import CANVAS_ROSTER, RIGHT
 
 NEW_YORK = ZoneInfo("America/New_York")
