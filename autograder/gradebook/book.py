@@ -1,4 +1,4 @@
-"""The whole term as it stands. It is derived, never stored, and every output is a view of it."""
+"""Every student's scores for the term. The book is derived, and every output is a view of it."""
 
 import hashlib
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from msgspec import Struct
 from autograder.data.errors import UserError
 from autograder.data.results import Outline, Result, Status, format_points
 from autograder.gradebook.records import Attempt, Grading
-from autograder.gradebook.sheets import squash
+from autograder.lms.sheets import squash
 
 ZERO = Decimal(0)
 EntryStatus = Status | Literal["missing", "excused", "pending"]  # pending: a run was cut short
@@ -22,7 +22,7 @@ EntryStatus = Status | Literal["missing", "excused", "pending"]  # pending: a ru
 class Student(Struct, frozen=True):
     id: str
     name: str
-    page: str  # a file name less its extension, distinct within the book even ignoring case
+    page: str  # a file name without its extension, distinct within the book even ignoring case
     ids: dict[str, str]  # as in `Person`
     enrolled: bool  # is on the roster
     doubt: str = ""  # why we can't tell who this is
@@ -59,7 +59,8 @@ class Adjustment(Struct, frozen=True):
         if self.excused:
             effects.append("excused")
         if self.points is not None:
-            effects.append(f"{'+' * (self.points > 0)}{count(self.points, 'point')}")
+            sign = "+" if self.points > 0 else ""
+            effects.append(sign + count(self.points, "point"))
         if self.override is not None:
             effects.append(f"score set to {format_points(self.override)}")
         if self.submission:

@@ -1,4 +1,4 @@
-"""Shows a zip or tar archive as a folder, distrusting all that it says about itself."""
+"""Shows a zip or tar archive as a folder, and trusts none of its paths or sizes."""
 
 import io
 import re
@@ -7,19 +7,19 @@ import tarfile
 import zipfile
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
 from autograder.lms import limits
 from autograder.lms.records import Refused
-from autograder.lms.tree import LINK, SPECIAL, Entry, File, Folder, Hazard, legible
+from autograder.lms.tree import LINK, SPECIAL, File, Folder, FolderEntry, Hazard, legible
 
 _ESCAPES = "points outside its archive"
 _ENCRYPTED = "is protected by a password"
 
 # An entry and the folders above it. With no entry, it only says that those folders exist.
-_Member = tuple[list[str], Entry | None]
+_Member = tuple[list[str], FolderEntry | None]
 
 _DAMAGE = (
     zipfile.BadZipFile,
@@ -36,7 +36,7 @@ _ZIP_ENTRY = re.compile(rb"PK\x01\x02(?=.{26}(?P<extra_length>..))", re.DOTALL)
 _PAX_PATH = re.compile(rb"\d path=(.*)")
 
 
-def open_archive(file: File, budget: limits.Budget) -> Folder:
+def open_archive(file: File, budget: limits.ReadBudget) -> Folder:
     """Opens a student's archive, in memory. Its first bytes say what kind it is."""
     data = file.read()
     with _unpacking(file.name):
@@ -56,7 +56,7 @@ def open_download(file: File) -> Folder:
     if file.on_disk and file.name.lower().endswith(".zip"):
         with _unpacking(file.name):
             return Folder(file.name, partial(_level, _zip_members(file.on_disk, file), 0))
-    budget = limits.Budget()
+    budget = limits.ReadBudget()
     budget.unpacked.spend(file.size)
     return open_archive(file, budget)
 
@@ -70,9 +70,9 @@ def _unpacking(name: str) -> Iterator[None]:
         raise Refused(message) from error
 
 
-def _level(members: list[_Member], depth: int) -> list[Entry]:
+def _level(members: list[_Member], depth: int) -> list[FolderEntry]:
     """Lists the folder, `depth` levels down, that all these members are in."""
-    entries: list[Entry] = []
+    entries: list[FolderEntry] = []
     below = defaultdict(list)
     for member in members:
         folders, entry = member
@@ -83,20 +83,20 @@ def _level(members: list[_Member], depth: int) -> list[Entry]:
     return entries + [Folder(name, partial(_level, below[name], depth + 1)) for name in below]
 
 
-def _place(path: str) -> tuple[list[str], str, bool]:
-    """A path's folders, its last name (empty for a folder), and whether it escapes.
+def _member(path: str, make: Callable[[str], FolderEntry]) -> _Member:
+    """Places what an archive holds at `path`. Unless that is a folder, `make` gets its last name.
 
     An escaping path stays in the folder that it climbs out of, so that it costs only that student.
     """
     path = legible(path.replace("\\", "/"))
     if _DRIVE_OR_ROOT.match(path) and path != "/":
-        return [], path, True
+        return [], Hazard(path, _ESCAPES)
     *folders, name = path.split("/", 2 * limits.FOLDER_DEPTH)
     parts = [part for part in folders if part not in ("", ".")] + [name]
     if ".." in parts:
         climb = parts.index("..")
-        return parts[:climb], "/".join(parts[climb:]), True
-    return parts[:-1], name, False
+        return parts[:climb], Hazard("/".join(parts[climb:]), _ESCAPES)
+    return parts[:-1], make(name) if name else None
 
 
 def _zip_members(source: str | io.BytesIO, file: File) -> list[_Member]:
@@ -109,23 +109,18 @@ def _zip_members(source: str | io.BytesIO, file: File) -> list[_Member]:
         raise zipfile.BadZipFile("entries overlap")
     if {info.flag_bits & 1 for info in infos if info.file_size} == {1}:
         raise Refused(f"{file.name} {_ENCRYPTED}.")
-    return [_zip_member(archive, info) for info in infos]
+    return [_member(info.filename, partial(_zip_entry, archive, info)) for info in infos]
 
 
-def _zip_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> _Member:
-    folders, name, escapes = _place(info.filename)
-    if escapes:
-        return folders, Hazard(name, _ESCAPES)
-    if not name:
-        return folders, None
+def _zip_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo, name: str) -> FolderEntry:
     if stat.S_ISLNK(info.external_attr >> 16):
-        return folders, Hazard(name, LINK)
+        return Hazard(name, LINK)
     if info.flag_bits & 1:
-        return folders, Hazard(name, _ENCRYPTED)
+        return Hazard(name, _ENCRYPTED)
     # zipfile can bound the output of these two methods only.
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        return folders, Hazard(name, "is compressed by an unusual method; make an ordinary zip")
-    return folders, File(name, info.file_size, partial(_unzip, archive, info))
+        return Hazard(name, "is compressed by an unusual method; make an ordinary zip")
+    return File(name, info.file_size, partial(_unzip, archive, info))
 
 
 def _unzip(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
@@ -134,7 +129,7 @@ def _unzip(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
         return stream.read(info.file_size + 1)
 
 
-def _gunzip(data: bytes, budget: limits.Budget) -> bytes:
+def _gunzip(data: bytes, budget: limits.ReadBudget) -> bytes:
     inflater = zlib.decompressobj(zlib.MAX_WBITS | 16)
     inflated = inflater.decompress(data, budget.unpacked.left + 1)
     budget.unpacked.spend(len(inflated))
@@ -143,8 +138,12 @@ def _gunzip(data: bytes, budget: limits.Budget) -> bytes:
     return inflated
 
 
-def _tar_members(tar: bytes, budget: limits.Budget) -> Iterator[_Member]:
-    """Steps through the headers, since tarfile's own reader has no bounds on time or memory."""
+def _tar_members(tar: bytes, budget: limits.ReadBudget) -> Iterator[_Member]:
+    """Steps from header to header, and has tarfile parse each.
+
+    `tarfile.open` has no bounds on time or memory. In Python 3.11.7 its time grows with the square
+    of an extended header's length, so a tiny archive could stall the whole class's run.
+    """
     block, start, long_name = tarfile.BLOCKSIZE, 0, b""
     while (header := tar[start : start + block]) != bytes(block):
         budget.entries.spend(1)
@@ -158,16 +157,12 @@ def _tar_members(tar: bytes, budget: limits.Budget) -> Iterator[_Member]:
         elif info.type == tarfile.XHDTYPE:
             long_name = found[1] if (found := _PAX_PATH.search(body)) else b""
         elif info.type not in (tarfile.XGLTYPE, tarfile.GNUTYPE_LONGLINK):
-            yield _tar_member(long_name.decode(errors="surrogateescape") or info.name, info, body)
+            path = long_name.decode(errors="surrogateescape") or info.name
+            yield _member(f"{path}/" if info.isdir() else path, partial(_tar_entry, info, body))
             long_name = b""
 
 
-def _tar_member(path: str, info: tarfile.TarInfo, body: memoryview) -> _Member:
-    folders, name, escapes = _place(f"{path}/" if info.isdir() else path)
-    if escapes:
-        return folders, Hazard(name, _ESCAPES)
-    if not name:
-        return folders, None
+def _tar_entry(info: tarfile.TarInfo, body: memoryview, name: str) -> FolderEntry:
     if not info.isfile():
-        return folders, Hazard(name, LINK if info.issym() or info.islnk() else SPECIAL)
-    return folders, File(name, info.size, body.tobytes)
+        return Hazard(name, LINK if info.issym() or info.islnk() else SPECIAL)
+    return File(name, info.size, body.tobytes)

@@ -1,8 +1,7 @@
 """One student's page for one assignment: as they see it, and as staff do."""
 
-from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
-from decimal import Decimal
 
 from autograder.data.results import CheckResult, Evidence, Note, Place, QuestionResult, Result
 from autograder.gradebook.book import Book, Entry
@@ -15,22 +14,13 @@ _SHOWN = "status", "score", "maximum", "raw", "manual", "penalty", "overridden",
 
 @dataclass(frozen=True)
 class Problem:
-    """Checks of one question that fail for the same reason, so that it is given once."""
+    """A `FailureGroup` as the page shows it, without what an earlier one has shown."""
 
     reason: str
-    hint: str
+    hint: str  # empty if an earlier problem shows it
     checks: list[CheckResult]  # none if they are all of the question's, and it never ran
-    cases: list[tuple[str, Evidence]]  # each under its check's title, the most telling first
-    place: Place | None  # None if the problem before this one shows it
-
-
-@dataclass(frozen=True)
-class Section:
-    question: QuestionResult
-    score: Decimal
-    maximum: Decimal
-    problems: list[Problem]
-    passed: list[CheckResult]
+    cases: list[tuple[str, Evidence]]  # each under its check's title, those with pictures first
+    place: Place | None  # None if an earlier problem shows it
 
 
 def student_page(book: Book, entry: Entry, result: Result | None) -> bytes:
@@ -50,7 +40,8 @@ def _page(book: Book, entry: Entry, result: Result | None, staff: Entry | None) 
         extended=any(row.extension for row in entry.adjustments),
         outdated=entry.outdated,
         result=result,
-        sections=[_section(question) for question in result.questions] if result else [],
+        questions=result.questions if result else (),
+        problems_of=_problems,
         notes=_notes(result) if result else [],
         staff=staff,
         **{field: getattr(entry, field) for field in _SHOWN},
@@ -58,37 +49,26 @@ def _page(book: Book, entry: Entry, result: Result | None, staff: Entry | None) 
 
 
 def _notes(result: Result) -> list[Note]:
-    """Less the syntax errors that a question already shows."""
+    """The notes, without the syntax errors that a question already shows."""
     shown = {f.place for q in result.questions for f in q.failures if f.kind == "syntax"} - {None}
     return [note for note in result.notes if note.place not in shown]
 
 
-def _section(question: QuestionResult) -> Section:
-    alike = defaultdict(list)
-    for check in question.checks:
-        if failure := check.failure:
-            # A named mistake says more than a judge's guess.
-            alike[failure.reason, "" if question.hint else failure.hint, failure.place].append(
-                check
-            )
-    problems, hints, places = [], set(), set()
-    for (reason, hint, place), checks in alike.items():
-        never_ran = len(checks) == len(question.checks) and all(
+def _problems(question: QuestionResult) -> Iterator[Problem]:
+    hints, places = set(), set()
+    for group in question.failure_groups():
+        never_ran = len(group.checks) == len(question.checks) and all(
             failure.kind in ("not attempted", "syntax") for failure in question.failures
         )
-        problems.append(
-            Problem(
-                reason,
-                "" if hint in hints else hint,
-                [] if never_ran else checks,
-                _cases(checks),
-                None if place in places else place,
-            )
+        yield Problem(
+            group.reason,
+            "" if group.hint in hints else group.hint,
+            [] if never_ran else group.checks,
+            _cases(group.checks),
+            None if group.place in places else group.place,
         )
-        hints.add(hint)
-        places.add(place)
-    passed = [check for check in question.checks if not check.failure]
-    return Section(question, question.score, question.maximum, problems, passed)
+        hints.add(group.hint)
+        places.add(group.place)
 
 
 def _cases(checks: list[CheckResult]) -> list[tuple[str, Evidence]]:

@@ -6,19 +6,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from autograder.gradebook.records import Attempt, Person
-from autograder.gradebook.roster import (
-    is_worksheet,
-    possible_remarks,
-    read_class_sheet,
-    read_roster,
-)
+from autograder.gradebook.records import Attempt
 from autograder.gradebook.store import Store
-from autograder.gradebook.term import relative_to_store
-from autograder.lms import Download, Refused, Submission
-
-# The kind of id that each system's names hold. Gradescope's come apart, as a number and an email.
-_KINDS = {"blackboard": "username", "folder": "id", "gradescope": None}
+from autograder.lms import Download, Refused
+from autograder.lms.roster import doubtful_rows, is_worksheet, read_class_sheet, read_roster
 
 
 def receive_roster(store: Store, assignment: str, path: Path) -> list[str]:
@@ -31,7 +22,7 @@ def receive_roster(store: Store, assignment: str, path: Path) -> list[str]:
     return [
         f"{path}: {person.id!r} does not look like a student's id, so that row is left out "
         "unless work is handed in under it."
-        for person in possible_remarks(store.setup.roster)
+        for person in doubtful_rows(store.setup.roster)
     ]
 
 
@@ -39,7 +30,7 @@ def receive_download(
     store: Store, assignment: str, path: Path, download: Download, *, force: bool
 ) -> list[str]:
     """Adds the attempts that are new. Returns a notice for each that a later one has replaced."""
-    place = relative_to_store(store, path)
+    place = store.relative(path)
     store.setup.strays.setdefault(assignment, {})[place] = download.strays
     system = "folder" if download.system == "git" else download.system  # a folder of clones
     held = defaultdict(list)
@@ -53,18 +44,18 @@ def receive_download(
         except Refused as error:
             work, refusal = f"refused: {error}", str(error)
         attempt = Attempt(
-            assignment,
-            system,
-            _author(system, submission),
-            work,
-            place,
-            submission.origin,
-            datetime.now(UTC),
-            submission.late,
-            refusal,
-            submission.attention,
-            force,
-            submission.serial,
+            assignment=assignment,
+            system=system,
+            author=submission.author(system),
+            work=work,
+            download=place,
+            origin=submission.origin,
+            received_at=datetime.now(UTC),
+            late=submission.late,
+            refusal=refusal,
+            attention=submission.attention,
+            forced=force,
+            serial=submission.serial,
         )
         earlier = held[attempt.sender]
         if force or not earlier:
@@ -79,16 +70,6 @@ def receive_download(
                     f"{earlier[-1].origin} has come since. Use --replace to go back to it."
                 )
     return notices
-
-
-def _author(system: str, submission: Submission) -> Person:
-    ids = {"sid": submission.sid, "username": submission.username, "email": submission.email}
-    if (kind := _KINDS.get(system, system)) and not submission.group:
-        ids[kind] = submission.student
-    ids = {kind: value for kind, value in ids.items() if value}
-    return Person(
-        submission.student, submission.name, ids, submission.group, submission.submitted_at
-    )
 
 
 def _is_repeat(attempt: Attempt, earlier: Attempt) -> bool:
