@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from autograder.course import find_course
-from autograder.demo.work import MISBEHAVIOUR, Inventor
+from autograder.demo import MISBEHAVIOUR, Inventor
 from benchmarks.measure import grade, run, write_class
 
 SEED = 2

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import psutil
 
 from autograder.course import find_course
-from autograder.demo.work import HARMLESS_SCRATCH, Inventor, as_notebook
+from autograder.demo import HARMLESS_SCRATCH, Inventor, as_notebook
 
 BIN = Path(sys.executable).parent
 

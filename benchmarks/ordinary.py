@@ -5,8 +5,8 @@ import pickle
 from pathlib import Path
 
 from autograder.authoring.checks import call_by_name
+from autograder.authoring.judges import Wrong
 from autograder.authoring.modules import AuthorModules
-from autograder.authoring.values import Wrong
 
 sources, checks = pickle.loads(Path(__file__).with_name("cases.pickle").read_bytes())
 _modules = AuthorModules(sources)

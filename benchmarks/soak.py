@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 
 from autograder.course import find_course, skeleton
-from autograder.demo.work import MISBEHAVIOUR, Inventor, as_notebook
+from autograder.demo import MISBEHAVIOUR, Inventor, as_notebook
 from benchmarks.measure import run
 
 SIZE, ROUNDS = 1000, 3

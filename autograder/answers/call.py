@@ -2,7 +2,7 @@
 
 import inspect
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -92,21 +92,14 @@ class AnswerKind:
         """Answers that no judge should be broken by, each with its name."""
         return junk.like(case.expected)
 
-    def lazy_ways(self, cases: list[Case]) -> dict[str, Callable[[Case], Any]]:
-        """Ways to answer that take no work, by name."""
-
-        def always(value: Any) -> Callable[[Case], Any]:
-            return lambda case: value
-
-        def echoing(name: str) -> Callable[[Case], Any]:
-            return lambda case: None if name in case.callbacks else case.arguments.get(name)
-
-        def filling(number: int) -> Callable[[Case], Any]:
-            return lambda case: junk.filled(case.expected, number)
-
+    def lazy_answers(self, cases: list[Case]) -> Iterator[tuple[str, list[Any]]]:
+        """Ways to answer that take no work: each one's name, and its answers to the cases."""
         constants: list[Any] = [None, 0, 1, [], *(case.expected for case in cases)]
-        return (
-            {f"always returning {show(value, 8)}": always(value) for value in constants}
-            | {f"returning {name} as it came": echoing(name) for name in cases[0].passed}
-            | {f"the right shape, filled with {number},": filling(number) for number in (0, 1, -1)}
-        )
+        for value in constants:
+            yield f"always returning {show(value, 8)}", [value] * len(cases)
+        for name in cases[0].passed:
+            echoes = [None if name in c.callbacks else c.arguments.get(name) for c in cases]
+            yield f"returning {name} as it came", echoes
+        for number in (0, 1, -1):
+            filled = [junk.filled(case.expected, number) for case in cases]
+            yield f"the right shape, filled with {number},", filled

@@ -1,7 +1,7 @@
 """What a function draws on the `ax` that it takes first."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -38,5 +38,5 @@ class Plot(AnswerKind):
             marks = [Mark(xy, "", ""), Mark(xy, "#000000", "-", "junk", traced=True)]
             yield f"a plot of {name}", Drawing(marks, marks, xticks={math.nan: "junk"})
 
-    def lazy_ways(self, cases: list[Case]) -> dict[str, Callable[[Case], Any]]:
-        return {"drawing nothing": lambda case: Drawing()}
+    def lazy_answers(self, cases: list[Case]) -> Iterator[tuple[str, list[Any]]]:
+        yield "drawing nothing", [Drawing()] * len(cases)

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from autograder.answers import Case
-from autograder.audit.findings import Trial
 from autograder.audit.mutants import Mutant, mutants_of
+from autograder.audit.report import Trial
 from autograder.audit.submissions import reference_files
 from autograder.course import Assignment
 from autograder.course.settings import read_settings

@@ -6,13 +6,10 @@ import multiprocessing
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 
-from autograder.audit.constants import try_constants
-from autograder.audit.findings import Report, Trial
-from autograder.audit.judges import try_judges
-from autograder.audit.mistakes import try_mistakes
+from autograder.audit.checks import try_constants, try_judges, try_repeats
 from autograder.audit.mutation import Mutation
-from autograder.audit.repeats import try_repeats
-from autograder.audit.submissions import try_alternatives, try_reference, try_skeleton
+from autograder.audit.report import Report, Trial
+from autograder.audit.submissions import try_alternatives, try_mistakes, try_reference, try_skeleton
 from autograder.course import Assignment
 from autograder.course.planning import make_plan
 from autograder.data.errors import UserError
@@ -75,9 +72,8 @@ def _try_seeds(assignment: Assignment, numbers: range, quick: bool, unconfined: 
                 mutation = None if quick else Mutation(assignment)
             marker = staff_marker(reseeded, plan, first.launcher)
             marker.reader = first.reader
-            trials += [
-                (test, number, trial) for test, trial in _try(reseeded, marker, number, mutation)
-            ]
+            found = _try(reseeded, marker, number, mutation)
+            trials += [(test, number, trial) for test, trial in found]
     return trials
 
 

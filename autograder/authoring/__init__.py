@@ -2,8 +2,19 @@
 
 from autograder.authoring import plots
 from autograder.authoring.checks import check, mistake, picture
-from autograder.authoring.judges import any_order, at_least, at_most, close, compare
-from autograder.authoring.values import Wrong, as_array, as_indices, as_list, as_number, as_parts
+from autograder.authoring.judges import (
+    Wrong,
+    any_order,
+    as_array,
+    as_indices,
+    as_list,
+    as_number,
+    as_parts,
+    at_least,
+    at_most,
+    close,
+    compare,
+)
 
 __all__ = [
     "Wrong",

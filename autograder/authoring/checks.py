@@ -134,6 +134,12 @@ def parameters(function: Function) -> Mapping[str, inspect.Parameter]:
     return inspect.signature(function).parameters
 
 
+def positional(function: Function) -> list[str]:
+    """The names of the parameters that can be passed by position."""
+    listed = inspect.signature(function).parameters.values()
+    return [each.name for each in listed if each.kind <= each.POSITIONAL_OR_KEYWORD]
+
+
 def call_by_name(function: Function, arguments: Mapping[str, Any], **extras: Any) -> Any:
     """Pass what the function names. Its `**rest` gets the other arguments, but no extras."""
     named = parameters(function)

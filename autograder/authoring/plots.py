@@ -2,13 +2,12 @@
 
 import itertools
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
-from autograder.authoring.polylines import covered, is_staircase, runs_one_way, segments, stack
-from autograder.authoring.values import Wrong
+from autograder.authoring.judges import Wrong
 from autograder.data.drawing import Drawing, Mark
 
 Graph = Callable[[np.ndarray], np.ndarray]
@@ -37,7 +36,7 @@ def looks_at(got: Drawing, xy: np.ndarray) -> list[set[tuple[str, str]]]:
     """For each of these points, the colours and markers in which it was drawn."""
     looks = [(mark.colour, mark.shape) for mark in got.points]
     owners = np.repeat(np.arange(len(looks)), [len(mark.xy) for mark in got.points])
-    xs, ys = stack(mark.xy for mark in got.points).T
+    xs, ys = _stack(mark.xy for mark in got.points).T
     reach = _SAME_POINT * _extent(xy)
     return [
         {looks[i] for i in np.unique(owners[(abs(xs - x) <= reach) & (abs(ys - y) <= reach)])}
@@ -91,15 +90,15 @@ def has_line(got: Drawing, w: np.ndarray, b: float, X: np.ndarray) -> bool:
     # Turn the plane, so that the line is the first axis and the data lies around 0 on it.
     turn = np.array([[-w[1], w[0]], [w[0], w[1]]]) / norm
     shift = np.array([-X.mean(axis=0) @ turn[0], b / norm])
-    start, end = segments(mark.xy @ turn + shift for mark in _strokes(got))
+    start, end = _segments(mark.xy @ turn + shift for mark in _strokes(got))
     with np.errstate(all="ignore"):
         slope = (end[:, 1] - start[:, 1]) / (end[:, 0] - start[:, 0])
         offset = start[:, 1] + slope * (np.clip(0, start[:, 0], end[:, 0]) - start[:, 0])
     on_line = (abs(slope) <= _PARALLEL) & (abs(offset) <= _ON_CURVE * extent)
-    return covered(start[on_line, 0], end[on_line, 0]) >= _STRETCH * extent or any(
+    return _covered(start[on_line, 0], end[on_line, 0]) >= _STRETCH * extent or any(
         _traces_axis(mark.xy @ turn + shift, extent)
         for mark in got.curves
-        if mark.traced and is_staircase(mark.xy)
+        if mark.traced and _is_staircase(mark.xy)
     )
 
 
@@ -124,18 +123,18 @@ def graph_drawn(got: Drawing, function: Graph, x: np.ndarray) -> None:
     if not (strokes := follows(got, function, x)):
         hint = "No curve in your plot follows the function that you were asked to draw."
         raise Wrong("the curve is missing or in the wrong place", hint)
-    start, end = segments(filter(runs_one_way, strokes))
+    start, end = _segments(filter(_runs_one_way, strokes))
     lies_on, span = _near_graph(function, x), float(np.ptp(x))
     widest = max(np.diff(np.sort(x)).max(), _COARSE * span) * (1 + _SAME_POINT)
     is_fine = (end - start)[:, 0] <= widest
     is_fine |= lies_on((start + end) / 2) & lies_on((3 * start + end) / 4)
     starts, ends = np.clip([start[:, 0], end[:, 0]], x.min(), x.max())
-    if covered(starts[is_fine], ends[is_fine]) >= (1 - _SHORT) * span:
+    if _covered(starts[is_fine], ends[is_fine]) >= (1 - _SHORT) * span:
         return
-    if not all(map(runs_one_way, strokes)):
+    if not all(map(_runs_one_way, strokes)):
         hint = "Your curve doubles back. Matplotlib joins points in the order that it gets them."
         raise Wrong("the curve doubles back", hint)
-    if covered(starts, ends) >= (1 - _SHORT) * span:
+    if _covered(starts, ends) >= (1 - _SHORT) * span:
         raise Wrong("the curve cuts corners", "Your curve needs more points to show its shape.")
     hint = "Your curve must reach from the smallest x to the largest, wherever those are."
     raise Wrong(f"the curve does not cover all of {x.min():g} to {x.max():g}", hint)
@@ -162,7 +161,7 @@ def series(got: Drawing, x: Sequence[float], y: Sequence[float]) -> list[Mark]:
         groups.setdefault((mark.colour, mark.shape, mark.label), []).append(mark.xy)
     return [
         mark
-        for mark in (Mark(stack(parts), *look) for look, parts in groups.items())
+        for mark in (Mark(_stack(parts), *look) for look, parts in groups.items())
         if any(all(_passes(mark.xy, point) for point in layout) for layout in layouts)
     ]
 
@@ -196,3 +195,37 @@ def _strokes(got: Drawing) -> list[Mark]:
 
 def _extent(xy: np.ndarray) -> float:
     return float(np.ptp(xy, axis=0).max()) or 1.0
+
+
+def _stack(arrays: Iterable[np.ndarray]) -> np.ndarray:
+    return np.concatenate([np.empty((0, 2)), *arrays])
+
+
+def _segments(strokes: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """The left and the right end of each straight piece."""
+    strokes = list(strokes)
+    first, second = _stack(xy[:-1] for xy in strokes), _stack(xy[1:] for xy in strokes)
+    rightward = first[:, :1] <= second[:, :1]
+    return np.where(rightward, first, second), np.where(rightward, second, first)
+
+
+def _runs_one_way(xy: np.ndarray) -> bool:
+    steps = np.diff(xy[:, 0])
+    return bool((steps >= 0).all() or (steps <= 0).all())
+
+
+def _is_staircase(xy: np.ndarray) -> bool:
+    """Whether a contour keeps to its grid. An exact line is straight, with uneven steps."""
+    if len(xy) < 6:
+        return False
+    steps = np.diff(xy[1:-1], axis=0)  # a label may have cut the ends short
+    lengths, (dx, dy) = np.hypot(*steps.T), xy[-1] - xy[0]
+    noise = 1e-6 * lengths.max()
+    is_bent = abs(steps @ [-dy, dx]).max() > noise * np.hypot(dx, dy)
+    return bool(is_bent or ((lengths < noise) | (lengths > lengths.max() - noise)).all())
+
+
+def _covered(starts: np.ndarray, ends: np.ndarray) -> float:
+    """The length of the union of these intervals."""
+    starts, ends = np.sort(starts), np.sort(ends)
+    return float(np.sum(ends - np.maximum(starts, np.r_[-np.inf, ends[:-1]])))

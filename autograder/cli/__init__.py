@@ -6,8 +6,7 @@ import sys
 
 import click
 
-from autograder.cli.check import check
-from autograder.cli.course import audit, generate, init, new, release
+from autograder.cli.course import audit, check, generate, init, new, release
 from autograder.cli.grades import demo, explain, export, grade
 from autograder.data.errors import UserError
 

@@ -1,4 +1,4 @@
-"""The commands that work on a course: init, new, generate, audit and release."""
+"""The commands for a course and its checks: init, new, generate, audit, release and check."""
 
 import os
 import sys
@@ -49,7 +49,7 @@ def generate(assignment: str | None, check: bool, course: Path | None) -> None:
     Writes the skeletons in student_template/, and each handout's points and rules.
     """
     from autograder.course import find_course
-    from autograder.release.generated import stale
+    from autograder.release.skeletons import stale
     from autograder.reports.files import write_atomically
 
     found = find_course(course)
@@ -88,7 +88,7 @@ def audit(
 ) -> None:
     """Test the checks themselves. Exits with 1 if they have a flaw."""
     from autograder.audit import audit_all
-    from autograder.audit.table import describe
+    from autograder.audit.report import describe
     from autograder.course import find_course
 
     found = find_course(course)
@@ -110,7 +110,7 @@ def release(assignment: str, out: Path, course: Path | None, unconfined: bool) -
     Exits with 1, and writes neither, if the quick audit fails.
     """
     from autograder.audit import audit as audit_one
-    from autograder.audit.table import describe
+    from autograder.audit.report import describe
     from autograder.course import find_course
     from autograder.release import autograder_zip, handout
     from autograder.reports.files import write_atomically
@@ -133,3 +133,39 @@ def release(assignment: str, out: Path, course: Path | None, unconfined: bool) -
         path = out / f"{assignment}-{kind}.zip"
         write_atomically(path, zipped(contents))
         print(f"Wrote {path}")
+
+
+@click.command()
+@click.argument("file", type=options.PATH)
+@click.option("--hidden", is_flag=True, help="Run the hidden checks too.")
+@click.option("--assignment", metavar="NAME", help="By default, told from what the file defines.")
+@options.course
+@options.unconfined
+def check(
+    file: Path, hidden: bool, assignment: str | None, course: Path | None, unconfined: bool
+) -> None:
+    """Check one submission.
+
+    FILE is a script, notebook, folder or zip. Exits with 1 if any check fails.
+    """
+    from autograder.sandbox.server_handle import head_start
+
+    click.get_current_context().with_resource(head_start())
+
+    from autograder.course import find_course
+    from autograder.data.results import format_points, total_points
+    from autograder.grading.staff import open_marker
+    from autograder.lms import read_files
+    from autograder.marking.wording import report
+
+    files = read_files(file)
+    found = find_course(course)
+    chosen = found.assignment(assignment or found.recognise(files))
+    with open_marker(chosen, hidden=hidden, unconfined=unconfined) as marker:
+        result = marker.mark(files)
+    print(report(result))
+    if not hidden and result.questions:
+        points = total_points(chosen.hidden_checks)
+        print(f"Hidden checks, which were not run, are worth {format_points(points)} more.")
+    if not result.questions or any(question.failures for question in result.questions):
+        sys.exit(1)

@@ -70,7 +70,7 @@ def demo(**given: Any) -> None:
     Some of its work is right, some is wrong and some misbehaves.
     """
     from autograder.course import find_course
-    from autograder.demo.classroom import STUDENTS, write_roster, write_submissions
+    from autograder.demo import STUDENTS, write_roster, write_submissions
     from autograder.gradebook.store import FILENAME
     from autograder.reports.terminal import print_places, print_summary
     from autograder.workflow.grade import GradeRequest, grade_class
@@ -142,7 +142,7 @@ def export(lms: str, into: Path | None, out: Path, course: Path | None, **given:
     """Fill in your LMS's own grade sheet, ready to upload."""
     from autograder.reports.export import ExportOptions
     from autograder.reports.terminal import print_export
-    from autograder.workflow.publish import export_grades
+    from autograder.workflow.term import export_grades
 
     if (into is None) != (lms == "otter"):
         raise UserError("An LMS needs --into with the sheet downloaded from it; otter takes none.")

@@ -10,14 +10,16 @@ import tempfile
 import traceback
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from decimal import Decimal
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any, cast
 
+import msgspec
+
 import autograder
-from autograder.authoring.checks import Authored, Check, Function, Mistake, Picture, parameters
+from autograder.authoring.checks import Authored, Check, Function, Mistake, Picture, positional
 from autograder.authoring.modules import AuthorModules, Decorated
 from autograder.course.settings import AssignmentSettings
 from autograder.data.errors import UserError
@@ -26,6 +28,7 @@ from autograder.data.settings import Brief, Rules
 
 _DEFINITION = re.compile(rb"^(?:def|class) +([a-zA-Z]\w*) *[(:[]", re.MULTILINE)
 _SECRET_IMPORT = re.compile(rb"^[ \t]*(?:from|import) +(reference|hidden|mistakes)\b", re.MULTILINE)
+_MANIFEST = "solutions/release.json"  # among the secrets, since it holds the seed
 
 
 def question_names(files: Mapping[str, bytes]) -> list[str]:
@@ -86,12 +89,7 @@ class Assignment:
 
     @cached_property
     def brief(self) -> Brief:
-        questions = {
-            name: tuple(
-                p.name for p in parameters(each).values() if p.kind <= p.POSITIONAL_OR_KEYWORD
-            )
-            for name, each in self.references.items()
-        }
+        questions = {name: tuple(positional(each)) for name, each in self.references.items()}
         limits = self.settings.limits
         return Brief(self.name, questions, limits, self.rules, self.provided, self.others)
 
@@ -200,7 +198,18 @@ def _digest(*parts: bytes) -> str:
 @functools.cache
 def _engine_digest() -> str:
     package = Path(autograder.__file__).parent
-    files = [
-        file for part in autograder.ENGINE_LAYERS for file in sorted((package / part).glob("*.py"))
-    ]
+    files = sorted(f for layer in autograder.ENGINE_LAYERS for f in package.glob(f"{layer}/*.py"))
     return _digest(*(file.read_bytes() for file in files))
+
+
+def pack_release(assignment: Assignment) -> dict[str, bytes]:
+    """Its files, and a manifest with all else that it holds."""
+    bare = replace(assignment, root=Path(), files=dict.fromkeys(assignment.files, b""))
+    return assignment.files | {_MANIFEST: msgspec.json.encode(bare, enc_hook=str)}
+
+
+def unpack_release(folder: Path) -> Assignment:
+    manifest = (folder / _MANIFEST).read_bytes()
+    bare = msgspec.json.decode(manifest, type=Assignment, dec_hook=lambda _, root: folder / root)
+    files = {path: (folder / path).read_bytes() for path in bare.files}
+    return replace(bare, files=files)

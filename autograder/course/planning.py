@@ -10,12 +10,11 @@ import numpy as np
 
 from autograder.answers import Case, answer_kind
 from autograder.authoring.checks import Check, Function, call_by_name, parameters
-from autograder.authoring.values import Wrong
+from autograder.authoring.judges import Wrong
 from autograder.course.assignment import Assignment
 from autograder.data import codec
 from autograder.data.errors import UserError
-from autograder.marking.outcome import Spies
-from autograder.marking.plan import Plan, Question
+from autograder.marking.plan import Plan, Question, Spies
 
 
 def make_plan(assignment: Assignment, hidden: bool = True) -> Plan:

@@ -43,9 +43,8 @@ def stubs(assignment: Assignment) -> dict[str, str]:
 
 def script(assignment: Assignment) -> str:
     heading = f'"""{assignment.settings.title}. Replace each `raise NotImplementedError`."""'
-    return (
-        "\n\n\n".join([f"{heading}\n\n{imports(assignment)}", *stubs(assignment).values()]) + "\n"
-    )
+    parts = [f"{heading}\n\n{imports(assignment)}", *stubs(assignment).values()]
+    return "\n\n\n".join(parts) + "\n"
 
 
 def _reference(assignment: Assignment) -> list[ast.stmt]:

@@ -11,6 +11,10 @@ _JUNK = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_HANDOUTS = re.compile(
+    r"(?i)(^|/)((tests|checks|autograder)(/|$)|__\w+__$|(README|LICENSE|requirements)[^/]*$"
+    r"|(conftest|experiment|hand_in)\.py$|handout\.html$|pytest\.ini$)"
+)
 _CODE = re.compile(r"\.(py|ipynb)(\.txt|\.json)?\Z", re.IGNORECASE)
 _TEXT = re.compile(r"\.(txt|json)\Z|\A[^.]*\Z", re.IGNORECASE)
 # A number before ".gz" is how a browser or an LMS renames a second copy.
@@ -18,6 +22,11 @@ _ARCHIVE = re.compile(r"\.(zip|tgz|tar|tar[-\d ()]{0,5}\.gz)\Z", re.IGNORECASE)
 _FOREIGN_ARCHIVE = re.compile(r"\.(rar|7z|tar\.(bz2|xz|zst))\Z", re.IGNORECASE)
 _DOCUMENT = re.compile(r"\.(pdf|docx?|odt|rtf|pages|html?|png|jpe?g|heic)\Z", re.IGNORECASE)
 _EXTENSION = re.compile(r"(?<=.)(\.(py|ipynb|tar))?\.[^.]+\Z", re.IGNORECASE)
+
+
+def is_handouts(path: str) -> bool:
+    """Whether it is one of the handout's own files, which students often hand back."""
+    return bool(_HANDOUTS.search(path))
 
 
 def is_junk(name: str) -> bool:

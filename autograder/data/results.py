@@ -1,7 +1,8 @@
 """What grading one submission found. Stored as is, so a new field needs a default."""
 
+from collections.abc import Iterable
 from decimal import Decimal
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -120,11 +121,11 @@ class QuestionResult(Struct, frozen=True, omit_defaults=True):
 
     @property
     def score(self) -> Decimal:
-        return sum((check.points for check in self.checks if not check.failure), Decimal(0))
+        return total_points(check for check in self.checks if not check.failure)
 
     @property
     def maximum(self) -> Decimal:
-        return sum((check.points for check in self.checks), Decimal(0))
+        return total_points(self.checks)
 
     @property
     def failures(self) -> list[Failure]:
@@ -184,6 +185,11 @@ class Outline(Struct, frozen=True):
     @property
     def maximum(self) -> Decimal:
         return sum(self.points.values(), Decimal(0))
+
+
+def total_points(checks: Iterable[Any]) -> Decimal:
+    """Of checks, or of their results."""
+    return sum((check.points for check in checks), Decimal(0))
 
 
 def format_points(points: Decimal) -> str:

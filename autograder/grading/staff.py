@@ -20,11 +20,13 @@ from autograder.data.results import Result
 from autograder.grading.gallery import Gallery
 from autograder.marking import hints
 from autograder.marking.code import Code
+from autograder.marking.hints import KnownMistake
 from autograder.marking.loader import Loader
 from autograder.marking.marker import Marker
 from autograder.marking.plan import Plan, Question
 from autograder.marking.run import Run
-from autograder.marking.stand_ins import Reference
+from autograder.marking.stand_ins import StandIns
+from autograder.reading.statements import imported_packages
 from autograder.sandbox.canary import Sandbox
 from autograder.worker.process import Launcher
 
@@ -48,31 +50,31 @@ def open_marker(
     with contextlib.closing(sandbox.launcher):
         plan = plan or make_plan(assignment, hidden)  # while the servers start
         sandbox.verify()
-        marker = staff_marker(assignment, plan, sandbox.launcher, pictures)
-        with contextlib.closing(marker.reader):
+        with contextlib.closing(
+            staff_marker(assignment, plan, sandbox.launcher, pictures)
+        ) as marker:
             yield marker
 
 
 def staff_marker(
     assignment: Assignment, plan: Plan, launcher: Launcher, pictures: bool = False
 ) -> Marker:
-    known: dict[str, hints.KnownMistake] = {}
+    known: dict[str, KnownMistake] = {}
 
-    def mistakes(question: Question, timed_out: bool) -> Iterator[hints.KnownMistake]:
+    def mistakes(question: Question, timed_out: bool) -> Iterator[KnownMistake]:
         """Each is run the first time that it is needed."""
         for each in assignment.mistakes:
             if each.question == question.name and each.loops == timed_out:
                 if each.name not in known:
                     trace = hints.trace(run_mistake(assignment, launcher, question, each).outcomes)
-                    known[each.name] = hints.KnownMistake(
-                        each.name, each.text, each.tolerance, trace
-                    )
+                    known[each.name] = KnownMistake(each.name, each.text, each.tolerance, trace)
                 yield known[each.name]
 
     signatures = {name: inspect.signature(each) for name, each in assignment.references.items()}
-    reference = Reference(staff_code(assignment, "reference"), signatures)
+    reference = staff_code(assignment, "reference")
+    stand_ins = StandIns(launcher, reference, signatures, plan.brief.limits)
     paint = Gallery(assignment.pictures).draw if pictures else None
-    return Marker(plan, launcher, mistakes, reference, paint)
+    return Marker(plan, launcher, mistakes, stand_ins, paint)
 
 
 def grade(marker: Marker, files: dict[str, bytes]) -> Result:
@@ -102,17 +104,7 @@ def staff_code(assignment: Assignment, module: str) -> Code:
     for name in waiting:
         path, source = assignment.modules.sources[name]
         modules[name] = [Statement.of_module(source, path)]
-        imported = _imported_packages(source)
+        imported = imported_packages(ast.parse(source))
         packages |= imported
         waiting += sorted(imported & assignment.modules.sources.keys() - set(waiting))
     return Code("", Open(modules, assignment.provided), Reading("quick", {}, tuple(packages)))
-
-
-def _imported_packages(source: bytes) -> set[str]:
-    names = []
-    for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            names.append(node.module or "")
-    return {name.partition(".")[0] for name in names}

@@ -1,19 +1,67 @@
-"""`python -m autograder.hosts HOST FOLDER` prints the host's results as JSON.
+"""`python -m autograder.hosts HOST FOLDER` grades a folder laid out as that host does it.
 
-If the grader is at fault it prints none and exits with 1, so that no score is made up.
+It prints the host's results as JSON. If the grader is at fault it prints none and exits with 1,
+so that no score is made up.
 """
 
 import contextlib
 import json
+import os
+import stat
 import sys
 from pathlib import Path
 
-from autograder.data.errors import UserError
-from autograder.data.text import printable
-from autograder.hosts import formats
-from autograder.hosts.grading import grade
+from msgspec.structs import replace
 
+from autograder.course import Assignment
+from autograder.course.assignment import unpack_release
+from autograder.data.errors import UserError
+from autograder.data.results import CheckResult, Failure, QuestionResult, Result
+from autograder.data.text import printable
+from autograder.grading.staff import open_marker
+from autograder.hosts import formats
+from autograder.lms import Refused, read_files
+from autograder.sandbox.reach import find_reach
+
+# The metadata holds the previous submission's results, hidden ones too.
+_SECRETS = ("source", "submission", "results", "submission_metadata.json")
 _FORMATS = {"gradescope": formats.for_gradescope, "otter": formats.for_otter}
+
+
+def grade(folder: Path) -> Result:
+    """A result that lists every check. A fault of the grader's is raised."""
+    assignment = unpack_release(folder / "source")
+    try:
+        files = read_files(folder / "submission")
+    except Refused as refusal:
+        return _with_no_points(Result("refused", str(refusal)), assignment)
+    secrets = [folder / name for name in _SECRETS]
+    if _only_modes_keep_secrets():
+        for path in map(Path, find_reach(secrets, assignment.rules.allowed).secrets):
+            path.chmod(path.stat().st_mode & stat.S_IRWXU)
+    with open_marker(assignment, secrets=secrets) as marker:
+        result = marker.mark(files)
+    return result if result.questions else _with_no_points(result, assignment)
+
+
+def _only_modes_keep_secrets() -> bool:
+    """Without Landlock, root confines a worker by making it another user."""
+    if sys.platform != "linux":
+        return False
+    from autograder.sandbox.linux import has_landlock
+
+    return os.geteuid() == 0 and not has_landlock()
+
+
+def _with_no_points(result: Result, assignment: Assignment) -> Result:
+    failure = Failure("not attempted", "Nothing to grade.")
+    questions = {name: list[CheckResult]() for name in assignment.references}
+    for checks, public in ((assignment.public_checks, True), (assignment.hidden_checks, False)):
+        for check in checks:
+            failed = CheckResult(check.name, check.text, check.points, public, failure)
+            questions[check.question].append(failed)
+    listed = [QuestionResult(name, tuple(checks)) for name, checks in questions.items()]
+    return replace(result, questions=tuple(listed))
 
 
 def main(host: str, folder: str) -> None:

@@ -2,12 +2,11 @@
 
 import html
 from collections.abc import Iterator
-from decimal import Decimal
 from typing import Any
 
 from msgspec.structs import replace
 
-from autograder.data.results import QuestionResult, Result, format_points
+from autograder.data.results import QuestionResult, Result, format_points, total_points
 from autograder.data.text import printable
 from autograder.marking.wording import explain, explain_question
 
@@ -80,20 +79,16 @@ def _parts(question: QuestionResult) -> Iterator[tuple[bool, QuestionResult]]:
 def _overview(result: Result) -> str:
     """Gradescope hides the total until publishing, so the public score is spelt out."""
     checks = [check for question in result.questions for check in question.checks]
-    earned, public, hidden = (
-        format_points(sum((check.points for check in some), Decimal(0)))
-        for some in (
-            [check for check in checks if check.public and not check.failure],
-            [check for check in checks if check.public],
-            [check for check in checks if not check.public],
-        )
-    )
+    earned = total_points(check for check in checks if check.public and not check.failure)
+    public = total_points(check for check in checks if check.public)
+    hidden = total_points(check for check in checks if not check.public)
     lines = [
         f"Graded {result.file}."
         if result.status == "graded"
         else f"Nothing to grade ({result.status}). {result.message}",
-        f"Public checks: {earned}/{public} points.",
-        f"Hidden checks are worth {hidden} more, and are shown once grades are published.",
+        f"Public checks: {format_points(earned)}/{format_points(public)} points.",
+        f"Hidden checks are worth {format_points(hidden)} more, "
+        "and are shown once grades are published.",
         *(f"Note: {note}" for note in result.notes),
     ]
     return printable("\n".join(lines))

@@ -13,8 +13,7 @@ from msgspec import structs
 from autograder.data.messages import Fault, Open, Opened
 from autograder.data.program import Program, Reading
 from autograder.data.results import Place
-from autograder.marking.outcome import Outcome
-from autograder.marking.plan import Question
+from autograder.marking.plan import Outcome, Question
 from autograder.worker.client import Ended
 
 _TOO_MUCH = {

@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 
 from autograder.answers.showing import Abridged
-from autograder.authoring.judges import compare
-from autograder.authoring.values import Wrong
+from autograder.authoring.judges import Wrong, compare
 from autograder.data.drawing import Drawing
-from autograder.marking.outcome import Outcomes
+from autograder.marking.plan import Outcomes
 
 _DIGESTED_ITEMS = 1000  # of each answer
 
@@ -21,12 +20,8 @@ Trace = list[tuple[str, Any] | None]
 
 
 def trace(outcomes: Outcomes) -> Trace:
-    return [
-        None
-        if outcome.kind in (None, "changed arguments", "loop")
-        else (outcome.kind, outcome.value)
-        for outcome in outcomes.values()
-    ]
+    right = (None, "changed arguments", "loop")
+    return [None if each.kind in right else (each.kind, each.value) for each in outcomes.values()]
 
 
 @dataclass(frozen=True)

@@ -1,19 +1,59 @@
-"""Start a worker and run top-level code in it, so that no statement can hold up the rest.
+"""Get a submission into workers: one parses it, and others run its top-level code.
 
-Each statement has the same time, whatever came before it. So the speed of the machine decides a
-grade only if a statement that the answer needs is itself near that limit.
+Parsing is as bounded as running. Each statement has the same time, so the speed of the machine
+decides a grade only if a statement that the answer needs is itself near that limit.
 """
 
+import signal
+
+import msgspec
 from msgspec.structs import replace
 
-from autograder.data.messages import Fault
-from autograder.data.settings import Limits
+from autograder.data.messages import Fault, Read
+from autograder.data.program import Program
+from autograder.data.settings import Brief, Limits
 from autograder.marking.code import Code
-from autograder.worker.client import Answerer, Ended, Worker
+from autograder.worker.client import Answerer, Ended, Threw, Worker
 from autograder.worker.process import TICK, Launcher
 
-IMPORT_SECONDS = 2.0  # a statement gets this on top of one call's time
+READ_SECONDS = 10.0
+_READ_MEMORY_MB = 1024
+_decode = msgspec.msgpack.Decoder(Program).decode
+_REFUSED = Program("refused", "The submission is too large or too deeply nested to be read.")
+_IMPORT_SECONDS = 2.0  # a statement gets this on top of one call's time
 BRIEF_SHARE = 0.1  # of one call's time, for what has already run out of time once
+
+
+class Reader:
+    """Its worker never runs submitted code, so one serves for every student."""
+
+    def __init__(self, brief: Brief, launcher: Launcher) -> None:
+        self._brief = brief
+        self._launcher = launcher
+        self._worker: Worker | None = None
+
+    def read(self, files: dict[str, bytes]) -> Program:
+        if not (self._worker and self._worker.alive):
+            self._worker = Worker(self._launcher.start((), _READ_MEMORY_MB))
+        # A file's name need not be valid Unicode.
+        files = {name.encode(errors="replace").decode(): data for name, data in files.items()}
+        self._worker.meter.start(READ_SECONDS)
+        try:
+            reply = self._worker.fetch(Read(files, self._brief))
+        except Ended as ended:
+            if ended.cause == "timeout" or ended.code == -signal.SIGSEGV:  # the parser's stack
+                return _REFUSED
+            raise RuntimeError(f"the reader died with code {ended.code}") from None
+        except Threw as threw:
+            self.close()
+            if threw.fault.cause in ("memory", "size"):
+                return _REFUSED
+            raise RuntimeError(f"the reader failed: {threw.fault.message}") from None
+        return _decode(reply.value)
+
+    def close(self) -> None:
+        if self._worker:
+            self._worker.kill()
 
 
 class Loader:
@@ -47,7 +87,7 @@ class Loader:
             # With half of the time gone, the rest is kept for statements that are quick.
             if number in self._slow or self.spent + worker.meter.spent > seconds / 2:
                 return self.limits.call_seconds * BRIEF_SHARE
-            return self.limits.call_seconds + IMPORT_SECONDS
+            return self.limits.call_seconds + _IMPORT_SECONDS
 
         try:
             opening = replace(code.opening, failed=self._deadly)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from autograder.answers import Case
-from autograder.authoring.values import Wrong
+from autograder.authoring.judges import Wrong
 from autograder.data.codec import TooLarge
 from autograder.data.messages import MAX_STEPS
 from autograder.worker.client import Threw, Worker
@@ -25,11 +25,8 @@ def find_loop(worker: Worker, target: str, case: Case) -> Line | None:
     before, _ = _count(worker, target, case)
     for arguments in _enlargements(case.arguments):
         after, was_accepted = _count(worker, target, dataclasses.replace(case, arguments=arguments))
-        grown = [
-            line
-            for line, times in after.items()
-            if times >= min(max(2 * before[line], _LEAST_STEPS), MAX_STEPS)
-        ]
+        least = {line: min(max(2 * before[line], _LEAST_STEPS), MAX_STEPS) for line in after}
+        grown = [line for line in after if after[line] >= least[line]]
         if grown or was_accepted:
             return min(grown, default=None)
     return None
@@ -53,13 +50,11 @@ def _enlargements(arguments: dict[str, Any]) -> Iterator[dict[str, Any]]:
     if not any(isinstance(value, np.ndarray | list) for value in arguments.values()):
         yield {name: v * _GROWTH if type(v) is int else v for name, v in arguments.items()}
         return
-    for axes in (None, 1):
-        yield {name: _repeated(value, axes) for name, value in arguments.items()}
+    for rows_only in (False, True):
+        yield {name: _repeated(value, rows_only) for name, value in arguments.items()}
 
 
-def _repeated(value: Any, axes: int | None) -> Any:
+def _repeated(value: Any, rows_only: bool) -> Any:
     if isinstance(value, np.ndarray):
-        return np.tile(
-            value, [_GROWTH if axes is None or i < axes else 1 for i in range(value.ndim)]
-        )
+        return np.tile(value, [1 if rows_only and axis else _GROWTH for axis in range(value.ndim)])
     return value * _GROWTH if isinstance(value, list) else value

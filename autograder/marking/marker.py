@@ -10,10 +10,10 @@ from autograder.data.program import Answer, Program
 from autograder.data.results import CheckResult, Evidence, Failure, QuestionResult, Result
 from autograder.marking import hints
 from autograder.marking.best import BestRuns
+from autograder.marking.loader import Reader
 from autograder.marking.plan import Plan, Question
-from autograder.marking.reader import Reader
 from autograder.marking.run import Run
-from autograder.marking.stand_ins import Reference
+from autograder.marking.stand_ins import StandIns
 from autograder.worker.process import Launcher, LaunchError
 
 # A question's known mistakes: those that run out of time, or those that don't.
@@ -31,23 +31,28 @@ class Marker:
         plan: Plan,
         launcher: Launcher,
         mistakes: MistakeSource,
-        reference: Reference | None = None,  # with none, there is no follow-through
+        stand_ins: StandIns | None = None,  # with none, there is no follow-through
         paint: Painter | None = None,
     ) -> None:
         self.plan, self.launcher, self.mistakes = plan, launcher, mistakes
         self.reader = Reader(plan.brief, launcher)
-        self._reference, self._paint = reference, paint
+        self._stand_ins, self._paint = stand_ins, paint
 
     def close(self) -> None:
-        self.reader.close()
+        self._end_workers()
         self.launcher.close()
+
+    def _end_workers(self) -> None:
+        self.reader.close()
+        if self._stand_ins:
+            self._stand_ins.close()
 
     def mark(self, files: dict[str, bytes]) -> Result:
         """Read a submission, and mark every question."""
         try:
             return self._mark(files)
         except LaunchError:  # a fork server or a worker was killed. New ones may fare better
-            self.reader.close()
+            self._end_workers()
             return self._mark(files)
 
     def _mark(self, files: dict[str, bytes]) -> Result:
@@ -63,7 +68,7 @@ class Marker:
 
     def runs_of(self, program: Program) -> BestRuns:
         """Nothing runs until a question is asked about."""
-        return BestRuns(self.plan, self.launcher, self._reference, program)
+        return BestRuns(self.plan, self.launcher, self._stand_ins, program)
 
     def mark_question(self, runs: BestRuns, question: Question) -> QuestionResult:
         run, answer = runs.best(question), runs.answer(question)
@@ -81,7 +86,7 @@ class Marker:
             candidates = self.mistakes(question, run.timed_out)
             if known := next((each for each in candidates if each.matches(trace)), None):
                 name, hint = known.name, known.hint
-            remarks += _suspects(run, [each.name for each in runs.failing_callees(question)])
+            remarks += _suspects(run, runs.failing_callees(question))
             digest = hints.digest(trace)
         return QuestionResult(question.name, checks, name, hint, (*remarks,), run.stood_in, digest)
 

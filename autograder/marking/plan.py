@@ -1,13 +1,31 @@
-"""An assignment made ready for marking: every case with its inputs and its answer."""
+"""An assignment made ready for marking, and the judging of an answer to one of its cases."""
 
+import functools
+import inspect
 import itertools
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
+from typing import Any
+
+import numpy as np
 
 from autograder.answers import Case
-from autograder.authoring.checks import Check
+from autograder.authoring import judges
+from autograder.authoring.checks import Check, call_by_name
+from autograder.data.results import FailureKind, Place, total_points
 from autograder.data.settings import Brief
+
+_REASONS = {
+    "type": "The answer is not of the kind that was asked for.",
+    "shape": "The answer has the wrong shape.",
+    "value": "The answer is wrong.",
+}
+_SENTENCE_START = re.compile(r"(the|there|nothing|no|some|part|rows?|folds?|seeds?|your?) ")
+_MAX_RECORDED_CALLS = 20_000
+_signature = functools.cache(inspect.signature)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,3 +51,75 @@ class Question:
 class Plan:
     brief: Brief
     questions: list[Question]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    kind: FailureKind | None = None  # None if it passed
+    reason: str = ""  # this, the hint and the place never depend on hidden inputs
+    hint: str = ""
+    place: Place | None = None
+    detail: str = ""
+    value: Any = None  # the answer, or the name of the exception
+    printed: str = ""
+    remarks: frozenset[str] = frozenset()
+
+    @property
+    def answered(self) -> bool:
+        return self.kind in (None, *_REASONS, "changed arguments", "loop")
+
+
+Outcomes = dict[Case, Outcome]
+
+
+def score(question: Question, outcomes: Outcomes) -> Decimal:
+    passed = [c for c, cases in question.by_check() if not any(outcomes[k].kind for k in cases)]
+    return total_points(passed)
+
+
+class Spies:
+    """A case's arguments, with its callbacks wrapped to record what they are given."""
+
+    def __init__(self, case: Case) -> None:
+        self.calls: dict[str, list[dict[str, Any]]] = {name: [] for name in case.callbacks}
+        self.objection: judges.Wrong | None = None
+        spies = {name: self._spy(name, function) for name, function in case.callbacks.items()}
+        self.arguments = case.arguments | spies
+
+    def _spy(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+        signature = _signature(function)
+
+        def spy(*args: Any, **kwargs: Any) -> Any:
+            try:
+                if len(self.calls[name]) >= _MAX_RECORDED_CALLS:
+                    hint = f"You call {name} far more often than the question needs."
+                    raise judges.Wrong(f"{name} was called too often", hint)
+                answer = function(*args, **kwargs)
+            except judges.Wrong as wrong:
+                self.objection = self.objection or wrong
+                raise
+            self.calls[name].append(signature.bind(*args, **kwargs).arguments)
+            return answer
+
+        return spy
+
+
+def from_wrong(wrong: judges.Wrong, got: Any = None) -> Outcome:
+    detail = wrong.detail.removesuffix(".") + "."
+    # A detail may start with a name from the code, whose case matters.
+    detail = detail[0].upper() + detail[1:] if _SENTENCE_START.match(detail) else detail
+    return Outcome(wrong.kind, _REASONS[wrong.kind], wrong.hint, detail=detail, value=got)
+
+
+def judge(case: Case, got: Any, calls: dict[str, list[dict[str, Any]]]) -> Outcome:
+    """Any exception but `Wrong` is a fault of the check, and goes up."""
+    remarks: set[str] = set()
+    judges.remarks.set(remarks)
+    try:
+        with np.errstate(all="ignore"):
+            call_by_name(
+                case.check.judge, case.arguments, got=got, expected=case.expected, calls=calls
+            )
+    except judges.Wrong as wrong:
+        return from_wrong(wrong, got)
+    return Outcome(value=got, remarks=frozenset(remarks))

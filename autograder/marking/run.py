@@ -6,14 +6,14 @@ from decimal import Decimal
 
 from autograder.answers import Case
 from autograder.answers.showing import Abridged
-from autograder.authoring.values import Wrong
+from autograder.authoring.judges import Wrong
 from autograder.data import codec
+from autograder.data.results import FailureKind
 from autograder.data.settings import Limits
 from autograder.marking import loops
 from autograder.marking.code import Code
-from autograder.marking.loader import BRIEF_SHARE, IMPORT_SECONDS, Loader
-from autograder.marking.outcome import Outcome, Spies, from_wrong, judge, score
-from autograder.marking.plan import Question
+from autograder.marking.loader import BRIEF_SHARE, Loader
+from autograder.marking.plan import Outcome, Question, Spies, from_wrong, judge, score
 from autograder.worker.client import Answerer, Ended, Threw, Worker
 
 _FATAL = ("timeout", "crashed", "too much")
@@ -76,12 +76,12 @@ class Run:
             if outcome.kind in _FATAL and not self._may_go_on():
                 break
 
-    def put_until(self, worker: Worker, stop: Callable[[Case, Outcome], bool]) -> bool:
-        """Put cases to a worker that has run the code. False if one of them made it stop."""
+    def put_while(self, worker: Worker, foreseen: Callable[[Case], FailureKind | None]) -> bool:
+        """Put cases to a worker that has run the code, while each passes or fails as foreseen."""
         self.worker = worker
         for case in self.question.cases:
             self.outcomes[case] = self._put(case)
-            if stop(case, self.outcomes[case]) or not worker.alive:
+            if self.outcomes[case].kind != foreseen(case) or not worker.alive:
                 return False
         return True
 
@@ -105,9 +105,7 @@ class Run:
             self.worker = loader.load(self.code, seconds, stand_in)
         except Ended as ended:
             self._budget = 0
-            return self.code.explain_end(
-                ended, min(seconds, loader.limits.call_seconds + IMPORT_SECONDS)
-            )
+            return self.code.explain_end(ended, seconds)
         finally:
             self.spent += loader.spent
         self._budget += min(free, loader.spent)
@@ -144,9 +142,8 @@ class Run:
         if spies.objection:
             return from_wrong(spies.objection)
         if outcome.kind is None and worker.changed:
-            name = dict(enumerate(case.passed if case.kind.names_arguments else ())).get(
-                worker.changed[0]
-            )
+            names = dict(enumerate(case.passed)) if case.kind.names_arguments else {}
+            name = names.get(worker.changed[0])
             which = f"its argument {name}" if name else "an argument"
             reason = f"The answer is right, but the function changed {which}."
             hint = "Work on a copy: `+=`, `.sort()` and `a[i] = ...` change the caller's value."

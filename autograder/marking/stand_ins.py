@@ -4,28 +4,24 @@ It does so from a worker of its own, so the student's worker never holds any of 
 """
 
 import inspect
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
 from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
 
-from autograder.authoring.values import holds_only_numbers
+from autograder.authoring.judges import holds_only_numbers
 from autograder.data import codec
 from autograder.data.messages import Call, Returned
 from autograder.data.settings import MIN_MEMORY_MB, Limits
 from autograder.marking.code import Code
 from autograder.marking.loader import Loader
+from autograder.marking.run import Run
 from autograder.worker.client import Worker
 from autograder.worker.process import Launcher
 
-
-@dataclass(frozen=True)
-class Reference:
-    code: Code
-    signatures: Mapping[str, inspect.Signature]  # by question
+_RELAY_ALLOWANCE = 2  # each call of a stand-in crosses two walls
 
 
 def side_memory_mb(limits: Limits) -> int:
@@ -34,35 +30,42 @@ def side_memory_mb(limits: Limits) -> int:
 
 
 class StandIns:
-    """Together they get one question's time."""
+    """One worker serves run after run, each with new modules and one question's time."""
 
     def __init__(
         self,
         launcher: Launcher,
-        reference: Reference,
+        reference: Code,
+        signatures: Mapping[str, inspect.Signature],
         limits: Limits,
-        names: Collection[str],
-        in_own_order: bool,
     ) -> None:
-        """`in_own_order`: if the student's function has its parameters in another order, take its
-        callers to follow that one rather than the reference's."""
-        self._in_own_order = in_own_order
-        self.saw_other_order = False
+        self.limits = replace(limits, call_seconds=limits.call_seconds * _RELAY_ALLOWANCE)
         self._loader = Loader(launcher, replace(limits, memory_mb=side_memory_mb(limits)))
-        self._reference = reference
-        self._signatures = {name: reference.signatures[name] for name in names}
+        self._reference, self._signatures = reference, signatures
         self._worker: Worker | None = None
-        self._spent_by_ended = 0.0
-        self.used: set[str] = set()
 
-    @property
-    def spent(self) -> float:
-        return self._spent_by_ended + (self._worker.meter.spent if self._worker else 0)
+    def serve(self, run: Run, loader: Loader, in_own_order: bool) -> float:
+        """Finish a run that has stand-ins, and return the seconds that both sides took.
 
-    def answer(self, caller: Worker, call: Call) -> Returned:
-        name = str(call.target)
+        `in_own_order`: where the student's function has its parameters in another order, take its
+        callers to follow that one rather than the reference's.
+        """
+        self._run, self._in_own_order = run, in_own_order
+        self.saw_other_order = self._is_open = False
+        self._spent = 0.0
+        run.finish(loader, self._answer)
+        if self._worker and self._is_open:
+            self._spent += self._worker.meter.spent
+            if self._worker.exports:  # it may hold this student's objects
+                self._worker.kill()
+        return run.spent + self._spent
+
+    def _answer(self, caller: Worker, call: Call) -> Returned:
+        name, offered = str(call.target), self._run.code.opening.stand_ins
+        if name not in offered:
+            raise KeyError(name)
         signature = self._signatures[name]
-        self.used.add(name)
+        self._run.stood_in = tuple(each for each in offered if each in (name, *self._run.stood_in))
         args, kwargs = caller.decode(call.arguments)
         given = [*args, *kwargs.values()]
         own, wanted = call.parameters, list(signature.parameters)
@@ -71,16 +74,12 @@ class StandIns:
             own = own if self._in_own_order else wanted
         # Where each argument for the reference stands among those given.
         leading, named = _match(signature, own, len(args), list(kwargs))
-        arguments = (
-            [
-                _as_wanted(given[i], signature, key)
-                for i, key in zip(leading, chain(wanted, repeat("")))
-            ],
-            {key: _as_wanted(given[i], signature, key) for key, i in named.items()},
-        )
+        names = chain(wanted, repeat(""))
+        args = [_as_wanted(given[i], signature, key) for i, key in zip(leading, names)]
+        kwargs = {key: _as_wanted(given[i], signature, key) for key, i in named.items()}
         worker = self._ready_worker()
-        reply = worker.fetch(Call(name, worker.encode(arguments), trace=True))
-        value, sent = worker.decode(reply.value), [*arguments[0], *arguments[1].values()]
+        reply = worker.fetch(Call(name, worker.encode((args, kwargs)), trace=True))
+        value, sent = worker.decode(reply.value), [*args, *kwargs.values()]
         # What comes back as it went is, for the caller, the very object that it passed.
         same = {
             part: [*leading, *named.values()][position]
@@ -94,12 +93,17 @@ class StandIns:
             self._worker.kill()
 
     def _ready_worker(self) -> Worker:
-        if not (self._worker and self._worker.alive):
-            self._spent_by_ended, self._worker = self.spent, None
-            seconds = self._loader.limits.question_seconds
-            self._worker = self._loader.load(self._reference.code, seconds)
-            self._worker.meter.start(seconds - self._spent_by_ended)
-        return self._worker
+        seconds, worker = self.limits.question_seconds, self._worker
+        if worker and worker.alive and self._is_open:
+            return worker
+        if worker and worker.alive:
+            worker.open(self._reference.opening, seconds)
+        else:
+            self._spent += worker.meter.spent if worker and self._is_open else 0
+            worker = self._worker = self._loader.load(self._reference, seconds)
+        self._is_open = True
+        worker.meter.start(seconds - self._spent)
+        return worker
 
 
 def _match(
@@ -119,9 +123,8 @@ def _match(
     renamed = {mine: theirs for mine, theirs in zip(own, wanted) if theirs not in own}
     names = [*own[:count], *keywords]
     found = {name if name in wanted else renamed.get(name): i for i, name in enumerate(names)}
-    bound = inspect.BoundArguments(
-        signature, {name: found[name] for name in wanted if name in found}
-    )
+    positions = {name: found[name] for name in wanted if name in found}
+    bound = inspect.BoundArguments(signature, positions)
     return list(bound.args), bound.kwargs
 
 

@@ -11,9 +11,8 @@ from autograder.data.text import printable
 def explain(question: QuestionResult, check: CheckResult) -> str:
     """All that there is to say about a failed check, standing alone."""
     assert check.failure
-    return "\n".join(
-        [explain_failure(check.failure, with_hint=not question.hint), *advice(question)]
-    )
+    failure = explain_failure(check.failure, with_hint=not question.hint)
+    return "\n".join([failure, *advice(question)])
 
 
 def advice(question: QuestionResult) -> list[str]:
@@ -47,9 +46,8 @@ def report(result: Result) -> str:
     """A whole result, question by question."""
     lines = [f"Note: {note}" for note in result.notes] + list(result.attention)
     if result.status != "graded":
-        return printable(
-            "\n".join([*lines, f"Nothing to grade ({result.status}). {result.message}"])
-        )
+        lines.append(f"Nothing to grade ({result.status}). {result.message}")
+        return printable("\n".join(lines))
     for question in result.questions:
         verdict = "FAIL" if question.failures else "ok"
         lines.append(f"{verdict:<5}{question.name}  {out_of([question])}")

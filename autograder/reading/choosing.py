@@ -32,9 +32,9 @@ class _Candidate:
         return {name for name, answer in self.answers.items() if answer.state in states}
 
 
-def choose(library: Library) -> Choice:
-    """The best file. Another adds what that one lacks, unless it is a second attempt."""
-    best, *others = _candidates(library)
+def choose(library: Library, chosen: str | None) -> Choice:
+    """The `chosen` file or the best. Another adds what it lacks, unless it is a second attempt."""
+    best, *others = _candidates(library, chosen)
     homes = dict.fromkeys(best.answers, best.module)
     answered = best.having("written", "broken")
     imported = {module.path for module in library.with_imports(best.module)}
@@ -62,12 +62,15 @@ def _code(library: Library, module: Module, question: str) -> set[str]:
     return {ast.dump(node) for node in nodes if not isinstance(node, Import)}
 
 
-def _candidates(library: Library) -> list[_Candidate]:
+def _candidates(library: Library, chosen: str | None) -> list[_Candidate]:
     """The files that take up the assignment, best first. There is at least one with work in it."""
     brief, candidates, elsewhere = library.brief, [], ""
     cues = [*brief.questions, "import *", "%run"]
-    for path, sources in library.code.items():
-        if path in brief.provided or not any(cue in s.text for cue in cues for s in sources):
+    modules = library.with_imports(library.module(chosen)) if chosen else []
+    paths = [module.path for module in modules] or library.code
+    for path in paths:
+        texts = [source.text for source in library.code.get(path, ())]
+        if path in brief.provided or not any(cue in text for cue in cues for text in texts):
             continue
         module = library.module(path)
         each = _Candidate(module, {name: find(library, module, name) for name in brief.questions})
@@ -75,9 +78,9 @@ def _candidates(library: Library) -> list[_Candidate]:
             elsewhere = f"{path} answers the assignment {other}, not this one."
         elif each.having("written", "broken", "stub"):
             candidates.append(each)
-    candidates.sort(key=_merit, reverse=True)
+    candidates.sort(key=lambda each: (each.module.path == chosen, _merit(each)), reverse=True)
 
-    if candidates and candidates[0].having("written", "broken"):
+    if any(each.having("written", "broken") for each in candidates):
         return candidates
     for problem in library.unusable.values():
         raise problem
@@ -97,9 +100,7 @@ def _nothing_to_grade(library: Library) -> UnusableFile:
                 return UnusableFile("unreadable", f"{path} can't be read as Python.")
             wanted = ", ".join(library.brief.questions)
             return UnusableFile("wrong assignment", f"{path} defines none of these: {wanted}.")
-    found = [
-        path for path, data in library.files.items() if data.strip() and path not in library.code
-    ]
+    found = [p for p, data in library.files.items() if data.strip() and p not in library.code]
     if found:
         listed = ", ".join(found[:5])
         return UnusableFile("no code", f"There is no script or notebook, only {listed}.")

@@ -1,9 +1,9 @@
 """A submission's files as a Program, with notes on what could not be used."""
 
-import re
 import warnings
 from collections.abc import Collection, Iterator, Mapping
 
+from autograder.data.filenames import is_handouts
 from autograder.data.program import Program
 from autograder.data.results import Note
 from autograder.data.settings import Brief
@@ -14,26 +14,21 @@ from autograder.reading.readings import Readings
 from autograder.reading.sources import UnusableFile
 
 _MAX_NOTES = 10  # of each kind
-# Parts of the handout, which students often hand back.
-_HANDOUT_FILE = re.compile(
-    r"(?i)(^|/)(tests/|checks/|__\w+__$|(README|LICENSE|requirements)[^/]*$"
-    r"|(conftest|experiment|hand_in)\.py$|handout\.html$|pytest\.ini$)"
-)
 
 
-def read_program(files: Mapping[str, bytes], brief: Brief) -> Program:
+def read_program(files: Mapping[str, bytes], brief: Brief, chosen: str | None = None) -> Program:
     """Read one student's files, by relative POSIX path, without running any of them."""
     try:
         with warnings.catch_warnings(action="ignore"):  # the compiler's, about the student's code
-            return _assemble(Library(files, brief))
+            return _assemble(Library(files, brief), chosen)
     except UnusableFile as problem:
         return Program(problem.status, problem.message)
     except (RecursionError, MemoryError):
         return Program("refused", "The code is too large or too deeply nested to read.")
 
 
-def _assemble(library: Library) -> Program:
-    choice, readings = choose(library), Readings(library)
+def _assemble(library: Library, chosen: str | None) -> Program:
+    choice, readings = choose(library, chosen), Readings(library)
     graded = choice.main.path
     answers = {name: readings.answer(home, name) for name, home in choice.homes.items()}
     mains = dict.fromkeys([choice.main, *choice.homes.values()])
@@ -43,16 +38,12 @@ def _assemble(library: Library) -> Program:
     strings = {text for module in modules for each in module.statements for text in each.strings}
     data, named = library.data_files(strings, graded)
     used = library.files.keys() & {*named, *(module.path for module in modules)}
-    unused = [
-        path
-        for path in library.files
-        if path not in used and path not in choice.twins and not _HANDOUT_FILE.search(path)
-    ]
+    unused = sorted(library.files.keys() - used - {*choice.twins}) if not chosen else []
+    unused = [path for path in unused if not is_handouts(path)]
     attention = [problem.message for problem in library.unusable.values()]
     if choice.rivals:
-        attention.append(
-            f"Graded {graded}, but {', '.join(choice.rivals)} holds a different attempt."
-        )
+        rivals = ", ".join(choice.rivals)
+        attention.append(f"Graded {graded}, but {rivals} holds a different attempt.")
     reached = {name for answer in answers.values() for name in answer.reaches}
     return Program(
         "graded",

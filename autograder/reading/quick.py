@@ -9,6 +9,7 @@ import builtins
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 
 from autograder.reading import definitions
 from autograder.reading.library import Library, Module
@@ -46,9 +47,7 @@ class Selection:
             return 0 if self._is_below(module, statement) else 1
 
         return {
-            module: sorted(
-                filter(taken.__contains__, module.statements), key=lambda s: turn(module, s)
-            )
+            module: sorted((s for s in module.statements if s in taken), key=partial(turn, module))
             for module, taken in self._taken.items()
         }
 

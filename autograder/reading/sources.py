@@ -83,6 +83,19 @@ def read_sources(path: str, data: bytes) -> dict[str, list[Source]]:
     return files
 
 
+def write_notebook(cells: list[str], after: bytes = b"{}") -> bytes:
+    """A notebook with these code cells at its end."""
+    notebook = {"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": []} | json.loads(after)
+    blank: dict[str, object] = {
+        "cell_type": "code",
+        "metadata": {},
+        "outputs": [],
+        "execution_count": None,
+    }
+    notebook["cells"] += [blank | {"source": cell} for cell in cells]
+    return json.dumps(notebook, indent=1).encode()
+
+
 def _read_cells(path: str, notebook: _SavedNotebook) -> dict[str, list[Source]]:
     saved = notebook.cells or [cell for sheet in notebook.worksheets for cell in sheet.cells]
     cells = [

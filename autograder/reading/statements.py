@@ -92,9 +92,8 @@ class Parsed:
                     pending += [*node.args, *node.keywords]
                     continue
                 case ast.Attribute(owner, _, context):
-                    self.sets_attributes |= (
-                        type(context) is not ast.Load and dotted(owner) != "self"
-                    )
+                    if type(context) is not ast.Load and dotted(owner) != "self":
+                        self.sets_attributes = True
                     if chain := dotted(node):
                         self.chains.add((chain, False))
                         continue
@@ -107,7 +106,8 @@ class Parsed:
                 case ast.Import() | ast.ImportFrom():
                     self._note_import(node)
                 case ast.Try():
-                    self._note_try(node)
+                    self.catches = True
+                    self.tried |= imported_packages(*node.body)
             pending += ast.iter_child_nodes(node)
 
     def _note_import(self, node: Import) -> None:
@@ -117,12 +117,6 @@ class Parsed:
                 self.imports.append((root(module), root(module)))
             else:
                 self.imports.append((alias.asname or alias.name, module))
-
-    def _note_try(self, node: ast.Try) -> None:
-        self.catches = True
-        for part in (part for statement in node.body for part in ast.walk(statement)):
-            if isinstance(part, Import):
-                self.tried |= set(map(root, _imported(part)))
 
 
 def root(chain: str) -> str:
@@ -140,6 +134,11 @@ def dotted(node: ast.AST) -> str:
 def is_constant(node: ast.expr | None) -> bool:
     """Whether it is a number, a string, None or a bool."""
     return isinstance(node.operand if isinstance(node, ast.UnaryOp) else node, ast.Constant)
+
+
+def imported_packages(*trees: ast.AST) -> set[str]:
+    imports = [node for tree in trees for node in ast.walk(tree) if isinstance(node, Import)]
+    return {root(module) for node in imports for module in _imported(node)}
 
 
 def _imported(node: Import) -> list[str]:

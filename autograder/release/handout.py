@@ -14,47 +14,10 @@ from autograder.data.results import format_points
 from autograder.data.settings import ALWAYS_ALLOWED
 from autograder.grading.staff import open_marker
 from autograder.marking.marker import Marker
-from autograder.release import generated, leaks, page, text
+from autograder.release import leaks, markdown, skeletons, template
 from autograder.student import layout
-from autograder.student.practice import Practice
-from autograder.student.record import Record
+from autograder.student.practice import Practice, Record
 from autograder.student.scorecard import points_by_question
-
-_FIXED = {
-    "conftest.py": """\
-\"""Lets pytest run the public checks.\"""
-
-from autograder.student.plugin import pytest_configure  # noqa: F401
-""",
-    "pytest.ini": """\
-[pytest]
-testpaths = checks
-norecursedirs = .* autograder tests
-# The staff's plugin, where it is installed, would import the staff's `autograder`.
-addopts = -p no:numgrade --quiet -rN
-""",
-    "hand_in.py": """\
-\"""Run `python hand_in.py` to check your work and make the file to upload.\"""
-
-from autograder.student.handing import main
-
-main()
-""",
-}
-# Otter reads these in the system's encoding, so they stay ASCII.
-_OTTER_TEST = """\
-from otter.test_files import test_case
-
-from autograder.student.notebook import check
-
-OK_FORMAT = False
-name = {name!a}
-
-
-@test_case(name="Public checks", points={public}, success_message={message!a})
-def public_checks():
-    check(name)
-"""
 
 
 def build(assignment: Assignment, unconfined: bool = False) -> dict[str, bytes]:
@@ -62,12 +25,13 @@ def build(assignment: Assignment, unconfined: bool = False) -> dict[str, bytes]:
     with open_marker(assignment, hidden=False, unconfined=unconfined) as marker:
         checks = _checks(assignment, marker)
         _try_reference(assignment, checks, marker)
-    texts = _FIXED | generated.skeletons(assignment) | _otter_tests(assignment)
+    texts = {name: template(name) for name in ("conftest.py", "pytest.ini", "hand_in.py")}
+    texts |= skeletons.build(assignment) | _otter_tests(assignment)
     texts |= {
-        "handout.html": page.render(assignment.settings.title, text.standalone(assignment)),
-        "README.md": _template(assignment, "README.md").replace("ASSIGNMENT", assignment.name),
+        "handout.html": markdown.render(assignment.settings.title, markdown.standalone(assignment)),
+        "README.md": _student_file(assignment, "README.md").replace("ASSIGNMENT", assignment.name),
         "requirements.txt": _requirements(assignment),
-        "experiment.py": text.source(assignment, "experiment.py"),
+        "experiment.py": markdown.source(assignment, "experiment.py"),
     }
     files = {name: content.encode() for name, content in texts.items() if content}
     files |= checks | package(autograder.HANDOUT_LAYERS)
@@ -109,11 +73,13 @@ def _otter_tests(assignment: Assignment) -> dict[str, str]:
     for name in assignment.references:
         points, more = format_points(public[name]), format_points(hidden[name])
         message = f"{points}/{points} points. Hidden checks are worth {more} more."
-        tests[f"tests/{name}.py"] = _OTTER_TEST.format(name=name, public=points, message=message)
+        # Otter reads these in the system's encoding, so they stay ASCII.
+        blanks = {"name": ascii(name), "public": points, "message": ascii(message)}
+        tests[f"tests/{name}.py"] = template("otter_test.py", **blanks)
     return tests
 
 
-def _template(assignment: Assignment, name: str) -> str:
+def _student_file(assignment: Assignment, name: str) -> str:
     """The course's own copy, if it has one."""
     paths = (root / "student_template" / name for root in (assignment.root, built_in_root()))
     return next(filter(Path.is_file, paths)).read_text("utf-8-sig", errors="replace")
@@ -128,7 +94,7 @@ def allowed_distributions(assignment: Assignment) -> list[str]:
 
 def _requirements(assignment: Assignment) -> str:
     extras = allowed_distributions(assignment)
-    return "\n".join([_template(assignment, "requirements.txt").rstrip(), *extras, ""])
+    return "\n".join([_student_file(assignment, "requirements.txt").rstrip(), *extras, ""])
 
 
 def package(layers: Iterable[str]) -> dict[str, bytes]:

@@ -12,8 +12,7 @@ from autograder.data.errors import UserError
 from autograder.data.messages import Open
 from autograder.data.program import Statement
 from autograder.data.settings import Limits, Rules
-from autograder.sandbox import macos
-from autograder.sandbox.reach import Reach, find_reach
+from autograder.sandbox.reach import Reach, find_reach, macos_wrapper
 from autograder.worker.client import Ended, Threw, Worker
 from autograder.worker.peer import Remote
 from autograder.worker.process import Launcher, LaunchError
@@ -49,7 +48,7 @@ class Sandbox:
         if self._reach is None:
             return Spawner(reuse=False)
         if sys.platform == "darwin":
-            return Spawner(reuse=False, wrapper=functools.partial(macos.wrapper, self._reach))
+            return Spawner(reuse=False, wrapper=functools.partial(macos_wrapper, self._reach))
         raise _refusal(f"there is no sandbox for {sys.platform}")
 
     def verify(self) -> None:

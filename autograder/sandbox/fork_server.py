@@ -12,13 +12,38 @@ from pathlib import Path
 from typing import NoReturn
 
 import msgspec
+import numpy as np
+from msgspec.structs import replace
 
-from autograder.sandbox import linux, scratch, warmup
+from autograder.data import codec
+from autograder.data.messages import HEADER, Call, Message, Open, pack, unpack
+from autograder.data.program import Statement
+from autograder.data.settings import Rules
+from autograder.sandbox import forker, linux
 from autograder.sandbox.server_handle import Fork, Order, ServerSetup
 from autograder.worker import serve
+from autograder.worker.process import CANVAS
 
 _decode = msgspec.msgpack.Decoder(Order).decode
 _CHANNEL = 3  # where each worker finds its judge
+_SPARE_AXES = 4
+_ROUNDS = 10  # Python specialises code after a few runs, and writing to it would copy its pages
+_EXERCISE = """
+import numpy as np
+
+def compute(X, y):
+    repr(X), np.unique(y), np.linalg.norm(X), X.T @ X, np.allclose(X, X)
+    return np.where(X @ X[0] > 0, 1, -1).sum(), X.mean(), np.argmax(X, axis=1)
+
+def draw(ax, X, y):
+    ax.scatter(X[y > 0, 0], X[y > 0, 1], marker="x", label="a")
+    ax.scatter(X[:, 0], X[:, 1], c=y, cmap="bwr")
+    ax.plot(X[:, 0], X[:, 1], "k--o", label="b")
+    ax.axline((0, 0), (1, 1))
+    ax.axvline(0)
+    ax.set_xlabel("x")
+    ax.legend()
+"""
 
 
 def main() -> None:
@@ -30,7 +55,7 @@ def main() -> None:
         setup = msgspec.json.decode(file.read(), type=ServerSetup)
     confinement = linux.Confinement(setup.reach, setup.user) if setup.reach else None
     worker = serve.prepare(_CHANNEL, _CHANNEL)
-    warmup.warm_up(worker, setup.rules)
+    _warm_up(worker, setup.rules)
     loaded = int(Path("/proc/self/statm").read_text().split()[0]) * os.sysconf("SC_PAGE_SIZE")
     sys.dont_write_bytecode = True
     os.environ.clear()
@@ -57,7 +82,7 @@ def main() -> None:
     # The judge went without a word, so it was killed, and the clearing up is left to us.
     for pid in workers:
         _kill(pid)
-    scratch.remove([setup.home])
+    forker.remove([setup.home])
     os._exit(0)
 
 
@@ -88,3 +113,20 @@ def _become_worker(
         worker.run()
     finally:
         os._exit(1)
+
+
+def _warm_up(worker: serve.Service, rules: Rules) -> None:
+    """Do here what every worker would otherwise do for the first time."""
+    statement = Statement.of_module(_EXERCISE, "<warm-up>")
+    arguments = codec.encode(([np.eye(2), np.array([1, -1])], {}))
+    # An instant statement sends the judge no word, and there is no judge yet.
+    opening = Open({"warm_up": [replace(statement, is_instant=True)]}, rules=rules)
+    messages: list[Message] = [opening, Call("compute", arguments, watch=True)] * _ROUNDS
+    messages.insert(0, replace(opening, counts_steps=True))
+    if canvas := sys.modules.get(CANVAS):
+        messages.append(Call("draw", arguments, through=CANVAS))
+    for message in messages:
+        pack(worker.handle(unpack(pack(message)[HEADER:])))
+    if canvas:
+        canvas.plt.close("all")
+        canvas.make_spare_axes(_SPARE_AXES)

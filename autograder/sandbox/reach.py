@@ -1,6 +1,7 @@
 """What a worker may read: Python and its libraries, less any secret that lies among them."""
 
 import importlib.util
+import json
 import sys
 import sysconfig
 from collections.abc import Iterable
@@ -14,6 +15,7 @@ from autograder.data.settings import LIBRARIES
 _SYSTEM = "/usr/lib /usr/lib64 /lib /lib64 /usr/share/fonts /etc/ld.so.cache /etc/localtime"
 # Any installed copy of this package carries the solutions.
 _COPIES = ("", "*-packages/", "python*/*-packages/")
+_MACOS_SYSTEM = "/System /Library/Frameworks /opt/homebrew /usr/local/Cellar /private/var/db"
 
 
 class Reach(Struct):
@@ -35,17 +37,10 @@ def find_reach(secrets: Iterable[Path], allowed: Iterable[str]) -> Reach:
             # A package's neighbours are its dependencies, unless it is someone's checkout.
             paths.append(home.parent if home.parent.name.endswith("-packages") else home)
     roots = {path.resolve() for path in paths if path.exists()}
-    copies = [
-        copy
-        for root in roots
-        for stem in _COPIES
-        for copy in root.glob(f"{stem}autograder/bundled")
-    ]
-    hidden = {
-        path.resolve()
-        for path in (*secrets, *copies, package / "bundled", package.parent / "solutions")
-        if path.exists()
-    }
+    patterns = [f"{stem}autograder/bundled" for stem in _COPIES]
+    copies = [copy for root in roots for pattern in patterns for copy in root.glob(pattern)]
+    own = [package / "bundled", package.parent / "solutions"]
+    hidden = {path.resolve() for path in (*secrets, *copies, *own) if path.exists()}
     reach = Reach(sorted(map(str, roots)), sorted(map(str, hidden)))
     for root in roots:
         _carve(root, hidden, reach)
@@ -64,3 +59,24 @@ def _carve(path: Path, secrets: set[Path], reach: Reach) -> None:
     for child in path.iterdir():
         if not child.is_symlink():
             _carve(child, below, reach)
+
+
+def macos_wrapper(reach: Reach, folder: Path) -> list[str]:
+    """A command that confines the rest of its line. Whether it holds is for the canary to say."""
+
+    def beneath(*paths: object) -> str:
+        return " ".join(f"(subpath {json.dumps(str(path), ensure_ascii=False)})" for path in paths)
+
+    python = beneath(*(Path(prefix).resolve() for prefix in (sys.prefix, sys.base_prefix)))
+    libraries = beneath(*_MACOS_SYSTEM.split(), *reach.roots)
+    # Of two rules that match, the later one wins.
+    profile = f"""
+        (version 1)
+        (deny default)
+        (allow sysctl-read file-read-metadata)
+        (allow process-exec {python})
+        (allow file-read* (literal "/" "/dev/urandom") {python} {libraries})
+        (deny file-read-data {beneath("/var/empty", *reach.secrets)})
+        (allow file-read* file-write* (literal "/dev/null") {beneath(folder)})
+    """
+    return ["/usr/bin/sandbox-exec", "-p", profile]

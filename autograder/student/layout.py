@@ -1,40 +1,25 @@
 """What lies where in a handout's folder, and which files there are the student's own."""
 
 import os
-import re
-from collections.abc import Collection
 from importlib.util import find_spec
 from pathlib import Path
 
 from autograder.data.errors import UserError
-from autograder.data.filenames import is_junk
+from autograder.data.filenames import is_handouts, is_junk
 
 FOLDER = Path(__file__).resolve().parents[2]  # a handout holds its own copy of this package
 PUBLIC = "checks/public.py"
 RECORD = "checks/answers.bin"
 CODE = (".py", ".ipynb")
 # What the checks import from outside the standard library.
-PACKAGES = (
-    "numpy",
-    "scipy",
-    "matplotlib",
-    "pandas",
-    "tqdm",
-    "msgspec",
-    "psutil",
-    "charset_normalizer",
-)
+PACKAGES = ["numpy", "scipy", "matplotlib", "pandas", "tqdm"]
+PACKAGES += ["msgspec", "psutil", "charset-normalizer"]
 
-_NOT_WORK = re.compile(
-    r"autograder|checks|tests|(conftest|experiment|hand_in)\.py"
-    r"|README\.md|handout\.html|pytest\.ini|requirements\.txt"
-    r"|.*\.zip"
-)
 _MAX_DATA_BYTES = 10_000_000
 
 
 def require_packages() -> None:
-    if missing := [package for package in PACKAGES if not find_spec(package)]:
+    if missing := [package for package in PACKAGES if not find_spec(package.replace("-", "_"))]:
         raise UserError(
             f"this Python lacks {', '.join(missing)}. "
             "Run: python -m pip install -r requirements.txt"
@@ -53,23 +38,12 @@ def own_files(folder: Path) -> dict[str, bytes]:
 
 
 def _may_be_work(path: Path, folder: Path) -> bool:
-    if is_junk(path.name) or _NOT_WORK.fullmatch(path.relative_to(folder).as_posix()):
+    if (
+        is_junk(path.name)
+        or is_handouts(path.relative_to(folder).as_posix())
+        or path.suffix == ".zip"
+    ):
         return False
     if path.is_file():
         return path.suffix in CODE or path.stat().st_size <= _MAX_DATA_BYTES
     return not any(os.path.exists(path / sign) for sign in ("pyvenv.cfg", "conda-meta"))
-
-
-def without_rivals(
-    files: dict[str, bytes], chosen: str, questions: Collection[str]
-) -> dict[str, bytes]:
-    """Leave out other attempts at the questions, unless the chosen file imports them."""
-    answers = re.compile(rb"(def|class) +(%b)\b" % "|".join(questions).encode())
-    imported = re.findall(rb"(?:from|import) +(?:\w+\.)*(\w+)", files[chosen])
-    return {
-        name: data
-        for name, data in files.items()
-        if name == chosen
-        or not answers.search(data)
-        or (name.endswith(".py") and Path(name).stem.encode() in imported)
-    }

@@ -6,7 +6,6 @@ The cells that were run are marked as a notebook, in a worker, so a loop cannot 
 import atexit
 import functools
 import html
-import json
 import re
 import sys
 from typing import Any
@@ -15,7 +14,8 @@ from IPython import get_ipython
 
 from autograder.data.errors import UserError
 from autograder.marking.wording import advice, explain_question
-from autograder.reading.sources import UnusableFile, read_sources
+from autograder.reading import read_program
+from autograder.reading.sources import UnusableFile, read_sources, write_notebook
 from autograder.student import handing, layout
 from autograder.student.practice import Practice
 from autograder.worker.spawn import Spawner
@@ -32,8 +32,8 @@ def check(question: str) -> None:
     name = next((name for name in scripts if _cells(name, files) == {cells[1]}), None)
     if not name:
         name = f"{practice.brief.name}.ipynb"
-        files[name] = _as_notebook(cells)
-    program = practice.read(layout.without_rivals(files, name, practice.brief.questions))
+        files[name] = write_notebook(cells)
+    program = read_program(files, practice.brief, name)
     if program.status == "wrong assignment":
         raise AssertionError(f"\nNot attempted. Run the cell that defines {question} first.")
     card = practice.scorecard(program)
@@ -57,7 +57,7 @@ def hand_in() -> None:
             f"The saved {name} differs from the cells that you ran, so those are added at its end."
             "\nIf you have edited a cell since you ran it, run it, and then this one again.\n"
         )
-        files[name] = _as_notebook(_cells_run(), after=files[name] if saved.get(name) else b"{}")
+        files[name] = write_notebook(_cells_run(), after=files[name] if saved.get(name) else b"{}")
     try:
         path = handing.hand_in(practice, files, name)
     except UserError as error:
@@ -98,12 +98,3 @@ def _cells(name: str, files: dict[str, bytes]) -> set[str]:
     except UnusableFile:
         return set()
     return {source.text.rstrip() for each in sources.values() for source in each}
-
-
-def _as_notebook(cells: list[str], after: bytes = b"{}") -> bytes:
-    notebook = {"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": []} | json.loads(after)
-    notebook["cells"] += [
-        {"cell_type": "code", "source": cell, "metadata": {}, "outputs": [], "execution_count": 0}
-        for cell in cells
-    ]
-    return json.dumps(notebook, indent=1).encode()

@@ -1,21 +1,78 @@
-"""Marking in a handout's folder, which holds the public checks and a record of their cases."""
+"""Marking in a handout's folder, from a record of the public cases: no reference, and no seed."""
 
 from collections.abc import Mapping
+from decimal import Decimal
 from pathlib import Path
+from typing import Any
 
 import msgspec
+import numpy as np
+from msgspec import Struct
 
-from autograder.authoring.checks import Check
+from autograder.answers import Case, answer_kind
+from autograder.authoring.checks import Check, parameters
 from autograder.authoring.modules import AuthorModules
+from autograder.data import codec
 from autograder.data.errors import UserError
 from autograder.data.program import Program
 from autograder.data.results import Note
+from autograder.data.settings import Brief
+from autograder.marking import hints
 from autograder.marking.marker import Marker
+from autograder.marking.plan import Plan, Question
 from autograder.reading import read_program
 from autograder.student import layout
-from autograder.student.record import Record
 from autograder.student.scorecard import Scorecard
 from autograder.worker.process import Launcher
+
+
+class Record(Struct):
+    """Values are in the codec's form."""
+
+    brief: Brief
+    hidden_points: dict[str, Decimal]  # by question
+    cases: dict[str, list[bytes]]  # by check: the arguments, and the answer if the judge takes it
+    mistakes: dict[tuple[str, bool], list[bytes]]  # by question and `loops`; without code or names
+
+    @classmethod
+    def of(cls, marker: Marker, hidden_points: dict[str, Decimal]) -> "Record":
+        """The marker must have been opened without the hidden checks."""
+        record = cls(marker.plan.brief, hidden_points, {}, {})
+        for question in marker.plan.questions:
+            for check, cases in question.by_check():
+                is_needed = "expected" in parameters(check.judge)
+                pairs = [(case.arguments, case.expected if is_needed else None) for case in cases]
+                record.cases[check.name] = list(map(codec.encode, pairs))
+            for loops in (False, True):
+                known = [each for each in marker.mistakes(question, loops) if each.can_match]
+                listed = [(each.hint, each.tolerance, each.trace) for each in known]
+                record.mistakes[question.name, loops] = list(map(codec.encode, listed))
+        return record
+
+    def plan(self, checks: dict[str, Check]) -> Plan:
+        questions = {name: Question(name, []) for name in self.brief.questions}
+        for name, recorded in self.cases.items():
+            check = checks[name]
+            names = self.brief.questions[check.question]
+            for number, (arguments, expected) in enumerate(map(codec.decode, recorded)):
+                arguments = _with_callbacks(arguments, check, number)
+                case = Case(check, answer_kind(names, check), True, names, arguments, expected)
+                questions[check.question].cases.append(case)
+        return Plan(self.brief, list(questions.values()))
+
+    def known_mistakes(self, question: Question, timed_out: bool) -> list[hints.KnownMistake]:
+        recorded = self.mistakes[question.name, timed_out]
+        return [hints.KnownMistake("", *codec.decode(each)) for each in recorded]
+
+
+def _with_callbacks(arguments: dict[str, Any], check: Check, number: int) -> dict[str, Any]:
+    """A function cannot be recorded, so the check is asked for it again."""
+    missing = [name for name, value in arguments.items() if isinstance(value, codec.Opaque)]
+    if not missing:
+        return arguments
+    made = check(np.random.default_rng(0)) if parameters(check.function) else check()
+    fresh = [made] if isinstance(made, dict) else list(made)
+    return arguments | {name: fresh[number % len(fresh)][name] for name in missing}
 
 
 class Practice:
@@ -41,10 +98,6 @@ class Practice:
     def close(self) -> None:
         self.marker.close()
 
-    def read(self, files: Mapping[str, bytes]) -> Program:
-        """In this process, which is quicker: nobody need be guarded from their own files."""
-        return read_program(files, self.brief)
-
     def scorecard(self, program: Program) -> Scorecard:
         return Scorecard(self.marker, program, self._record.hidden_points)
 
@@ -52,14 +105,12 @@ class Practice:
         self, files: dict[str, bytes], chosen: str | None = None
     ) -> tuple[dict[str, bytes], Scorecard]:
         """The files to hand in, and their marks. The grader's rule chooses, unless told."""
-        if chosen:
-            if chosen not in files:
-                raise UserError(f"there is no script or notebook {chosen} in the handout's folder")
-            files = layout.without_rivals(files, chosen, self.brief.questions)
-        program = self.read(files)
+        if chosen and chosen not in files:
+            raise UserError(f"there is no script or notebook {chosen} in the handout's folder")
+        program = read_program(files, self.brief, chosen)
         if program.status != "graded":
             return {}, self.scorecard(program)
         needed = {name: files[name] for name in program.used}
-        final = self.read(needed)  # marking these alone shows what the grader will see
+        final = read_program(needed, self.brief)  # these alone are what the grader will see
         notes = (*final.notes, *map(Note, program.attention))
         return needed, self.scorecard(msgspec.structs.replace(final, notes=notes))

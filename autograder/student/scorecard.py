@@ -26,9 +26,8 @@ class Scorecard:
 
     def result(self, question: str) -> QuestionResult:
         if question not in self._results:
-            self._results[question] = self._marker.mark_question(
-                self._runs, self.questions[question]
-            )
+            asked = self.questions[question]
+            self._results[question] = self._marker.mark_question(self._runs, asked)
         return self._results[question]
 
     def summary(self, results: Sequence[QuestionResult]) -> str:

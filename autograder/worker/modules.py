@@ -2,7 +2,6 @@
 
 import builtins
 import contextlib
-import inspect
 import marshal
 import sys
 from collections.abc import Iterable, Sequence
@@ -11,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from autograder.authoring.checks import positional
 from autograder.data.messages import MAX_NAME, MAX_NAMES, Call, Fault, Open, Opened, Running
 from autograder.data.program import Statement
 from autograder.worker import chance, display, steps, substitutes
@@ -31,10 +31,9 @@ class StandIn(Remote):
 
     _parameters: list[str] | None = None
 
-    def _take_place_of(self, own: object) -> None:
+    def _take_place_of(self, own: Any) -> None:
         with contextlib.suppress(TypeError, ValueError):
-            parameters = inspect.signature(own).parameters.values()  # type: ignore[arg-type]
-            self._parameters = [p.name for p in parameters if p.kind <= p.POSITIONAL_OR_KEYWORD]
+            self._parameters = positional(own)
 
     def __call__(self, *args: object, **kwargs: object) -> Any:
         call = Call(self._target, self._peer.encode((args, kwargs)), parameters=self._parameters)
@@ -70,16 +69,12 @@ class Modules:
         self._load(self._main)
         found = [item for module in self._loaded.values() for item in vars(module).items()]
         arrays = [name for name, value in found if isinstance(value, np.ndarray)]
-        functions = [
-            name
-            for name, value in found
-            if isinstance(value, (FunctionType, type)) and self.defines(value)
-        ]
+        functions = [name for name, value in found if self.defines(value)]
         lost = {name: self._lost[name] for name in _reportable(self._lost)}
         return Opened(_reportable(functions), _reportable(arrays), lost, bool(self._failed_sources))
 
-    def defines(self, definition: type | FunctionType) -> bool:
-        return definition.__module__ in self._loaded
+    def defines(self, value: object) -> bool:
+        return isinstance(value, (FunctionType, type)) and value.__module__ in self._loaded
 
     def find(self, name: str) -> Any:
         try:
@@ -158,10 +153,8 @@ class Modules:
         root = name.partition(".")[0]
         if root not in self._roots:
             # An import that stands alone can fail alone. Any other would take its neighbours along.
-            has_neighbours = globals is not None and not (
-                self.statement and self.statement.is_import
-            )
-            return self.gate.import_module(name, fromlist or (), may_defer=has_neighbours)
+            is_alone = globals is None or bool(self.statement and self.statement.is_import)
+            return self.gate.import_module(name, fromlist or (), may_defer=not is_alone)
         module = self._load(name)
         for child in fromlist or ():
             if (path := f"{name}.{child}") in self._message.modules and child not in vars(module):

@@ -12,10 +12,7 @@ TICK = 0.05  # seconds between looks at a worker that keeps its judge waiting
 
 # Slow imports, which a worker has made before any time limit counts. Only those that need them pay.
 CANVAS = "autograder.worker.canvas"
-_PRELOADS = {
-    "matplotlib": [CANVAS],
-    "mpl_toolkits": [CANVAS],
-    "pylab": [CANVAS],
+_PRELOADS = dict.fromkeys(["matplotlib", "mpl_toolkits", "pylab"], [CANVAS]) | {
     "scipy": ["scipy.optimize"],
     "pandas": [CANVAS, "scipy.optimize", "pandas"],  # each combination takes a server's memory
 }

@@ -92,6 +92,7 @@ class Service(Peer):
         return callable(value) or self.modules.defines(type(value))
 
     def _open(self, message: Open) -> Opened | Raised:
+        self.exports.clear()
         chance.reset()
         np.seterr(all="ignore")
         os.environ.update(HOME=os.getcwd(), USER="student")
@@ -151,9 +152,8 @@ class Service(Peer):
 def _handed_back(value: Any, arguments: list[Any]) -> dict[int, int]:
     positions = {id(argument): position for position, argument in enumerate(arguments)}
     parts = dict(enumerate(value[: MAX_NAMES - 1])) if type(value) in (tuple, list) else {}
-    return {
-        i: positions[id(part)] for i, part in (parts | {-1: value}).items() if id(part) in positions
-    }
+    parts[-1] = value
+    return {i: positions[id(part)] for i, part in parts.items() if id(part) in positions}
 
 
 def _read(message: Read) -> Returned | Raised:

@@ -18,9 +18,8 @@ from autograder.lms import read_class
 from autograder.lms.roster import read_class_sheet
 from autograder.reports.tables import write_blank_adjustments
 from autograder.reports.terminal import GradeSummary, print_waiting, progress_bar
-from autograder.workflow.publish import publish
 from autograder.workflow.receive import receive_download, receive_roster
-from autograder.workflow.term import course_of, current_book, remember_course
+from autograder.workflow.term import course_of, current_book, publish, remember_course
 
 _OUTPUTS = ("gradebook.csv", "report.html", "feedback", "staff")
 

@@ -3,7 +3,7 @@
 import pytest
 
 from autograder.course import find_course
-from autograder.demo.work import as_notebook
+from autograder.demo import as_notebook
 from tests.gradebook.term import NAMES, write, write_course
 from tests.lms.downloads import LAYOUTS, write_download, zipped
 from tests.support import ROOT, autograder, read_rows, reference

@@ -10,7 +10,7 @@ import pytest
 
 from autograder.course import find_course
 from autograder.data.errors import UserError
-from autograder.demo.work import MISBEHAVIOUR, Inventor
+from autograder.demo import MISBEHAVIOUR, Inventor
 from autograder.grading.cluster import require_privacy
 from autograder.grading.pool import grade_all
 from tests.support import ROOT, autograder, grade, scores

@@ -59,7 +59,7 @@ def test_the_reference_earns_everything():
     ],
 )
 def test_it_costs_that_question_alone(prelude, kind):
-    grade(reference())
+    grade(with_prelude("predict", "return 0"))  # starts the workers that stay
     before = len(psutil.Process().children(recursive=True))
     result = grade(with_prelude("count_errors", prelude))
     assert lost(result) == {"count_errors"}

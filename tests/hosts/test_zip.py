@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from autograder.course import find_course
+from autograder.course.assignment import pack_release, unpack_release
 from autograder.data.errors import UserError
-from autograder.hosts import container, released
 from autograder.release import autograder_zip
 from tests.hosts import host
 from tests.student.desk import lay_out
@@ -31,7 +31,7 @@ def test_release_writes_it_with_runnable_scripts_at_its_root(tmp_path):
 
 def test_the_assignment_comes_out_as_it_went_in(tmp_path):
     svm = COURSE.assignment("svm")
-    unpacked = released.unpack(lay_out(tmp_path, released.pack(svm)))
+    unpacked = unpack_release(lay_out(tmp_path, pack_release(svm)))
     assert unpacked.__getstate__() == svm.__getstate__() | {"root": tmp_path}
     assert unpacked.outline == svm.outline
 
@@ -67,7 +67,7 @@ def imports(source):
 
 @pytest.mark.parametrize("name", COURSE.names)
 def test_the_courses_assignments_fit_the_container(name):
-    container.require_fit(COURSE.assignment(name))
+    autograder_zip.require_fit(COURSE.assignment(name))
 
 
 @pytest.mark.parametrize(

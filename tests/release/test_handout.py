@@ -13,9 +13,9 @@ from autograder.authoring.checks import parameters
 from autograder.course import find_course
 from autograder.data import codec
 from autograder.data.errors import UserError
-from autograder.release import generated, handout, leaks, page
+from autograder.release import handout, leaks, markdown, skeletons
 from autograder.student import layout
-from autograder.student.record import Record
+from autograder.student.practice import Record
 from tests.student.desk import COURSE, handout_files, lay_out, run, run_pytest
 from tests.support import ROOT
 
@@ -64,14 +64,14 @@ def longest_function(path):
 
 @pytest.mark.parametrize("name", COURSE.names)
 def test_generated_files_are_up_to_date(name):
-    assert not list(generated.stale(COURSE.assignment(name))), "run `autograder generate`"
+    assert not list(skeletons.stale(COURSE.assignment(name))), "run `autograder generate`"
 
 
 def test_generate_finds_and_mends_stale_files(course):
     assert autograder(course, "generate", "--check")[0] == 1
     assert not (course / "student_template").exists()
     assert autograder(course, "generate")[0] == 0
-    assert not generated.stale(find_course(course).assignment("tiny"))
+    assert not skeletons.stale(find_course(course).assignment("tiny"))
     assert "def total(f, values):" in (course / "student_template/tiny.ipynb").read_text()
 
 
@@ -153,7 +153,7 @@ def test_every_formula_is_typeset(name):
 
 
 def test_an_argument_without_braces_is_one_digit_as_in_tex():
-    assert page.render("", r"$\tfrac12 x^23$") == page.render("", r"$\tfrac{1}{2} x^{2}3$")
+    assert markdown.render("", r"$\tfrac12 x^23$") == markdown.render("", r"$\tfrac{1}{2} x^{2}3$")
 
 
 def test_the_copied_package_imports_nothing_that_a_student_lacks():

@@ -1,14 +1,17 @@
-"""Invent submissions from an assignment's reference, alternatives and known mistakes."""
+"""Invent a class from an assignment's solutions, to show the grader at work and to measure it."""
 
 import ast
-import json
+import csv
+import itertools
 import random
 import re
 import textwrap
 from collections.abc import Sequence
+from pathlib import Path
 
 from autograder.authoring.checks import Mistake
-from autograder.course import Assignment
+from autograder.course import Assignment, skeleton
+from autograder.reading.sources import write_notebook
 
 MISBEHAVIOUR = {
     "loops": "while True:\n    pass",
@@ -25,6 +28,12 @@ SCRATCH = (
     "import seaborn as sns\nsns.set_theme(font_scale=1.{n})",
     "answer = input('Run test {n}? ')",
 )
+_GIVEN = ("Ada", "Bo", "Chidi", "Dana", "Emre", "Zoë")
+_FAMILY = ("Sample", "Madeup", "Notreal", "Example", "Invented")
+STUDENTS = {
+    f"{given[0]}{family}".lower(): f"{given} {family}"
+    for given, family in itertools.product(_GIVEN, _FAMILY)
+}
 
 
 class Inventor:
@@ -96,15 +105,24 @@ class Inventor:
 
 
 def as_notebook(source: str) -> str:
-    cells = ["%matplotlib inline", *source.split("\n\n\n")]
-    return json.dumps(
-        {
-            "nbformat": 4,
-            "nbformat_minor": 4,
-            "metadata": {"kernelspec": {"name": "python3", "display_name": "Python 3"}},
-            "cells": [
-                dict(cell_type="code", source=cell, metadata={}, outputs=[], execution_count=None)
-                for cell in cells
-            ],
-        }
-    )
+    kernel = b'{"metadata": {"kernelspec": {"name": "python3", "display_name": "Python 3"}}}'
+    return write_notebook(["%matplotlib inline", *source.split("\n\n\n")], kernel).decode()
+
+
+def write_roster(path: Path) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([("student", "name"), *STUDENTS.items()])
+
+
+def write_submissions(folder: Path, assignment: Assignment, seed: int, unruly: bool) -> None:
+    """All but one student hand something in. In an unruly class, several misbehave."""
+    inventor = Inventor(assignment, seed)
+    misdeeds = list(MISBEHAVIOUR.values()) if unruly else [MISBEHAVIOUR["exits"]]
+    odd = [skeleton.script(assignment), *map(inventor.with_body, misdeeds)]
+    students = list(STUDENTS)
+    del students[(7 * seed + 3) % len(students)]
+    folder.mkdir(parents=True, exist_ok=True)
+    for number, student in enumerate(students):
+        source = odd.pop() if odd and number % 4 == seed % 4 else inventor.ordinary()
+        suffix, text = (".ipynb", as_notebook(source)) if number % 3 == 0 else (".py", source)
+        (folder / student).with_suffix(suffix).write_text(text, encoding="utf-8")

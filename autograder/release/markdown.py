@@ -1,48 +1,38 @@
-"""A handout's Markdown: what its author wrote, and the tail that is generated below it."""
+"""A handout's text: its author's Markdown, the tail generated below it, and both as a web page.
+
+The page needs no network, since browsers set its MathML themselves.
+"""
 
 import base64
+import html
 import mimetypes
 import re
 from decimal import Decimal
+from typing import Any
+
+from docutils.utils.math import MathError
+from docutils.utils.math.latex2mathml import tex2mathml
+from markdown_it import MarkdownIt
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from msgspec.structs import asdict
 
 from autograder.course import Assignment
 from autograder.data.errors import UserError
 from autograder.data.results import format_points
+from autograder.release import template
 from autograder.student.scorecard import points_by_question
 
 MARKER = "<!-- Everything below is written by `autograder generate`. -->"
 _IMAGE = re.compile(r"(!\[(?:[^\[\]]|\[[^\]]*\])*\]\()([^):\s]+)")
 
-_TAIL = """\
-## Points
-
-| Question | Public checks | Hidden checks | Total |
-|---|--:|--:|--:|
-{rows}
-
-You can run the public checks as often as you like. The hidden ones run after you hand in, and try
-the same rules on other inputs. Each check earns all of its points or none.
-
-## Rules
-
-You may use {libraries} and Python's standard library.{forbidden}
-
-Each call may take {limits.call_seconds:g} s of processor time, and all the calls of one question \
-{limits.question_seconds:g} s. Your code may use
-{limits.memory_mb} MB of memory. Keep the names of the functions and the order of their arguments.
-
-## Check and hand in
-
-Work in `{name}.py` or in `{name}.ipynb`, whichever you prefer. `README.md` says how to set up.
-
-| | In `{name}.py` | In `{name}.ipynb` |
-|---|---|---|
-| Check everything | `pytest` | `grader.check_all()` |
-| Check one question | `pytest -k {first}` | `grader.check("{first}")` |
-| Make the file to upload | `python hand_in.py` | run the last cell |
-
-Then upload `{name}-submission.zip`.
-"""
+# The converter lacks \dots, takes a whole number as an argument where TeX takes one digit,
+# and sets the index of an accented letter beneath it.
+_SPELLINGS = {
+    r"\\dots(?![a-z])": r"\\ldots",
+    r"(\\[dt]?frac|\\binom) *(\d) *(\d)": r"\1{\2}{\3}",
+    r"([_^]|\\sqrt *)(\d)": r"\1{\2}",
+    r"(\\(hat|bar|tilde|vec)( +\w|\{\w\}))(?=[_^])": r"\1{}",
+}
 
 
 def source(assignment: Assignment, name: str) -> str:
@@ -83,17 +73,36 @@ def _tail(assignment: Assignment) -> str:
     if rules.forbidden:
         forbidden = "\nThese would do the work for you, so a question that calls one earns nothing:"
         forbidden += "\n" + ", ".join(f"`{name}`" for name in rules.forbidden) + "."
-    return _TAIL.format(
+    libraries = dict.fromkeys(["NumPy", "SciPy", "Matplotlib", "pandas", *rules.allowed])
+    return template(
+        "tail.md",
         name=assignment.name,
         first=next(iter(assignment.references)),
         rows="\n".join(rows),
-        libraries=", ".join(
-            dict.fromkeys(["NumPy", "SciPy", "Matplotlib", "pandas", *rules.allowed])
-        ),
+        libraries=", ".join(libraries),
         forbidden=forbidden,
-        limits=assignment.settings.limits,
+        **{key: f"{value:g}" for key, value in asdict(assignment.settings.limits).items()},
     )
 
 
 def _row(label: str, public: Decimal, hidden: Decimal) -> str:
     return f"| {' | '.join([label, *map(format_points, (public, hidden, public + hidden))])} |"
+
+
+def parser() -> MarkdownIt:
+    markdown = MarkdownIt().enable("table")
+    markdown.validateLink = lambda url: True  # type: ignore[method-assign]  # an embedded SVG too
+    return markdown.use(dollarmath_plugin, renderer=_formula, double_inline=True)
+
+
+def render(title: str, markdown: str) -> str:
+    return template("handout.html", title=html.escape(title), body=parser().render(markdown))
+
+
+def _formula(tex: str, options: dict[str, Any]) -> str:
+    for pattern, replacement in _SPELLINGS.items():
+        tex = re.sub(pattern, replacement, tex)
+    try:
+        return tex2mathml(tex, as_block=options["display_mode"])
+    except MathError:
+        return f"<code>{html.escape(tex)}</code>"

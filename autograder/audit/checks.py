@@ -1,18 +1,20 @@
-"""Feed junk to every judge. It must refuse it, and only ever by raising `Wrong`."""
+"""Try the checks alone: they must refuse junk and lazy answers, and draw the same cases twice."""
 
 import copy
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import Any
 
 from autograder.answers import Case, junk
-from autograder.audit.findings import Trial
+from autograder.audit.report import Trial
 from autograder.authoring import Wrong, compare
 from autograder.authoring.checks import parameters
 from autograder.course import Assignment
+from autograder.course.planning import make_plan
 from autograder.data.errors import UserError
+from autograder.data.results import format_points
 from autograder.marking.marker import Marker
-from autograder.marking.outcome import Spies, judge
-from autograder.marking.plan import Question
+from autograder.marking.plan import Question, Spies, judge, score
 
 _ADVICE = "Read `got` with as_array, as_number or as_parts, and write tests that NaN fails"
 
@@ -69,3 +71,29 @@ def _is_same(answer: Any, expected: Any) -> bool:
     except Wrong:
         return False
     return True
+
+
+def try_constants(assignment: Assignment, marker: Marker) -> Iterator[Trial]:
+    for question in marker.plan.questions:
+        cases = question.cases
+        if any(case.arguments for case in cases):
+            scores = {name: _score(question, a) for name, a in cases[0].kind.lazy_answers(cases)}
+            best = max(scores, key=scores.__getitem__)
+            maximum = assignment.outline.points[question.name]
+            share = f"{format_points(scores[best])} of {format_points(maximum)} points"
+            yield Trial(
+                question.name, f"{best} earns {share}" if 2 * scores[best] > maximum else ""
+            )
+
+
+def _score(question: Question, answers: list[Any]) -> Decimal:
+    pairs = zip(question.cases, answers)
+    return score(question, {case: judge(case, got, Spies(case).calls) for case, got in pairs})
+
+
+def try_repeats(assignment: Assignment, marker: Marker) -> Iterator[Trial]:
+    for question, again in zip(marker.plan.questions, make_plan(assignment).questions):
+        for (check, cases), (_, others) in zip(question.by_check(), again.by_check()):
+            varies = [case.encoded for case in cases] != [case.encoded for case in others]
+            problem = "draws other inputs each time. Take all its random numbers from `rng`"
+            yield Trial(f"{check.origin}: {check.name}", problem if varies else "")

@@ -1,32 +1,16 @@
-"""The assignment as a notebook: the handout's text, with code cells where they belong."""
+"""The files that `generate` keeps in the course, above all the skeleton as a notebook."""
 
 import ast
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode, v4
 
 from autograder.course import Assignment, skeleton
-from autograder.release import page, text
+from autograder.release import markdown, template
 
-_SET_UP = """\
-# Run this cell first. On Google Colab, it asks you for {name}-handout.zip.
-import os
-import sys
-from importlib.util import find_spec
-
-if "google.colab" in sys.modules and not os.path.isdir("checks"):
-    import zipfile
-
-    from google.colab import files
-
-    for upload in [] if os.path.isdir("{name}") else files.upload():
-        zipfile.ZipFile(upload).extractall()
-    os.chdir("{name}")
-assert os.path.isdir("checks"), "Unzip the whole handout, and open this notebook in its folder."
-if not all(map(find_spec, ["otter", "msgspec", "scipy", "matplotlib"])):
-    %pip install --quiet -r requirements.txt"""
 _GRADER = """\
 import otter
 
@@ -42,7 +26,26 @@ _METADATA = {
 }
 
 
-def build(assignment: Assignment) -> str:
+def build(assignment: Assignment) -> dict[str, str]:
+    return {
+        f"{assignment.name}.py": skeleton.script(assignment),
+        f"{assignment.name}.ipynb": _notebook(assignment),
+    }
+
+
+def stale(assignment: Assignment) -> dict[Path, str]:
+    """Those that are missing or out of date, with what they should hold."""
+    root = assignment.root
+    fresh = {root / "assignments" / assignment.name / "handout.md": markdown.handout(assignment)}
+    fresh |= {root / "student_template" / name: s for name, s in build(assignment).items()}
+    return {
+        path: content
+        for path, content in fresh.items()
+        if not path.is_file() or path.read_text("utf-8-sig", errors="replace") != content
+    }
+
+
+def _notebook(assignment: Assignment) -> str:
     cells = list(_cells(assignment))
     for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"  # by default it is random
@@ -51,9 +54,9 @@ def build(assignment: Assignment) -> str:
 
 def _cells(assignment: Assignment) -> Iterator[NotebookNode]:
     stubs, experiment = skeleton.stubs(assignment), _experiment(assignment)
-    (_, opening), *sections = _sections(text.standalone(assignment))
+    (_, opening), *sections = _sections(markdown.standalone(assignment))
     yield v4.new_markdown_cell(opening)
-    yield _not_work(_SET_UP.format(name=assignment.name))
+    yield _not_work(template("set_up_cell.py", name=assignment.name).rstrip())
     yield _not_work(_GRADER)
     yield v4.new_code_cell(skeleton.imports(assignment))
     for heading, section in sections:
@@ -80,10 +83,10 @@ def _not_work(code: str) -> NotebookNode:
     return v4.new_code_cell(code, metadata={"tags": ["otter_ignore"]})
 
 
-def _sections(markdown: str) -> list[tuple[str, str]]:
+def _sections(text: str) -> list[tuple[str, str]]:
     """The text cut before each heading, with that heading's line."""
-    lines = markdown.split("\n")
-    tokens = page.parser().parse(markdown)
+    lines = text.split("\n")
+    tokens = markdown.parser().parse(text)
     starts = sorted({0, *(t.map[0] for t in tokens if t.type == "heading_open" and t.map)})
     return [
         (lines[start].strip(), "\n".join(lines[start:end]).strip())
@@ -93,7 +96,7 @@ def _sections(markdown: str) -> list[tuple[str, str]]:
 
 def _experiment(assignment: Assignment) -> str:
     """Without what the notebook has already: a description, NumPy and the student's functions."""
-    code = text.source(assignment, "experiment.py")
+    code = markdown.source(assignment, "experiment.py")
     lines = code.split("\n")
     with assignment.blaming_author():
         statements = ast.parse(code, f"assignments/{assignment.name}/experiment.py").body
