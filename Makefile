@@ -2,13 +2,16 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test test-slow lint bench
 
 demo: $(VENV)/installed
 	$(BIN)/autograder demo
 
 test: $(VENV)/developing
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 -m "not slow"
+
+test-slow: $(VENV)/developing
+	$(BIN)/pytest -n 2 -m slow
 
 lint: $(VENV)/developing
 	$(BIN)/ruff check .

@@ -52,6 +52,7 @@ class Open(Struct, tag=True):
     questions: tuple[str, ...] = ()
     stand_ins: tuple[str, ...] = ()  # questions that the judge's side will answer
     failed: dict[int, Fault] = {}  # statements, by number, that ended a worker and must not run
+    announces: bool = False  # say `Running` before each statement that may take time
     counts_steps: bool = False  # some call will ask for its steps
 
 

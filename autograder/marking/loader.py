@@ -90,7 +90,7 @@ class Loader:
             return self.limits.call_seconds + _IMPORT_SECONDS
 
         try:
-            opening = replace(code.opening, failed=self._deadly)
+            opening = replace(code.opening, failed=self._deadly, announces=True)
             code.opened = worker.open(opening, seconds - self.spent, allowance)
         finally:
             self.spent += worker.meter.spent

@@ -119,8 +119,7 @@ def _warm_up(worker: serve.Service, rules: Rules) -> None:
     """Do here what every worker would otherwise do for the first time."""
     statement = Statement.of_module(_EXERCISE, "<warm-up>")
     arguments = codec.encode(([np.eye(2), np.array([1, -1])], {}))
-    # An instant statement sends the judge no word, and there is no judge yet.
-    opening = Open({"warm_up": [replace(statement, is_instant=True)]}, rules=rules)
+    opening = Open({"warm_up": [statement]}, rules=rules)
     messages: list[Message] = [opening, Call("compute", arguments, watch=True)] * _ROUNDS
     messages.insert(0, replace(opening, counts_steps=True))
     if canvas := sys.modules.get(CANVAS):

@@ -4,6 +4,7 @@ Files are kept out of reach by Landlock or, where there is none, by becoming an 
 Everything else (network, processes, signals, changing limits) is refused by seccomp.
 """
 
+import contextlib
 import ctypes
 import errno
 import os
@@ -107,6 +108,8 @@ def _call_prctl(option: int, first: int, second: int = 0) -> None:
 
 def _build_filter() -> bytes:
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+    with contextlib.suppress(OSError):  # before libseccomp 2.5 there is only the slower list
+        rules.set_attr(seccomp.Attr.CTL_OPTIMIZE, 2)
 
     def add(name: str, *conditions: seccomp.Arg, action: int = seccomp.ALLOW) -> None:
         if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) >= 0:  # it exists on this processor

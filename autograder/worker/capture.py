@@ -111,10 +111,10 @@ def _pieces(artist: Collection) -> Iterator[tuple[np.ndarray, str]]:
 def _in_data(artist: Any, vertices: Any) -> np.ndarray:
     """`axline`, `axvline` and `axhline` give their points in terms of the view."""
     xy, axes = np.asarray(vertices, dtype=float), artist.axes
-    if artist.get_transform() is axes.transData:
+    if (transform := artist.get_transform()) is axes.transData:
         return xy
     axes.get_xlim()  # the view is fitted to the data only once it is asked for
-    return axes.transData.inverted().transform(artist.get_transform().transform(xy))
+    return axes.transData.inverted().transform(transform.transform(xy))
 
 
 def _rgb(colours: Any) -> np.ndarray:

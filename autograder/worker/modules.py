@@ -120,7 +120,7 @@ class Modules:
         return fault
 
     def _execute(self, statement: Statement, namespace: dict[str, Any]) -> Fault | None:
-        if not statement.is_instant:
+        if self._message.announces and not statement.is_instant:
             self._judge.send(Running(statement.number))
         chance.clock.begin(is_top_level=True)
         outer = self.statement

@@ -1,7 +1,6 @@
 """The worker: it answers a judge's messages until the judge hangs up."""
 
 import builtins
-import contextlib
 import importlib
 import os
 import signal
@@ -9,6 +8,7 @@ import sys
 import threading
 import traceback
 import warnings
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -97,7 +97,7 @@ class Service(Peer):
         np.seterr(all="ignore")
         os.environ.update(HOME=os.getcwd(), USER="student")
         for name, content in message.data.items():
-            with contextlib.suppress(OSError):  # no file can have this name; most code won't care
+            with suppress(OSError):  # no file can have this name; most code won't care
                 Path(name).parent.mkdir(parents=True, exist_ok=True)
                 Path(name).write_bytes(content)
         self.modules = Modules(message, self)
@@ -110,9 +110,8 @@ class Service(Peer):
         printed.text, self.modules.gate.breach = "", None
         chance.clock.begin(is_top_level=False)
         counted: Steps = []
-        counting = steps.counting(self.modules.builtins, counted)
         try:
-            with counting if call.count else contextlib.nullcontext():
+            with steps.counting(self.modules.builtins, counted) if call.count else nullcontext():
                 reply: Returned | Raised = self._perform(call)
         except BaseException as error:
             reply = Raised(describe(error))

@@ -11,6 +11,7 @@ from tests.support import ROOT, autograder, read_rows, reference
 WRONG = reference().replace("b > 0, 1, -1", "b >= 0, 1, -1")
 
 
+@pytest.mark.slow
 def test_the_demo_grades_every_assignment(tmp_path):
     done = autograder("demo", cwd=tmp_path)
     assert done.returncode == 0, done.stdout + done.stderr

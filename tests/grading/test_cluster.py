@@ -59,6 +59,7 @@ def test_the_gradebook_equals_the_local_one(cluster, tmp_path):
     assert "Blocked by the sandbox" in (tmp_path / "remote" / "perceptron.csv").read_text()
 
 
+@pytest.mark.slow
 def test_a_worker_may_die_midway(cluster):
     address, workers = cluster
     work = enumerate({"perceptron.py": source.encode()} for source in CLASS)

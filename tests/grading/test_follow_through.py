@@ -77,6 +77,7 @@ def test_a_faulty_helper_is_named(body):
     assert "_score" in " ".join(question(result, "predict").remarks)
 
 
+@pytest.mark.slow
 def test_a_stand_in_that_is_made_to_loop_runs_out_of_time():
     source = reference().replace("return w, b, updates, True", "return None") + (
         "def fit_one_vs_rest(X, labels, n_classes, max_epochs=1000):\n"

@@ -117,6 +117,7 @@ def test_a_right_answer_does_not_wait_for_scratch(scratch):
     assert lost(grade(predict_with("zero()", SET_UP, f"{scratch}\nwhile True: Z = 9"))) == set()
 
 
+@pytest.mark.slow
 def test_scratch_costs_no_points():
     assert lost(grade(predict_with("zero()", SET_UP, "\n".join(SCRATCH)))) == set()
 

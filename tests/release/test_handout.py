@@ -159,7 +159,14 @@ def test_an_argument_without_braces_is_one_digit_as_in_tex():
 def test_the_copied_package_imports_nothing_that_a_student_lacks():
     files = handout_files()
     portable = sys.stdlib_module_names - {"resource", "fcntl", "pwd", "grp", "termios", "select"}
-    available = {*portable, *layout.PACKAGES, "pytest", "IPython", "google", "mpl_toolkits"}
+    available = {
+        *portable,
+        *(name.replace("-", "_") for name in layout.PACKAGES),
+        "pytest",
+        "IPython",
+        "google",
+        "mpl_toolkits",
+    }
     for path in (path for path in files if path.startswith("autograder/")):
         for node in ast.walk(ast.parse(files[path])):
             modules = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
@@ -169,4 +176,6 @@ def test_the_copied_package_imports_nothing_that_a_student_lacks():
                 is_copied = f"{own}.py" in files or f"{own}/__init__.py" in files
                 assert is_copied or module.partition(".")[0] in available, f"{path}: {module}"
     requirements = files["requirements.txt"].decode().replace("-", "_")
-    assert all(package in requirements for package in layout.PACKAGES)
+    assert all(
+        package in requirements for package in (name.replace("-", "_") for name in layout.PACKAGES)
+    )
