@@ -85,7 +85,7 @@ def check(
     run: `run(function, **arguments)` uses the student's function or class in place of one plain
         call, and returns what is judged.
     unchanged: the arguments must also be left as they were.
-    loop_free: the code must also have no Python loop.
+    loop_free: the code must also run no Python loop over the data.
     seed: checks that give the same word here draw the same random numbers.
     """
     _require_name(question)
