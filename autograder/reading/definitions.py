@@ -35,12 +35,12 @@ def find(library: Library, module: Module, name: str, hops: int = 0) -> Found:
         if statement in binders or name in statement.binds_later
     ]
     found = max(candidates, key=_rank, default=Found("missing"))
+    if found.state in ("stub", "missing") and (line := _spelt_out(module, name)):
+        return Found("written", library.place(*line), home=module)
     if not found.home:
         for source, error in reversed(module.errors):
             if name in error.names:
                 return Found("broken", library.place(source, error.line), error.message)
-    if found.state in ("stub", "missing") and (line := _spelt_out(module, name)):
-        return Found("written", library.place(*line), home=module)
     return found
 
 

@@ -46,7 +46,8 @@ class Readings:
                 for reading, names in self._readings(history, question, moment):
                     reaches |= names
                     # A package that is absent here may have been there for the student.
-                    for each in (reading, replace(reading, optional=())):
+                    present = replace(reading, optional=()) if reading.mode != "strict" else reading
+                    for each in (reading, present):
                         if not any(map(each.runs_like, readings)):
                             readings.append(each)
         readings.sort(key=lambda reading: reading.mode != "quick")

@@ -40,7 +40,7 @@ def python():
         yield python
 
 
-@pytest.mark.parametrize("seed", range(32))
+@pytest.mark.parametrize("seed", [*range(32), 1102, 1587, 2119])
 def test_the_grader_agrees_with_real_python(python, seed):
     work = compose(seed)
     assert not disagreements(work, python.judge(work.files(), work.name)), str(work)
