@@ -87,7 +87,7 @@ def _extent(shape: Sequence[int]) -> int:
     return math.prod(side or 1 for side in shape)
 
 
-def _is_from_pandas(value: object) -> bool:
+def is_from_pandas(value: object) -> bool:
     """A Series, DataFrame, index or column counts as its values."""
     pandas = sys.modules.get("pandas")
     return pandas is not None and isinstance(
@@ -126,7 +126,7 @@ class _Writer:
             return value.encode(errors="replace").decode()
         if isinstance(value, (Real, Decimal)):
             return float(value)
-        if _is_from_pandas(value):
+        if is_from_pandas(value):
             return self._array(np.asarray(value), depth)
         if isinstance(value, Mapping):
             return ["dict", *self._keys(value.items(), depth)]

@@ -50,7 +50,8 @@ class Open(Struct, tag=True):
     mode: Mode = "whole"
     optional: tuple[str, ...] = ()  # as in `Reading`
     questions: tuple[str, ...] = ()
-    stand_ins: tuple[str, ...] = ()  # questions that the judge's side will answer
+    stand_ins: dict[str, list[str] | None] = {}  # that the judge's side answers: see `StandIn`
+    imitated: tuple[str, ...] = ()
     failed: dict[int, Fault] = {}  # statements, by number, that ended a worker and must not run
     announces: bool = False  # say `Running` before each statement that may take time
     counts_steps: bool = False  # some call will ask for its steps
@@ -77,7 +78,6 @@ class Call(Struct, tag=True, omit_defaults=True):
     watch: bool = False  # report whether the arguments were changed
     count: bool = False  # report the steps that Python takes
     trace: bool = False  # report which parts of the value are the arguments themselves
-    parameters: Annotated[list[Name], Few] | None = None  # of the function that a stand-in replaces
 
 
 class Returned(Struct, tag=True, omit_defaults=True):

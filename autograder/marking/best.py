@@ -75,7 +75,8 @@ class BestRuns:
                     worker = Worker(self._launcher.start(packages, MIN_MEMORY_MB))
                 with contextlib.suppress(Ended):
                     worker.open(run.code.opening, limits.call_seconds)
-                    if run.put_while(worker, lambda case: None):
+                    run.put_while(worker, lambda case: None)
+                    if not run.fails:
                         self._keep(run)
         finally:
             if worker:
@@ -123,14 +124,14 @@ class BestRuns:
                 self._try_together(alike)
 
     def _try_together(self, group: list[tuple[Question, Reading]]) -> None:
-        """One run of the file serves them all, as long as it makes no difference to the next."""
+        """One run of the file serves them all, unless one fails in a new way after it."""
         last: Run | None = None
         try:
             for question, reading in group:
                 if not self._wants_more(question, reading):
                     continue
                 if last and last.worker:
-                    if self._repeats_first_run(question, reading, last.worker):
+                    if self._settles_in_used_worker(question, reading, last.worker):
                         continue
                     last.worker.kill()
                 last = self._run(question, reading)
@@ -141,31 +142,40 @@ class BestRuns:
             if last and last.worker:
                 last.worker.kill()
 
-    def _repeats_first_run(self, question: Question, reading: Reading, used: Worker) -> bool:
-        """Nothing more is taken from a used worker, since another question may have changed it."""
+    def _settles_in_used_worker(self, question: Question, reading: Reading, used: Worker) -> bool:
+        """Whether it passes there, or fails just as it did at first.
+
+        A new failure proves nothing: another question may have spoilt the worker.
+        """
         first, run = self._own[question][0], self._run(question, reading)
-        if first.timed_out or question.counts_steps or not used.alive:
+        if not used.alive or first.timed_out or question.counts_steps:
             return False
-        is_same = run.put_while(used, lambda case: first.outcomes[case].kind)
+        run.put_while(used, lambda case: first.outcomes[case].kind)
         self._seconds_left -= run.spent
-        return is_same
+        if not run.fails:
+            self._keep(run)
+        kinds = [[outcome.kind for outcome in each.outcomes.values()] for each in (first, run)]
+        return not run.fails or kinds[0] == kinds[1]
 
     def _follow_through(self, question: Question, reading: Reading, names: list[str]) -> None:
         """Run it with the reference in place of these earlier questions."""
-        for in_own_order in (True, False):
+        faulty = self.failing_callees(question, only_earlier=True)
+        runs = {each.name: self._best[each] for each in self._callees(question, True)}
+        to_imitate = tuple(name for name in names if name in faulty and not runs[name].timed_out)
+        for imitated in dict.fromkeys([(), to_imitate]):
             if not (self._stand_ins and names and self._wants_more(question, reading)):
                 return
-            run = self._run(question, reading, self._stand_ins.limits, tuple(names))
-            self._seconds_left -= self._stand_ins.serve(run, self._loader, in_own_order)
-            best, faulty = self._best[question], self.failing_callees(question, only_earlier=True)
+            run = self._run(question, reading, self._stand_ins.limits)
+            wanted = {name: self._stand_ins.parameters(name) for name in names}
+            run.code.opening = replace(run.code.opening, stand_ins=wanted, imitated=imitated)
+            self._seconds_left -= self._stand_ins.serve(run, self._loader)
+            best = self._best[question]
             # On a tie, this run shows the question's own fault without the earlier one's.
             is_clearer = not best.stood_in and any(name in faulty for name in run.stood_in)
             if run.stood_in and (
                 run.score > best.score or (run.score == best.score and is_clearer)
             ):
                 self._best[question] = run
-            if not self._stand_ins.saw_other_order:
-                return
 
     def _keep(self, run: Run) -> None:
         """Record a run of the student's own code."""
@@ -186,13 +196,7 @@ class BestRuns:
         among = questions[: questions.index(question)] if only_earlier else questions
         return [other for other in among if other.name in reaches and other is not question]
 
-    def _run(
-        self,
-        question: Question,
-        reading: Reading,
-        limits: Limits | None = None,
-        stand_ins: tuple[str, ...] = (),
-    ) -> Run:
+    def _run(self, question: Question, reading: Reading, limits: Limits | None = None) -> Run:
         """A run that is ready to start."""
         program, brief = self.program, self._plan.brief
         opening = Open(
@@ -202,7 +206,6 @@ class BestRuns:
             reading.mode,
             reading.optional,
             tuple(brief.questions),
-            stand_ins,
         )
         code = Code("", opening, reading, program, self.answer(question).reaches)
         load_seconds = min(_WHOLE_LOAD_SHARE * self._limits.question_seconds, self._seconds_left)

@@ -21,7 +21,7 @@ _READ_MEMORY_MB = 1024
 _decode = msgspec.msgpack.Decoder(Program).decode
 _REFUSED = Program("refused", "The submission is too large or too deeply nested to be read.")
 _IMPORT_SECONDS = 2.0  # a statement gets this on top of one call's time
-BRIEF_SHARE = 0.1  # of one call's time, for what has already run out of time once
+SHORT_SHARE = 0.1  # of one call's time, for what has already run out of time once
 
 
 class Reader:
@@ -86,7 +86,7 @@ class Loader:
         def allowance(number: int) -> float:
             # With half of the time gone, the rest is kept for statements that are quick.
             if number in self._slow or self.spent + worker.meter.spent > seconds / 2:
-                return self.limits.call_seconds * BRIEF_SHARE
+                return self.limits.call_seconds * SHORT_SHARE
             return self.limits.call_seconds + _IMPORT_SECONDS
 
         try:

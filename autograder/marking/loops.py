@@ -16,6 +16,7 @@ from autograder.worker.client import Threw, Worker
 
 _GROWTH = 3
 _LEAST_STEPS = 4  # a branch that only the larger input takes is no loop
+_MOST_FIXED_STEPS = 8  # nor is a short one that only the smaller takes
 
 Line = tuple[int, int]  # a source and a line of it
 
@@ -27,6 +28,8 @@ def find_loop(worker: Worker, target: str, case: Case) -> Line | None:
         after, was_accepted = _count(worker, target, dataclasses.replace(case, arguments=arguments))
         least = {line: min(max(2 * before[line], _LEAST_STEPS), MAX_STEPS) for line in after}
         grown = [line for line in after if after[line] >= least[line]]
+        if was_accepted:  # or it loops over small inputs alone
+            grown += [line for line in before if before[line] > after[line] + _MOST_FIXED_STEPS]
         if grown or was_accepted:
             return min(grown, default=None)
     return None

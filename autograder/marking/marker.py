@@ -22,6 +22,7 @@ MistakeSource = Callable[[Question, bool], Iterable[hints.KnownMistake]]
 Painter = Callable[[Case, object], bytes]
 
 _RAN_OUT = "It used all its time for second runs, so it may be owed points for follow-through."
+_PASSES_ALONE = "which passes its own checks, but goes wrong on what this question gives it"
 _MAX_NAMED = 5
 
 
@@ -77,10 +78,10 @@ class Marker:
         if run.code.reading.moment:
             remarks.append(f"Marked {run.code.reading.moment}.")
         if run.stood_in:
-            remarks.append(
-                f"Marked with a correct {' and '.join(run.stood_in)} in place of yours, "
-                "so that one bug costs only once."
-            )
+            is_faulty = set(run.stood_in) & set(runs.failing_callees(question))
+            why = "so that one bug costs only once" if is_faulty else _PASSES_ALONE
+            names = " and ".join(run.stood_in)
+            remarks.append(f"Marked with a correct {names} in place of yours, {why}.")
         name = hint = digest = ""
         if answer.state == "written" and any(trace := hints.trace(run.outcomes)):
             candidates = self.mistakes(question, run.timed_out)

@@ -12,7 +12,7 @@ from autograder.data.results import FailureKind
 from autograder.data.settings import Limits
 from autograder.marking import loops
 from autograder.marking.code import Code
-from autograder.marking.loader import BRIEF_SHARE, Loader
+from autograder.marking.loader import SHORT_SHARE, Loader
 from autograder.marking.plan import Outcome, Question, Spies, from_wrong, judge, score
 from autograder.worker.client import Answerer, Ended, Threw, Worker
 
@@ -76,18 +76,17 @@ class Run:
             if outcome.kind in _FATAL and not self._may_go_on():
                 break
 
-    def put_while(self, worker: Worker, foreseen: Callable[[Case], FailureKind | None]) -> bool:
-        """Put cases to a worker that has run the code, while each passes or fails as foreseen."""
+    def put_while(self, worker: Worker, foreseen: Callable[[Case], FailureKind | None]) -> None:
+        """Put cases to a worker that has run the code, until one fails otherwise than foreseen."""
         self.worker = worker
         for case in self.question.cases:
             self.outcomes[case] = self._put(case)
-            if self.outcomes[case].kind != foreseen(case) or not worker.alive:
-                return False
-        return True
+            if self.outcomes[case].kind not in (None, foreseen(case)) or not worker.alive:
+                return
 
     def _may_go_on(self) -> bool:
         """Code that has answered before may only fail on some inputs. It gets brief tries."""
-        self._call_seconds = self._limits.call_seconds * BRIEF_SHARE
+        self._call_seconds = self._limits.call_seconds * SHORT_SHARE
         return self.spent < self._budget and any(each.answered for each in self.outcomes.values())
 
     def _discard_worker(self) -> None:

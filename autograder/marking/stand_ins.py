@@ -5,7 +5,6 @@ It does so from a worker of its own, so the student's worker never holds any of 
 
 import inspect
 from collections.abc import Mapping
-from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -44,14 +43,14 @@ class StandIns:
         self._reference, self._signatures = reference, signatures
         self._worker: Worker | None = None
 
-    def serve(self, run: Run, loader: Loader, in_own_order: bool) -> float:
-        """Finish a run that has stand-ins, and return the seconds that both sides took.
+    def parameters(self, name: str) -> list[str] | None:
+        listed = self._signatures[name].parameters
+        takes_any = any(p.kind in (p.VAR_POSITIONAL, p.VAR_KEYWORD) for p in listed.values())
+        return None if takes_any else list(listed)
 
-        `in_own_order`: where the student's function has its parameters in another order, take its
-        callers to follow that one rather than the reference's.
-        """
-        self._run, self._in_own_order = run, in_own_order
-        self.saw_other_order = self._is_open = False
+    def serve(self, run: Run, loader: Loader) -> float:
+        """Finish a run that has stand-ins, and return the seconds that both sides took."""
+        self._run, self._is_open = run, False
         self._spent = 0.0
         run.finish(loader, self._answer)
         if self._worker and self._is_open:
@@ -67,22 +66,16 @@ class StandIns:
         signature = self._signatures[name]
         self._run.stood_in = tuple(each for each in offered if each in (name, *self._run.stood_in))
         args, kwargs = caller.decode(call.arguments)
-        given = [*args, *kwargs.values()]
-        own, wanted = call.parameters, list(signature.parameters)
-        if own and own != wanted and sorted(own) == sorted(wanted):
-            self.saw_other_order = True
-            own = own if self._in_own_order else wanted
-        # Where each argument for the reference stands among those given.
-        leading, named = _match(signature, own, len(args), list(kwargs))
-        names = chain(wanted, repeat(""))
-        args = [_as_wanted(given[i], signature, key) for i, key in zip(leading, names)]
-        kwargs = {key: _as_wanted(given[i], signature, key) for key, i in named.items()}
+        kwargs = {key: _as_wanted(value, signature, key) for key, value in kwargs.items()}
+        sent = [*args, *kwargs.values()]
+        if not args:  # a parameter may be one that takes no keyword
+            bound = inspect.BoundArguments(signature, kwargs)
+            args, kwargs = (bound.args, bound.kwargs) if self.parameters(name) else (args, kwargs)
         worker = self._ready_worker()
         reply = worker.fetch(Call(name, worker.encode((args, kwargs)), trace=True))
-        value, sent = worker.decode(reply.value), [*args, *kwargs.values()]
-        # What comes back as it went is, for the caller, the very object that it passed.
+        value = worker.decode(reply.value)
         same = {
-            part: [*leading, *named.values()][position]
+            part: position
             for part, position in reply.same.items()
             if codec.encode(value if part < 0 else value[part]) == codec.encode(sent[position])
         }
@@ -104,28 +97,6 @@ class StandIns:
         self._is_open = True
         worker.meter.start(seconds - self._spent)
         return worker
-
-
-def _match(
-    signature: inspect.Signature, own: list[str] | None, count: int, keywords: list[str]
-) -> tuple[list[int], dict[str, int]]:
-    """Fit a call of the student's function to the reference's, by position and by keyword.
-
-    `own` names the student's parameters. A renamed one keeps its place; an extra one is dropped.
-    """
-    parameters = signature.parameters
-    if any(each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD) for each in parameters.values()):
-        return list(range(count)), {name: count + i for i, name in enumerate(keywords)}
-    wanted = list(parameters)
-    if own is None or len(own) < count:  # it has a syntax error, or takes `*args`
-        own = [*wanted[:count], *[""] * (count - len(wanted))]
-        own += [name for name in keywords if name not in own]
-    renamed = {mine: theirs for mine, theirs in zip(own, wanted) if theirs not in own}
-    names = [*own[:count], *keywords]
-    found = {name if name in wanted else renamed.get(name): i for i, name in enumerate(names)}
-    positions = {name: found[name] for name in wanted if name in found}
-    bound = inspect.BoundArguments(signature, positions)
-    return list(bound.args), bound.kwargs
 
 
 def _as_wanted(value: Any, signature: inspect.Signature, name: str) -> Any:

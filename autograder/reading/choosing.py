@@ -11,7 +11,8 @@ from autograder.reading.sources import UnusableFile
 from autograder.reading.statements import Import
 
 _SUPERSEDED = re.compile(
-    r"(?i)(?<![a-z])(old|backup|bak|copy|draft|scratch|tests?|orig|original|conflict)(?![a-z])"
+    r"(?i)(?<![a-z])(old|backup|bak|copy|draft|scratch|tests?|orig|original|conflict|untitled"
+    r"|v[01](?!\d))(?![a-z])"
 )
 
 
@@ -65,7 +66,7 @@ def _code(library: Library, module: Module, question: str) -> set[str]:
 def _candidates(library: Library, chosen: str | None) -> list[_Candidate]:
     """The files that take up the assignment, best first. There is at least one with work in it."""
     brief, candidates, elsewhere = library.brief, [], ""
-    cues = [*brief.questions, "import *", "%run"]
+    cues = [*brief.questions, "import *", "%run", "exec("]
     modules = library.with_imports(library.module(chosen)) if chosen else []
     paths = [module.path for module in modules] or library.code
     for path in paths:

@@ -68,7 +68,7 @@ def _find_in(library: Library, module: Module, statement: Parsed, name: str, hop
 
 def _may_be_answer(value: ast.AST, name: str) -> bool:
     if isinstance(value, Definition):
-        return not is_stub(value)
+        return not is_stub(value) or bool(value.decorator_list)
     is_result = isinstance(value, ast.Call) and dotted(value.func) == name
     return isinstance(value, ast.expr) and not (is_constant(value) or is_result)
 

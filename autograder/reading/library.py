@@ -1,5 +1,6 @@
 """A submission's files: which are code, which module an import means, and which are data."""
 
+import ast
 import posixpath
 import re
 import sys
@@ -65,14 +66,27 @@ class Library:
             module = self._modules[name, path] = Module(name, path)
             package = name if path.endswith("/__init__.py") else name.rpartition(".")[0]
             is_script = name == MAIN or name in self._run_by_magic
-            for number, source in enumerate(self.code.get(path, ()), len(self.sources)):
-                self.sources.append(source)
-                for statement in read_statements(source.text, number, package):
-                    if isinstance(statement, Broken):
-                        module.errors.append((number, statement))
-                    elif is_script or not statement.is_guarded:
-                        module.statements.append(statement)
+            self._fill(module, [path], package, is_script)
         return self._modules[name, path]
+
+    def _fill(self, module: Module, paths: list[str], package: str, is_script: bool) -> None:
+        """Add the last of these files. The others are those that run its text as their own."""
+        first = len(self.sources)
+        self.sources += self.code.get(paths[-1], ())
+        for number, source in enumerate(self.sources[first:], first):
+            for statement in read_statements(source.text, number, package):
+                if isinstance(statement, Broken):
+                    module.errors.append((number, statement))
+                elif (included := self._included(statement)) and included not in paths:
+                    self._fill(module, [*paths, included], package, is_script)
+                elif is_script or not statement.is_guarded:
+                    module.statements.append(statement)
+
+    def _included(self, statement: Parsed) -> str:
+        """The file in `exec(open("file.py").read())`, which is also how `%run -i` is read."""
+        is_exec = "exec" in statement.reads and isinstance(statement.node, ast.Expr)
+        names = set(map(posixpath.basename, statement.strings)) if is_exec else ()
+        return next((path for path in self.code if names and posixpath.basename(path) in names), "")
 
     def has_module(self, name: str) -> bool:
         return name in self._importable

@@ -13,14 +13,15 @@ from functools import partial
 
 from autograder.reading import definitions
 from autograder.reading.library import Library, Module
-from autograder.reading.statements import Assignment, Definition, Import, Parsed, root
+from autograder.reading.statements import AnyAssign, Definition, Import, Parsed, root
 
 
 class Selection:
     def __init__(self, library: Library, main: Module, question: str) -> None:
         self._library, self._main, self._question = library, main, question
         self._taken: dict[Module, set[Parsed]] = {}
-        self._makers: dict[Module, set[str]] = {}
+        self._makers: dict[Module, set[str]] = {}  # names whose call may return a function
+        self._holders: dict[Module, set[str]] = defaultdict(set)  # tables and objects made of those
         self._changers: dict[Module, dict[str, list[Parsed]]] = {}
         self._mentioned = {question}  # a helper module may be asked for any of these
         self._pending = [(main, question)]
@@ -70,6 +71,8 @@ class Selection:
             and any(self._is_own_code(module, statement) for statement in binders)
         }
         for statement in module.statements:
+            if isinstance(statement.node, AnyAssign) and statement.reads & self._makers[module]:
+                self._holders[module] |= statement.binds
             for name in _changed_by(statement.node):
                 self._changers[module][name].append(statement)
         if module is not self._main:
@@ -110,7 +113,15 @@ class Selection:
             yield from self._data_providers(module, name, binders)
         if not is_imported or name in self._makers[module]:  # a library is left as it is
             changers = self._changers[module].get(name, ())
-            yield from (each for each in changers if self._is_set_up(module, each))
+            yield from (
+                each
+                for each in changers
+                if self._is_set_up(module, each) or (is_defined and self._sets_code(module, each))
+            )
+
+    def _sets_code(self, module: Module, statement: Parsed) -> bool:
+        value = statement.node.value if isinstance(statement.node, ast.Assign) else None
+        return isinstance(value, ast.Lambda) or getattr(value, "id", "") in self._makers[module]
 
     def _code_providers(self, module: Module, name: str) -> list[Parsed]:
         """Every definition, wherever it stands, so that the last one that runs is in force."""
@@ -124,11 +135,11 @@ class Selection:
 
     def _data_providers(self, module: Module, name: str, binders: list[Parsed]) -> list[Parsed]:
         """The first plain statement that binds it, and those that go on setting it up."""
-        plain = [s for s in binders if isinstance(s.node, Assignment | Import) and not s.is_guarded]
+        plain = [s for s in binders if isinstance(s.node, AnyAssign | Import) and not s.is_guarded]
         return plain[:1] + [each for each in plain[1:] if self._is_set_up(module, each)] or binders
 
     def _binds_code(self, module: Module, statement: Parsed, name: str) -> bool:
-        makers = self._makers[module] - {name}
+        makers = (self._makers[module] | self._holders[module]) - {name}
         values = definitions.bound_to(statement.node, name)
         is_imported = name in dict(statement.imports)
         return is_imported or any(definitions.may_be_code(value, makers) for value in values)
@@ -166,11 +177,15 @@ def _is_stub(statement: Parsed) -> bool:
 
 
 def _changed_by(node: ast.stmt) -> Iterator[str]:
-    """The names whose item or attribute an assignment sets, such as `table` in `table[0].a = 1`."""
-    if isinstance(node, Assignment):
-        for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
-            owner = target
-            while isinstance(owner, ast.Attribute | ast.Subscript):
-                owner = owner.value
-            if owner is not target and isinstance(owner, ast.Name):
-                yield owner.id
+    """The names that a statement changes in place: `table` in `table[0].a = 1` or `table.f()`."""
+    targets: list[ast.expr] = []
+    if isinstance(node, AnyAssign):
+        targets += node.targets if isinstance(node, ast.Assign) else [node.target]
+    elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+        targets.append(node.value.func)
+    for target in targets:
+        owner = target
+        while isinstance(owner, ast.Attribute | ast.Subscript):
+            owner = owner.value
+        if owner is not target and isinstance(owner, ast.Name):
+            yield owner.id

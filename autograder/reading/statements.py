@@ -11,7 +11,7 @@ from autograder.data.program import FILENAME_PREFIX
 from autograder.reading.syntax import FAILURES, Broken, diagnose, parse
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
-Assignment = ast.Assign | ast.AnnAssign | ast.AugAssign
+AnyAssign = ast.Assign | ast.AnnAssign | ast.AugAssign
 Import = ast.Import | ast.ImportFrom
 
 _UNANNOTATED = __future__.annotations.compiler_flag

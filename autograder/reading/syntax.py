@@ -126,6 +126,8 @@ def _scan_line(text: str, start: int, limit: int) -> tuple[int, bool]:
 def _python_in(magic: re.Match[str]) -> str:
     if magic["timed"]:
         python = (magic["target"] or "") + magic["timed"]
+    elif magic["script"] and " -i " in magic[0]:
+        python = f"exec(open('{magic['script']}.py').read())"
     elif magic["variable"]:
         python = f"__import__('os').environ[{magic['variable']!r}] = {magic['setting']!r}"
     else:

@@ -3,7 +3,9 @@
 import datetime
 import os
 import random
+import sys
 import time
+import uuid
 from functools import partial
 from typing import Any
 
@@ -92,6 +94,28 @@ def _real(kind: type) -> Any:
     return datetime.datetime if kind is _Datetime else kind
 
 
+class _KnowsNow:
+    """A library's type of moment, which asks the clock above for "now"."""
+
+    def __init__(self, package: str, name: str) -> None:
+        self._real = lambda: vars(sys.modules[package])[name]
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        moments = [_Datetime.now() if type(a) is str and a == "now" else a for a in args]
+        return self._real()(*moments, **kwargs)
+
+    def __getattr__(self, name: str) -> Any:
+        return partial(self, "now") if name in ("now", "utcnow") else getattr(self._real(), name)
+
+    def __instancecheck__(self, instance: object) -> bool:
+        return isinstance(instance, self._real())
+
+
+# These can't pass for types everywhere, so they are only for code that says "now".
+NOW_SUBSTITUTES: dict[str, object] = {
+    "numpy.datetime64": _KnowsNow("numpy", "datetime64"),
+    "pandas.Timestamp": _KnowsNow("pandas", "Timestamp"),
+}
 _STOPWATCHES = ("monotonic", "perf_counter", "process_time", "thread_time")
 SUBSTITUTES: dict[str, object] = {
     **{f"time.{name}": partial(clock.read) for name in _STOPWATCHES},
@@ -105,5 +129,8 @@ SUBSTITUTES: dict[str, object] = {
     "time.strftime": lambda layout, at=None: time.strftime(layout, at or time.localtime(_now())),
     "timeit.default_timer": partial(clock.read),
     "datetime.datetime": _Datetime,
-    "os.getpid": lambda: _PROCESS_ID,
+    "time.clock_gettime": lambda _which: _now(),
+    "time.clock_gettime_ns": lambda _which: clock.read_ns(_EPOCH),
+    "uuid.uuid1": uuid.uuid4,
+    **dict.fromkeys(["os.getpid", "os.getppid", "threading.get_native_id"], lambda: _PROCESS_ID),
 }

@@ -68,7 +68,7 @@ class Meter:
 
     @property
     def spent(self) -> float:
-        """Naps between messages escape every measure but the wait, so a share of that counts."""
+        """Sleeps shorter than a tick are not measured, so a share of the whole wait counts."""
         return max(self._measured, self._waited)
 
     @property

@@ -12,7 +12,7 @@ class _Printed:
 
     text = ""
 
-    def print(self, *values: object, file: Any = None, **options: Any) -> None:
+    def print(self, *values: object, file: Any = None, **options: Any) -> Any:
         if (file or sys.stdout) not in (sys.__stdout__, sys.__stderr__):
             print(*values, file=file, **options)
         elif len(self.text) < MAX_TEXT:
@@ -23,7 +23,10 @@ class _Printed:
 class _Inert:
     """Every attribute of it, and every call of it, is itself."""
 
-    __all__ = ("display", "clear_output", "HTML", "Image", "Latex", "Markdown", "Math")
+    __all__ = (
+        *("display", "update_display", "clear_output", "HTML", "Image", "Latex", "Markdown"),
+        *("Math", "Pretty", "SVG", "JSON", "Audio", "Video", "IFrame", "Javascript"),
+    )
 
     def __getattr__(self, name: str) -> "_Inert":
         if name.startswith("_"):
@@ -41,7 +44,8 @@ printed = _Printed()
 IPYTHON = _Inert()  # the real one is slow to import, and has nowhere to show anything
 BUILTINS = {
     "print": printed.print,
-    "display": lambda *values, **_options: printed.print(*values),
+    "display": lambda *values, **_options: printed.print(*values) or IPYTHON,
+    "get_ipython": IPYTHON,
     "breakpoint": lambda: None,
 }
 

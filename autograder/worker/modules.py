@@ -1,7 +1,6 @@
 """Run a submission's statements as modules, in the way that its reading asks for."""
 
 import builtins
-import contextlib
 import marshal
 import sys
 from collections.abc import Iterable, Sequence
@@ -10,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from autograder.authoring.checks import positional
-from autograder.data.messages import MAX_NAME, MAX_NAMES, Call, Fault, Open, Opened, Running
+from autograder.data.messages import MAX_NAME, MAX_NAMES, Fault, Open, Opened, Running
 from autograder.data.program import Statement
 from autograder.worker import chance, display, steps, substitutes
 from autograder.worker.faults import describe
 from autograder.worker.gate import Gate
-from autograder.worker.peer import Peer, Remote
+from autograder.worker.peer import Peer
+from autograder.worker.stand_in import StandIn
 
 
 class Exhausted(BaseException):
@@ -26,33 +25,16 @@ class Exhausted(BaseException):
         self.fault = fault
 
 
-class StandIn(Remote):
-    """The reference's function, to be called as the student's own would be."""
-
-    _parameters: list[str] | None = None
-
-    def _take_place_of(self, own: Any) -> None:
-        with contextlib.suppress(TypeError, ValueError):
-            self._parameters = positional(own)
-
-    def __call__(self, *args: object, **kwargs: object) -> Any:
-        call = Call(self._target, self._peer.encode((args, kwargs)), parameters=self._parameters)
-        reply = self._peer.fetch(call)
-        value, given = self._peer.decode(reply.value), [*args, *kwargs.values()]
-        if -1 in reply.same:
-            return given[reply.same[-1]]
-        if reply.same:
-            parts = [given[reply.same[i]] if i in reply.same else p for i, p in enumerate(value)]
-            return type(value)(parts)
-        return value
-
-
 class Modules:
     def __init__(self, message: Open, judge: Peer) -> None:
         self._message, self._judge = message, judge
         self._main = next(iter(message.modules), "")
         self._roots = {name.partition(".")[0] for name in message.modules}
-        self._stand_ins = {name: StandIn(judge, name) for name in message.stand_ins}
+        self._stand_ins = {
+            name: StandIn(judge, name, wanted, name in message.imitated)
+            for name, wanted in message.stand_ins.items()
+        }
+        self._announces = message.announces
         self._loaded: dict[str, ModuleType] = {}
         self._lost: dict[str, Fault] = {}
         self._failed_sources: set[int] = set()
@@ -60,6 +42,8 @@ class Modules:
         self.gate = Gate(message.rules, message.optional)
         self.builtins = vars(builtins) | display.BUILTINS | {"__import__": self._import}
         replaced = chance.SUBSTITUTES | {"importlib.import_module": self._import_module}
+        if any(b"now" in each.code for listed in message.modules.values() for each in listed):
+            replaced |= chance.NOW_SUBSTITUTES
         if message.counts_steps:
             self.builtins |= steps.BUILTINS
             replaced |= steps.SUBSTITUTES
@@ -67,6 +51,7 @@ class Modules:
 
     def run(self) -> Opened:
         self._load(self._main)
+        self._announces = False  # a module that is imported during a call runs on that call's time
         found = [item for module in self._loaded.values() for item in vars(module).items()]
         arrays = [name for name, value in found if isinstance(value, np.ndarray)]
         functions = [name for name, value in found if self.defines(value)]
@@ -113,6 +98,9 @@ class Modules:
             self._failed_sources.add(statement.source)
             self._lost.update(dict.fromkeys(statement.binds, fault))
         namespace.update({name: kept[name] for name in kept if not _is_code(namespace.get(name))})
+        if fault and self._message.mode == "quick" and not statement.is_import:
+            for name in kept:  # it may fail only for want of the rest, so a whole reading decides
+                namespace.pop(name, None)
         for name, stand_in in self._stand_ins.items():
             if (own := namespace.get(name)) is not stand_in:
                 stand_in._take_place_of(own)
@@ -120,7 +108,7 @@ class Modules:
         return fault
 
     def _execute(self, statement: Statement, namespace: dict[str, Any]) -> Fault | None:
-        if self._message.announces and not statement.is_instant:
+        if self._announces and not statement.is_instant:
             self._judge.send(Running(statement.number))
         chance.clock.begin(is_top_level=True)
         outer = self.statement

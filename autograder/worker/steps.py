@@ -4,6 +4,7 @@ import contextlib
 import functools
 import itertools
 import sys
+import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
 from types import FrameType
@@ -31,11 +32,13 @@ def counting(submitted_builtins: dict[str, Any], steps: Steps) -> Iterator[None]
         return trace if frame.f_builtins is submitted_builtins else None
 
     _counts.clear()
+    threading.settrace(trace)
     sys.settrace(trace)
     try:
         yield
     finally:
         sys.settrace(None)
+        threading.settrace(None)
         steps += [(*line, times) for line, times in _counts.most_common(MAX_NAMES)]
 
 
@@ -45,30 +48,35 @@ def _count(line: tuple[int, int]) -> None:
         raise Enough
 
 
-def _counted(tool: Callable[..., Any]) -> Callable[..., Any]:
+class _Counted:
     """`map` and its like loop out of sight. Each call that they make counts as a step."""
 
-    def counted_tool(*args: Any, **kwargs: Any) -> Any:
-        if not (args and callable(args[0])):
-            return tool(*args, **kwargs)
+    def __init__(self, tool: Any) -> None:
+        self._tool = tool
+
+    def __instancecheck__(self, instance: object) -> bool:
+        return isinstance(instance, self._tool)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
         caller = sys._getframe(1)
-        line = source_of(caller), caller.f_lineno
-
-        @functools.wraps(args[0], updated=())
-        def step(*values: Any, **keywords: Any) -> Any:
-            _count(line)
-            return args[0](*values, **keywords)
-
-        return tool(step, *args[1:], **kwargs)
-
-    return counted_tool
+        counted = functools.partial(_as_step, (source_of(caller), caller.f_lineno))
+        keywords = {key: counted(v) if "func" in key else v for key, v in kwargs.items()}
+        return self._tool(*map(counted, args[:1]), *args[1:], **keywords)
 
 
-BUILTINS = {"map": _counted(map), "filter": _counted(filter)}
+def _as_step(line: tuple[int, int], function: Callable[..., Any]) -> Callable[..., Any]:
+    def step(*args: Any, **kwargs: Any) -> Any:
+        _count(line)
+        return function(*args, **kwargs)
+
+    return functools.wraps(function, updated=())(step) if callable(function) else function
+
+
+BUILTINS = {"map": _Counted(map), "filter": _Counted(filter)}
 SUBSTITUTES = {
-    "functools.reduce": _counted(functools.reduce),
-    "itertools.starmap": _counted(itertools.starmap),
-    "numpy.vectorize": _counted(np.vectorize),
-    "numpy.frompyfunc": _counted(np.frompyfunc),
-    "numpy.apply_along_axis": _counted(np.apply_along_axis),
+    "functools.reduce": _Counted(functools.reduce),
+    "itertools.starmap": _Counted(itertools.starmap),
+    "numpy.vectorize": _Counted(np.vectorize),
+    "numpy.frompyfunc": _Counted(np.frompyfunc),
+    "numpy.apply_along_axis": _Counted(np.apply_along_axis),
 }
