@@ -1,19 +1,41 @@
 """The kinds of answer. Each module knows how to get its kind, store it, show it and spoil it."""
 
-from collections.abc import Sequence
-
-from autograder.answers.call import AnswerKind, Case
+from autograder.answers.assertions import Assertions, Beside
+from autograder.answers.call import AnswerKind, Arguments, Case
 from autograder.answers.plot import Plot
+from autograder.answers.raising import Raising
 from autograder.answers.script import Script
-from autograder.authoring.checks import Check
+from autograder.answers.variable import Variable
+from autograder.authoring.checks import Check, parameters
+from autograder.data.settings import Brief
 
-__all__ = ["AnswerKind", "Case", "answer_kind"]
-
-_CALL, _PLOT, _SCRIPT = AnswerKind(), Plot(), Script()
+__all__ = ["AnswerKind", "Case", "answer_kind", "make_case"]
 
 
-def answer_kind(parameters: Sequence[str], check: Check | None = None) -> AnswerKind:
-    """The kind that a question with these parameters gives, to this check or to a plain one."""
+def answer_kind(brief: Brief, question: str, check: Check | None = None) -> AnswerKind:
+    """The kind that this question gives, to this check or to a plain one."""
+    if check and check.is_test:
+        return Beside() if check.beside else Assertions()
     if check and check.run:
-        return _SCRIPT
-    return _PLOT if tuple(parameters[:1]) == ("ax",) else _CALL
+        return Script()
+    if (names := brief.questions[question]) is None:
+        return Variable()
+    if check and check.raises:
+        return Raising()
+    return Plot() if names[:1] == ("ax",) else AnswerKind()
+
+
+def make_case(brief: Brief, check: Check, public: bool, arguments: Arguments) -> Case:
+    """It has no answer yet."""
+    question = check.question
+    is_the_answer = brief.questions[question] is None and not arguments
+    return Case(
+        check,
+        answer_kind(brief, question, check),
+        public,
+        brief.questions[question] or (),
+        arguments,
+        others=tuple(name for name in check.asks_for if name in brief.questions),
+        uses_tables=brief.uses_tables or check.is_test,
+        seals=public and is_the_answer and "expected" in parameters(check.judge),
+    )

@@ -2,10 +2,12 @@
 
 import inspect
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
+
+from msgspec.structs import replace
 
 from autograder.answers import junk
 from autograder.answers.showing import name_arguments, show
@@ -27,6 +29,20 @@ class Case:
     parameters: tuple[str, ...]  # those that the question takes by position
     arguments: Arguments
     expected: Any = None
+    others: tuple[str, ...] = ()  # the other questions that its script names
+    uses_tables: bool = False
+    seals: bool = False  # its `expected` would give the answer away, so a seal takes its place
+    data_paths: frozenset[str] = frozenset()  # where its script found plain data in the reference
+
+    @property
+    def is_sealed(self) -> bool:
+        return self.seals and self.expected is not None
+
+    def begin(self, worker: Worker, snapshot: str) -> None:
+        style = replace(self.kind.style, tables=self.uses_tables)
+        check, size = self.check, len(self.encoded) + self.kind.passed_bytes
+        asking = Call("", b"", "call", snapshot, style, check.calls, watch=check.unchanged)
+        worker.begin_case(size, asking, self.data_paths)
 
     def split(self, arguments: Arguments) -> tuple[list[Any], Arguments]:
         """Pass by position up to the first parameter left out, so that names may differ."""
@@ -60,9 +76,14 @@ class AnswerKind:
     is_costly = False  # so checks with the same arguments share one answer
     has_expected = True  # otherwise it is judged against its inputs alone
     names_arguments = True  # the position of an argument tells which parameter it is
+    names_wrong_part = False  # it has no hidden input, so the wrong column can always be named
+    needs_worker = False  # to get the reference's answer
+    style = codec.WHOLE
+    passed_bytes = 0  # of inputs that it makes itself
 
-    def expect(self, reference: Function, case: Case, arguments: Arguments) -> Any:
-        """The reference's answer, worked out in this process."""
+    def expect(self, find: Callable[[str], Any], case: Case, arguments: Arguments) -> Any:
+        """The answer, worked out in this process. `find` gives a name's value in the reference."""
+        reference = find(case.check.question)
         signature = inspect.signature(reference)
         signature.bind_partial(**arguments)  # a misspelt name says more than the one it lacks
         signature.bind(*self.supplies, **arguments)
@@ -90,7 +111,11 @@ class AnswerKind:
 
     def junk(self, case: Case) -> Iterator[tuple[str, Any]]:
         """Answers that no judge should be broken by, each with its name."""
-        return junk.like(case.expected)
+        return junk.like(None if case.is_sealed else case.expected)
+
+    def takes_any_value(self, case: Case) -> bool:
+        """Whether all the judging is done while the answer is fetched."""
+        return False
 
     def lazy_answers(self, cases: list[Case]) -> Iterator[tuple[str, list[Any]]]:
         """Ways to answer that take no work: each one's name, and its answers to the cases."""

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from autograder.authoring.judges import is_table, values_of
 from autograder.data.codec import Opaque
 
 _MAX_DEPTH = 2
@@ -41,20 +42,26 @@ def filled(value: Any, number: float) -> Any:
         return type(value)(filled(item, number) for item in value)
     if isinstance(value, dict):
         return {key: filled(item, number) for key, item in value.items()}
-    if isinstance(value, np.ndarray):
+    if is_table(value):
+        return type(value)(number, *value.axes)
+    if isinstance(value := values_of(value), np.ndarray):
         return np.full(value.shape, number)
-    return number if isinstance(value, (int, float)) else value
+    if isinstance(value, (set, frozenset)):
+        return {number}
+    return None if value is None else number
 
 
 def like(right: Any, depth: int = 0) -> Iterator[tuple[str, Any]]:
     """Junk in place of this right answer, and in place of its parts, each with its name."""
     yield from _ODDITIES.items()
+    if right is None:
+        return
     yield ALL_NAN, filled(right, math.nan)
     yield "the right shape, filled with infinity", filled(right, -math.inf)
     yield "the right shape, filled with 1e308", filled(right, 1e308)
     yield "the right answer twice over", [right, right]
-    if isinstance(right, (list, tuple)) or np.ndim(right):
-        yield "the right answer without its last item", right[:-1]
+    if isinstance(right, (list, tuple)) or getattr(right, "ndim", 0):
+        yield "the right answer without its last item", (right.iloc if is_table(right) else right)[:-1]
     if isinstance(right, (list, tuple, dict)) and depth < _MAX_DEPTH:
         parts = right if isinstance(right, dict) else dict(enumerate(right))
         for key in list(parts)[: 1 if isinstance(right, list) else 6]:

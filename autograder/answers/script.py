@@ -1,36 +1,56 @@
-"""What a check's own `run` returns. It stays in the judge, and calls the student's code."""
+"""What a check's own `run` returns. It stays in the judge, and uses the student's code."""
 
+from collections.abc import Callable
 from typing import Any
 
 from autograder.answers.call import AnswerKind, Arguments, Case
 from autograder.answers.showing import name_arguments, source_of
 from autograder.authoring.checks import Function
 from autograder.authoring.judges import Wrong
+from autograder.data.codec import Style
 from autograder.worker.client import Threw, Worker
-from autograder.worker.peer import Remote
 from autograder.worker.process import LaunchError
 
 
 class Script(AnswerKind):
     names_arguments = False
+    style = Style(exact=True)
 
-    def expect(self, reference: Function, case: Case, arguments: Arguments) -> Any:
-        return _script(case)(reference, **arguments)
+    def expect(self, find: Callable[[str], Any], case: Case, arguments: Arguments) -> Any:
+        others = {name: find(name) for name in self._others(case)}
+        return script_of(case)(find(case.check.question), **others, **arguments)
 
     def fetch(self, worker: Worker, target: str, case: Case, arguments: Arguments) -> bytes:
+        def find(name: str) -> Any:
+            return worker.read(target if name == case.check.question else name)
+
         try:
-            return self.encode(_script(case)(Remote(worker, target), **arguments))
+            answer = self.encode(self.expect(find, case, arguments))
         except (Threw, LaunchError, Wrong):
             raise
         except Exception as error:  # the same script ran on the reference, so blame the answer
-            raise Wrong(f"the check could not use what came back ({error})", kind="type") from None
+            raise self.blame(error, case) from None
+        finally:
+            if worker.ended:  # even if the script caught that
+                raise worker.ended
+        return answer
+
+    def blame(self, error: BaseException, case: Case) -> Wrong:
+        return Wrong(f"the check could not use what came back ({error})", kind="type")
 
     def show_call(self, case: Case) -> str:
         lines, shown = name_arguments(case.arguments)
+        shown = {name: name for name in self._others(case)} | shown
         written = ", ".join([case.check.question, *map("=".join, shown.items())])
-        return "\n".join([*lines, source_of(_script(case)), f"{_script(case).__name__}({written})"])
+        script = script_of(case)
+        return "\n".join([*lines, source_of(script), f"{script.__name__}({written})"])
+
+    @staticmethod
+    def _others(case: Case) -> list[str]:
+        """The other questions that the script asks for."""
+        return [name for name in case.others if name not in case.arguments]
 
 
-def _script(case: Case) -> Function:
+def script_of(case: Case) -> Function:
     assert case.check.run
     return case.check.run

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from autograder.authoring.judges import show_number
+from autograder.authoring.judges import is_table, show_number, values_of
+from autograder.data.codec import is_tensor
 
 MAX_LENGTH = 1500
 _MAX_INPUT_ITEMS = 400
@@ -51,6 +52,8 @@ def source_of(function: Callable[..., Any]) -> str:
 
 def show(value: Any, limit: int = _MAX_ANSWER_ITEMS, exact: bool = False) -> str:
     """The value as Python, cut short after about `limit` items."""
+    if is_table(value) and not exact:
+        return _as_text(value)
     counter = itertools.count()
 
     def join(items: Any, write: Callable[[Any], str]) -> str:
@@ -62,12 +65,24 @@ def show(value: Any, limit: int = _MAX_ANSWER_ITEMS, exact: bool = False) -> str
         return ", ".join(texts)
 
     def rows(array: Any) -> str:
-        return f"[{join(array, rows)}]" if array.ndim else write(array.item())
+        if not getattr(array, "ndim", 0):
+            is_number = isinstance(array, (np.ndarray, np.generic)) and array.dtype.kind != "M"
+            return write(array.item() if is_number else array)
+        return f"[{join(array, rows)}]"
+
+    def table(value: Any) -> str:
+        labels = value.index.tolist()
+        index = "" if labels == list(range(len(labels))) else f", index={write(labels)}"
+        if value.ndim == 1:
+            return f"pd.Series({write(value.tolist())}{index})"
+        return f"pd.DataFrame({write({name: each.tolist() for name, each in value.items()})}{index})"
 
     def write(value: Any) -> str:
         match value:
             case np.ndarray():
                 return f"np.array({rows(value)})" if value.size else f"np.empty({value.shape})"
+            case np.datetime64():
+                return f"np.datetime64({str(value)!r})"
             case np.generic():
                 return write(value.item())
             case float() if not math.isfinite(value):
@@ -87,6 +102,21 @@ def show(value: Any, limit: int = _MAX_ANSWER_ITEMS, exact: bool = False) -> str
             case dict():
                 pairs = join(value.items(), lambda pair: ": ".join(map(write, pair)))
                 return f"{{{pairs}}}"
-        return repr(value)
+        if is_table(value):
+            return table(value)
+        if is_tensor(value):
+            return f"torch.tensor({rows(values_of(value))})"
+        if (values := values_of(value)) is not value:
+            return write(values)
+        is_pandas = type(value).__module__.startswith("pandas")
+        return f"pd.{value!r}" if is_pandas else repr(value)
 
     return write(value)
+
+
+def _as_text(table: Any) -> str:
+    """Its first and last rows, lined up."""
+    if table.ndim == 1:
+        table = table.to_frame("" if table.name is None else str(table.name)[:40])
+    shown = table.to_string(max_rows=8, min_rows=8, max_cols=8, max_colwidth=20)
+    return shown + (f"\n[{len(table)} rows x {table.shape[1]} columns]" if ".." in shown else "")

@@ -1,5 +1,6 @@
 """The decorators with which checks, mistakes and pictures are written."""
 
+import dataclasses
 import functools
 import inspect
 from collections.abc import Callable, Mapping
@@ -52,6 +53,16 @@ class Check(Authored):
     unchanged: bool
     loop_free: bool
     seed: str
+    raises: type[Exception] | None = None
+    calls: str = ""
+    is_test: bool = False  # the function is its own `run`, and makes no inputs
+    beside: bool = False
+    hint: str = ""
+
+    @property
+    def asks_for(self) -> list[str]:
+        """The names that its script may take from the student's work, besides the question's."""
+        return positional(self.run)[0 if self.is_test else 1 :] if self.run else []
 
 
 @dataclass(frozen=True)
@@ -74,23 +85,29 @@ def check(
     unchanged: bool = False,
     loop_free: bool = False,
     seed: str = "",
+    raises: type[Exception] | None = None,
+    calls: str = "",
 ) -> Callable[[Function], Check]:
     """Make a check of a function that makes inputs. Its docstring is the check's title.
 
     The function takes `rng` or nothing. It returns the question's arguments as a dict, or a list
-    of such dicts, and is called `cases` times.
+    of such dicts, and is called `cases` times. For a variable, a docstring is all that it needs.
 
     judge: raises `Wrong` at a wrong answer; by default `close()`. It asks by parameter name for
         `got`, `expected`, `calls` and any of the arguments.
     run: `run(function, **arguments)` uses the student's function or class in place of one plain
-        call, and returns what is judged.
+        call, and returns what is judged. It may ask by name for other questions too.
     unchanged: the arguments must also be left as they were.
     loop_free: the code must also run no Python loop over the data.
     seed: checks that give the same word here draw the same random numbers.
+    raises: the call must raise this exception.
+    calls: the code must also call the student's answer to this other question.
     """
     _require_name(question)
-    if isinstance(points, bool) or not isinstance(points, (int, float)) or not 0 < points < 1e6:
-        raise ValueError("points must be a number above 0")
+    if isinstance(points, bool) or not isinstance(points, (int, float)) or not 0 <= points < 1e6:
+        raise ValueError("points must be a number, 0 or more")
+    if raises and (run or not (isinstance(raises, type) and issubclass(raises, Exception))):
+        raise ValueError("raises takes an exception's class, as in raises=ValueError, and no run")
     if not isinstance(cases, int) or cases < 1:
         raise ValueError("cases must be a whole number, 1 or more")
     return lambda function: Check(
@@ -103,7 +120,32 @@ def check(
         unchanged,
         loop_free,
         seed or getattr(function, "__name__", ""),
+        raises,
+        calls,
     )
+
+
+def test(
+    question: str,
+    *,
+    points: float,
+    judge: Function | None = None,
+    hint: str = "",
+    beside: bool = False,
+) -> Callable[[Function], Check]:
+    """Make a check of a function that asserts things. Its docstring is the check's title.
+
+    Its parameters name what it needs of the student's work: variables, functions and classes.
+    If it returns something, the judge compares that with what it returns for the reference.
+
+    hint: is shown if it fails, also for a hidden test.
+    beside: it runs in the student's own module, as if it stood there. That code could cheat it.
+    """
+    make = check(question, points=points, judge=judge)
+    return lambda f: dataclasses.replace(make(f), run=f, is_test=True, beside=beside, hint=hint)
+
+
+test.__test__ = False  # type: ignore[attr-defined]  # or pytest would collect it
 
 
 def mistake(

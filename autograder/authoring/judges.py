@@ -3,14 +3,17 @@
 Each judge explains in this order: type, shape, values.
 """
 
+import datetime
 import math
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
 from contextvars import ContextVar
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 
-from autograder.data.codec import Opaque
+from autograder.data import codec
 
 # What the judge at work wants to tell the student although the answer counts.
 remarks: ContextVar[set[str]] = ContextVar("remarks")
@@ -20,6 +23,7 @@ COLUMN_REMARK = (
     "broadcasts against a vector into an (n, n) array, which is a common source of bugs."
 )
 _FLOAT_INDEX_REMARK = "Your indices are floats. They count, but NumPy can only index with integers."
+_MIDNIGHT = " 00:00:00"
 RTOL, ATOL = 1e-5, 1e-6
 
 
@@ -28,15 +32,25 @@ class Wrong(Exception):
 
     `detail` may quote inputs and answers, so students see it for public checks only.
     `hint` is shown for hidden checks too, so it must be a fixed sentence.
+    `credit` is the share of the check's points that it earns even so.
+    `where` names the part of a table that is wrong.
     """
 
+    got: Any = None  # what a script was looking at, if it stopped before it had an answer
+
     def __init__(
-        self, detail: str, hint: str = "", kind: Literal["type", "shape", "value"] = "value"
+        self,
+        detail: str,
+        hint: str = "",
+        kind: Literal["type", "shape", "value"] = "value",
+        credit: float = 0,
+        where: str = "",
     ) -> None:
+        if not 0 <= credit < 1:
+            raise ValueError("credit must be a share of the points, from 0 to below 1")
         super().__init__(detail)
-        self.detail = detail
-        self.hint = hint
-        self.kind = kind
+        self.detail, self.hint, self.kind = detail, hint, kind
+        self.credit, self.where = credit, where
 
 
 def kind_of(value: object) -> str:
@@ -44,8 +58,39 @@ def kind_of(value: object) -> str:
         return "None"
     if isinstance(value, np.ndarray):
         return f"an array of shape {value.shape} and type {value.dtype}"
-    name = value.type_name if isinstance(value, Opaque) else type(value).__name__
+    name = value.type_name if isinstance(value, codec.Opaque) else type(value).__name__
     return f"a value of type {name}"
+
+
+def is_table(value: object) -> bool:
+    return codec.is_from_pandas(value) and hasattr(value, "iloc")
+
+
+def values_of(value: Any) -> Any:
+    """A table or a tensor counts as its values, where no table is asked for."""
+    if codec.is_from_pandas(value) or codec.is_tensor(value):
+        try:
+            return codec.decode(codec.encode(value, style=codec.Style(tables=False)))
+        except codec.TooLarge:
+            raise Wrong(f"the answer is far too large: {value.shape}", kind="shape") from None
+    return value
+
+
+def spelling(value: Any) -> str:
+    """Equal for equal items, whatever their types and up to rounding."""
+    if isinstance(value, np.datetime64):
+        value = value.astype("datetime64[us]")
+    value = value.tolist() if isinstance(value, (np.ndarray, np.generic)) else value
+    if isinstance(value, (list, tuple)):
+        return f"({', '.join(map(spelling, value))})"
+    if isinstance(value, (set, frozenset)):
+        return f"{{{', '.join(sorted(map(spelling, value)))}}}"
+    if isinstance(value, (int, float)):
+        is_whole = isinstance(value, int) or value.is_integer()
+        return show_number(int(value)) if is_whole else f"{value:.6g}"
+    if isinstance(value, datetime.datetime):
+        return str(value.astimezone(datetime.UTC) if value.tzinfo else value).removesuffix(_MIDNIGHT)
+    return repr(value) if isinstance(value, str) else str(value)
 
 
 def _wrong_type(what: str, wanted: str, value: object) -> Wrong:
@@ -63,6 +108,9 @@ def holds_only_numbers(value: object) -> bool:
 
 
 def _floats(value: object, what: str, wanted: str) -> np.ndarray:
+    value = values_of(value)
+    if isinstance(value, (list, tuple)) and value and not isinstance(value[0], (int, float)):
+        value = list(map(values_of, value))
     if not holds_only_numbers(value):
         if isinstance(value, (list, tuple)):
             raise Wrong(f"{what} should be {wanted}, but holds other things", kind="type")
@@ -94,6 +142,7 @@ def as_array(value: object, shape: Sequence[int | None], what: str = "the answer
 
 def as_number(value: Any, what: str = "the answer") -> float:
     """The value as one number. A Python integer stays one, so that it stays exact."""
+    value = values_of(value)
     while isinstance(value, (list, tuple)) and len(value) == 1:
         value = value[0]
     if isinstance(value, int):
@@ -107,10 +156,11 @@ def as_number(value: Any, what: str = "the answer") -> float:
 
 def as_list(value: object, what: str = "the answer", any_order: bool = False) -> list[Any]:
     """The items of a list, a tuple or an array or, with `any_order`, of a set."""
+    value = values_of(value)
     if isinstance(value, np.ndarray) and value.ndim:
         if len(value) > 100_000:
             raise Wrong(f"{what} has far too many items: {len(value)}", kind="shape")
-        return list(value)
+        return value.tolist() if value.dtype.kind in "UO" else list(value)
     if isinstance(value, (list, tuple)) or (any_order and isinstance(value, (set, frozenset))):
         return list(value)
     raise _wrong_type(what, "a list or tuple", value)
@@ -126,8 +176,18 @@ def as_parts(value: object, count: int, what: str = "the answer") -> list[Any]:
     return parts
 
 
+def as_dict(value: object, keys: Collection[Any], what: str = "the answer") -> dict[Any, Any]:
+    """A dict that has just these keys, in their order."""
+    if not isinstance(value, dict):
+        raise Wrong(f"{what} should be a dict, but is {kind_of(value)}", kind="type")
+    if value.keys() != set(keys):
+        raise Wrong(f"{what} should have exactly the keys {list(keys)}")
+    return {key: value[key] for key in keys}
+
+
 def as_indices(value: object, n: int, what: str = "the answer") -> np.ndarray:
     """Any number of row indices below `n`, from a vector or a set."""
+    value = values_of(value)
     if isinstance(value, np.ndarray) and value.dtype == bool and value.size:
         hint = "You returned a mask of True and False where row indices were asked for."
         raise Wrong(f"{what} should hold indices, but holds booleans", hint, "type")
@@ -139,28 +199,103 @@ def as_indices(value: object, n: int, what: str = "the answer") -> np.ndarray:
     return indices.astype(int)
 
 
-def close(
-    rtol: float = RTOL, atol: float = ATOL, parts: Sequence[str] = ()
-) -> Callable[[Any, Any], None]:
-    """The answer is the reference's, up to rounding. `parts` names those of a tuple."""
+@dataclass(frozen=True)
+class Close:
+    rtol: float
+    atol: float
+    parts: tuple[str, ...]
 
-    def judge(got: Any, expected: Any) -> None:
-        if not parts:
-            return compare(got, expected, rtol=rtol, atol=atol)
-        for name, mine, theirs in zip(parts, as_parts(got, len(parts)), expected, strict=True):
-            compare(mine, theirs, name, rtol, atol)
+    def __call__(self, got: Any, expected: Any) -> None:
+        if not self.parts:
+            return compare(got, expected, rtol=self.rtol, atol=self.atol)
+        found = as_parts(got, len(self.parts))
+        for name, mine, theirs in zip(self.parts, found, expected, strict=True):
+            compare(mine, theirs, name, self.rtol, self.atol)
         return None
 
-    return judge
+
+def close(rtol: float = RTOL, atol: float = ATOL, parts: Sequence[str] = ()) -> Close:
+    """The answer is the reference's, up to rounding. `parts` names those of a tuple."""
+    return Close(rtol, atol, tuple(parts))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table:
+    """The answer is the reference's Series or DataFrame, up to rounding and whatever the dtypes.
+
+    any_order, any_column_order: of the rows; of the columns.
+    any_names: columns are matched by their position.
+    index: whether the row labels count. By default they do, unless they only number the rows.
+    """
+
+    any_order: bool = False
+    any_column_order: bool = False
+    any_names: bool = False
+    index: bool | None = None
+    rtol: float = RTOL
+    atol: float = ATOL
+
+    def __call__(self, got: Any, expected: Any) -> None:
+        self.compare(got, expected, "the answer")
+
+    def compare(self, got: Any, expected: Any, what: str) -> None:
+        from autograder.authoring.tables import compare_tables  # which imports pandas
+
+        if not is_table(expected):
+            raise TypeError(f"table() is for a Series or DataFrame, not {kind_of(expected)}")
+        compare_tables(got, expected, what, self)
+
+
+class Choice:
+    """One of these options or, if the reference's is a set or list, several.
+
+    Case and outer spaces are free. A public check only tells whether it is among the options.
+    """
+
+    def __init__(self, *options: Any) -> None:
+        self.options = {self._key(option): option for option in options}
+        if len(self.options) < max(len(options), 2):
+            raise ValueError("a choice needs two or more options, which differ in more than case")
+
+    def __call__(self, got: Any, expected: Any) -> None:
+        is_single = not isinstance(expected, (set, frozenset, list, tuple))
+        if self.read(got, is_single) != self.read(expected, is_single):
+            raise Wrong(f"the answer should be {expected!r}")
+
+    def read(self, got: Any, is_single: bool) -> set[str]:
+        chosen = list(got) if isinstance(got, (set, frozenset, list, tuple)) else [got]
+        keys = set(map(self._key, chosen))
+        if not keys <= self.options.keys() or (is_single and len(keys) != 1):
+            how_many = "one" if is_single else "a set or list"
+            wanted = f"should be {how_many} of {', '.join(map(repr, self.options.values()))}"
+            raise Wrong(f"the answer {wanted}", f"It {wanted}.", "type")
+        return keys
+
+    @staticmethod
+    def _key(option: Any) -> str:
+        return option.strip().casefold() if isinstance(option, str) else spelling(option).casefold()
+
+
+def credit(score: float, *, none_at: float, full_at: float, what: str = "score") -> None:
+    """Give all the points from `full_at` on, none up to `none_at`, and a share in between."""
+    share = (score - none_at) / (full_at - none_at)
+    if not share >= 1:
+        detail = f"the {what} is {score:.4g}"
+        hint = f"The {what} earns nothing at {none_at:g}, and all the points at {full_at:g}."
+        raise Wrong(detail, hint, credit=float(share) if share > 0 else 0)
 
 
 def any_order(got: Any, expected: Any) -> None:
-    """The answer holds the reference's numbers or rows, each as often, in any order."""
+    """The answer holds the reference's items or rows, each as often, in any order."""
+    expected = as_list(expected, any_order=True)
+    if not holds_only_numbers(expected):
+        return _compare_items(as_list(got, any_order=True), expected, "the answer")
     wanted = np.asarray(expected, dtype=float)
     found = as_array(as_list(got, any_order=True), (None, *wanted.shape[1:]))
     if len(found) != len(wanted):
         raise Wrong(f"the answer should have {len(wanted)} items, but has {len(found)}")
     compare(sorted(found.tolist()), sorted(wanted.tolist()), "the sorted answer")
+    return None
 
 
 def at_most(measure: Callable[..., float], slack: float) -> Callable[..., None]:
@@ -198,25 +333,41 @@ def compare(
         for i, (mine, theirs) in enumerate(zip(as_parts(got, len(expected), what), expected)):
             compare(mine, theirs, f"part {i + 1} of {what}", rtol, atol)
     elif isinstance(expected, dict):
-        if not isinstance(got, dict):
-            raise Wrong(f"{what} should be a dict, but is {kind_of(got)}", kind="type")
-        if got.keys() != expected.keys():
-            raise Wrong(f"{what} should have exactly the keys {list(expected)}")
-        for key, theirs in expected.items():
-            compare(got[key], theirs, f"the {key!r} of {what}", rtol, atol)
+        for key, mine in as_dict(got, expected, what).items():
+            compare(mine, expected[key], f"the {key!r} of {what}", rtol, atol)
     elif isinstance(expected, (set, frozenset)):
-        items = as_list(got, what, any_order=True)
-        compare(sorted(items, key=_sort_key), sorted(expected, key=_sort_key), what, rtol, atol)
-    elif type(got) is not type(expected):
+        _compare_sets(as_list(got, what, any_order=True), expected, what, rtol, atol)
+    elif is_table(expected):
+        Table(rtol=rtol, atol=atol).compare(got, expected, what)
+    elif (values := values_of(expected)) is not expected:
+        compare(got, values, what, rtol, atol)
+    elif _family(got) != _family(expected):
         raise Wrong(f"{what} should be {kind_of(expected)}, but is {kind_of(got)}", kind="type")
-    elif got != expected:
-        raise Wrong(f"{what} should be {expected!r}")
+    elif spelling(got) != spelling(expected) if _family(got) is datetime.date else got != expected:
+        is_near = isinstance(got, str) and got.casefold().split() == expected.casefold().split()
+        hint = "Look at your capitals and spaces." if is_near else ""
+        raise Wrong(f"{what} should be {expected!r}", hint)
 
 
-def _sort_key(item: Any) -> tuple[float, str]:
-    if isinstance(item, str):
-        return math.inf, item
-    return (as_number(item) if holds_only_numbers(item) else math.inf), ""
+def _family(value: object) -> type:
+    if isinstance(value, (datetime.date, np.datetime64)):
+        return datetime.date
+    return next((k for k in (str, datetime.timedelta) if isinstance(value, k)), type(value))
+
+
+def _compare_sets(got: list[Any], expected: Any, what: str, rtol: float, atol: float) -> None:
+    if not any(isinstance(item, float) for item in expected) or not holds_only_numbers([*expected]):
+        return _compare_items(got, expected, what)
+    return compare(sorted(as_number(item, what) for item in got), sorted(expected), what, rtol, atol)
+
+
+def _compare_items(got: Collection[Any], expected: Collection[Any], what: str) -> None:
+    mine, theirs = Counter(map(spelling, got)), Counter(map(spelling, expected))
+    if lacking := theirs - mine:
+        raise Wrong(f"{what} lacks {min(lacking)}")
+    if extra := mine - theirs:
+        item = min(extra)
+        raise Wrong(f"{what} holds {item}{' too often' if theirs[item] else ', and should not'}")
 
 
 def _is_list_of_numbers(value: object) -> bool:
@@ -238,7 +389,11 @@ def _compare_numbers(got: float, expected: Any, what: str, rtol: float, atol: fl
 
 def _compare_arrays(got: Any, expected: np.ndarray, what: str, rtol: float, atol: float) -> None:
     if expected.ndim == 0 or expected.dtype.kind not in "biuf":
-        return compare(got, expected.tolist(), what, rtol, atol)
+        if isinstance(got, np.ndarray) and got.dtype == expected.dtype and got.ndim == 1:
+            if got.tolist() == expected.tolist():  # the quick way, and for any length
+                return None
+        is_time = expected.dtype.kind == "M" and expected.ndim
+        return compare(got, list(expected) if is_time else expected.tolist(), what, rtol, atol)
     found = as_array(got, expected.shape, what)
     if (found == expected).all():
         return None

@@ -1,5 +1,6 @@
 """Import an assignment's files, which may import each other by their plain names."""
 
+import ast
 import builtins
 import itertools
 import linecache
@@ -8,6 +9,7 @@ from collections.abc import Mapping
 from types import ModuleType
 from typing import Any, TypeVar
 
+from autograder.authoring import assertions
 from autograder.authoring.checks import Authored
 
 Decorated = TypeVar("Decorated", bound=Authored)
@@ -25,15 +27,16 @@ class AuthorModules:
     def module(self, name: str) -> ModuleType:
         if name not in self._modules:
             path, content = self.sources[name]
-            code = compile(content, path, "exec", dont_inherit=True)
+            has_tests = b"@test(" in content
+            source = assertions.rewrite(ast.parse(content, path)) if has_tests else content
+            code = compile(source, path, "exec", dont_inherit=True)
             # For `inspect.getsource`, also where the files have come over a network.
             lines = content.decode("utf-8-sig", "replace").splitlines(keepends=True)
             linecache.cache[path] = (len(content), None, lines, path)
             module = self._modules[name] = ModuleType(self._prefix + name)
             sys.modules[module.__name__] = module
-            vars(module).update(
-                __file__=path, __builtins__=vars(builtins) | {"__import__": self._import}
-            )
+            own = {"__import__": self._import, assertions.WATCHER: assertions.watch}
+            vars(module).update(__file__=path, __builtins__=vars(builtins) | own)
             exec(code, vars(module))
         return self._modules[name]
 

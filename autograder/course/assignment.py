@@ -17,24 +17,32 @@ from pathlib import Path, PurePosixPath
 from typing import Any, cast
 
 import msgspec
+from msgspec import structs
 
 import autograder
 from autograder.authoring.checks import Authored, Check, Function, Mistake, Picture, positional
 from autograder.authoring.modules import AuthorModules, Decorated
+from autograder.course import questions
+from autograder.course.author_file import AuthorFile
 from autograder.course.settings import AssignmentSettings
 from autograder.data.errors import UserError
 from autograder.data.results import Outline
 from autograder.data.settings import Brief, Rules
 
 _DEFINITION = re.compile(rb"^(?:def|class) +([a-zA-Z]\w*) *[(:[]", re.MULTILINE)
+_CHECKED = re.compile(rb"""^@(?:check|test)\(\s*["']([^"']+)""", re.MULTILINE)
+_TABLE_IMPORT = re.compile(rb"\b(?:import|from) +(?:pandas|torch)\b")
 _SECRET_IMPORT = re.compile(rb"^[ \t]*(?:from|import) +(reference|hidden|mistakes)\b", re.MULTILINE)
 _MANIFEST = "solutions/release.json"  # among the secrets, since it holds the seed
 
 
 def question_names(files: Mapping[str, bytes]) -> list[str]:
-    """The reference's functions and classes whose names have no leading underscore."""
-    references = [data for path, data in files.items() if path.split("/")[2:] == ["reference.py"]]
-    return [name.decode() for data in references for name in _DEFINITION.findall(data)]
+    """As far as the text of the reference and the checks tells."""
+    found = [
+        (_DEFINITION if path.endswith("/reference.py") else _CHECKED).findall(data)
+        for path, data in files.items()
+    ]
+    return list(dict.fromkeys(name.decode(errors="replace") for each in found for name in each))
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,12 +71,40 @@ class Assignment:
         return {p.removeprefix(prefix): d for p, d in self.files.items() if p.startswith(prefix)}
 
     @cached_property
-    def _provided_folder(self) -> tempfile.TemporaryDirectory[str]:
-        folder = tempfile.TemporaryDirectory(prefix="numgrade-")
-        for name, content in self.provided.items():
-            Path(folder.name, name).parent.mkdir(parents=True, exist_ok=True)
-            Path(folder.name, name).write_bytes(content)
-        return folder
+    def _data_folder(self) -> tempfile.TemporaryDirectory[str] | None:
+        """What the assignment's own code may open by a plain name."""
+        prefix = f"solutions/{self.name}/"
+        data = {
+            path.removeprefix(prefix): content
+            for path, content in self.files.items()
+            if path.startswith(prefix) and not path.endswith((".py", "/reference.ipynb"))
+        }
+        return _lay_out(data | self.provided) if data or self.provided else None
+
+    def moved(self, stack: contextlib.ExitStack) -> "Assignment":
+        """The same on a machine that lacks its files, which lie in a folder until the stack ends."""
+        return replace(self, root=Path(stack.enter_context(_lay_out(self.files))))
+
+    @cached_property
+    def reference(self) -> AuthorFile:
+        if not (found := self._author_file(f"solutions/{self.name}/reference")):
+            raise UserError(f"{self.root}/solutions/{self.name}/reference.py is missing")
+        return found
+
+    @cached_property
+    def starter(self) -> AuthorFile | None:
+        return self._author_file(f"assignments/{self.name}/starter")
+
+    def _author_file(self, stem: str) -> AuthorFile | None:
+        paths = [path for path in (f"{stem}.py", f"{stem}.ipynb") if path in self.files]
+        if len(paths) > 1:
+            raise UserError(f"keep only one of {self.root / paths[0]} and {self.root / paths[1]}")
+        return AuthorFile(str(self.root / paths[0]), self.files[paths[0]]) if paths else None
+
+    @property
+    def as_handed_in(self) -> dict[str, bytes]:
+        """The reference, as a student's files."""
+        return {self.name + self.reference.suffix: self.reference.content}
 
     @cached_property
     def modules(self) -> AuthorModules:
@@ -77,21 +113,29 @@ class Assignment:
             for path, data in self.files.items()
             if path.endswith(".py")
         }
-        return AuthorModules(modules)
+        return AuthorModules(modules | {"reference": (self.reference.path, self.reference.script)})
+
+    def in_reference(self, name: str) -> Any:
+        """A name's value once the reference has run, in this process."""
+        with self.blaming_author():
+            return getattr(self.modules.module("reference"), name)
+
+    @cached_property
+    def checks(self) -> list[Check]:
+        return self.public_checks + self.hidden_checks
 
     @cached_property
     def references(self) -> dict[str, Function]:
-        if "reference" not in self.modules.sources:
-            raise UserError(f"{self.root}/solutions/{self.name}/reference.py is missing")
-        with self.blaming_author():
-            module = self.modules.module("reference")
-        return {name: getattr(module, name) for name in question_names(self.files)}
+        """The questions that are functions or classes."""
+        return {name: self.in_reference(name) for name in questions.functions(self)}
 
     @cached_property
     def brief(self) -> Brief:
-        questions = {name: tuple(positional(each)) for name, each in self.references.items()}
-        limits = self.settings.limits
-        return Brief(self.name, questions, limits, self.rules, self.provided, self.others)
+        code = [source for name, (_, source) in self.modules.sources.items() if name != "experiment"]
+        limits, aliases = self.settings.limits, self.settings.aliases
+        plain = Brief(self.name, {}, limits, self.rules, self.provided, self.others, aliases=aliases)
+        uses_tables = any(map(_TABLE_IMPORT.search, code))
+        return structs.replace(questions.describe(self, plain), uses_tables=uses_tables)
 
     @cached_property
     def public_checks(self) -> list[Check]:
@@ -109,30 +153,23 @@ class Assignment:
 
     @cached_property
     def mistakes(self) -> list[Mistake]:
-        return self._collect("mistakes", Mistake)
+        return self._of_questions(self._collect("mistakes", Mistake))
 
     @cached_property
     def pictures(self) -> list[Picture]:
-        return self._collect("pictures", Picture)
+        return self._of_questions(self._collect("pictures", Picture))
 
     @cached_property
     def outline(self) -> Outline:
-        points = dict.fromkeys(self.references, Decimal(0))
-        for check in self.public_checks + self.hidden_checks:
+        points = dict.fromkeys(self.brief.questions, Decimal(0))
+        for check in self.checks:
             points[check.question] += check.points
-        for name, value in points.items():
-            if not value:
-                raise UserError(
-                    f"{self.modules.sources['reference'][0]}, line "
-                    f"{inspect.getsourcelines(self.references[name])[1]}: {name} has no check. "
-                    "If it is a helper, start its name with an underscore"
-                )
-        reference = self.modules.sources["reference"][1]
+        reference = self.reference.content
         rest = [data for data in self.files.values() if data is not reference]
         digests = {
             "checks": _digest(self.seed.encode(), *rest),
             "reference": _digest(reference),
-            "settings": _digest(repr((self.settings.limits, self.rules)).encode()),
+            "settings": _digest(repr((self.settings.limits, self.rules, self.settings.aliases)).encode()),
             "engine": _engine_digest(),
         }
         return Outline(self.name, self.settings.title, points, digests)
@@ -141,12 +178,12 @@ class Assignment:
     def blaming_author(self, doing: Authored | None = None) -> Iterator[None]:
         """Run the assignment's own code, and report an exception with its file and line.
 
-        As in a worker, the provided files lie in the working folder meanwhile.
+        The provided files and the secret data lie in the working folder meanwhile.
         """
         try:
             with contextlib.ExitStack() as stack:
-                if self.provided:
-                    stack.enter_context(contextlib.chdir(self._provided_folder.name))
+                if self._data_folder:
+                    stack.enter_context(contextlib.chdir(self._data_folder.name))
                 yield
         except UserError:
             raise
@@ -170,13 +207,25 @@ class Assignment:
             if not isinstance(item, kind):
                 stray = type(item).__name__.lower()
                 raise UserError(f"{item.origin}: a @{stray} has no effect in {module}.py")
-            if item.question not in self.references:
-                raise UserError(f"{item.origin}: the reference has no question {item.question!r}")
             if not item.text and kind is not Picture:
                 raise UserError(
                     f"{item.origin}: {item.name} needs a docstring for students to read"
                 )
         return cast(list[Decorated], found)
+
+    def _of_questions(self, items: list[Decorated]) -> list[Decorated]:
+        for item in items:
+            if item.question not in self.brief.questions:
+                raise UserError(f"{item.origin}: the reference has no question {item.question!r}")
+        return items
+
+
+def _lay_out(files: Mapping[str, bytes]) -> tempfile.TemporaryDirectory[str]:
+    folder = tempfile.TemporaryDirectory(prefix="numgrade-")
+    for name, content in files.items():
+        Path(folder.name, name).parent.mkdir(parents=True, exist_ok=True)
+        Path(folder.name, name).write_bytes(content)
+    return folder
 
 
 def _refuse_repeated_names(path: str, source: bytes) -> None:

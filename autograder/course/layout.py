@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,10 @@ from autograder.data.filenames import is_junk
 from autograder.data.settings import Rules
 
 SETTINGS = "course.toml"
+# What is defined, checked by name or, in a script or a notebook's JSON, assigned.
+_NAMED = re.compile(rb"""(?m)(?:(?:def|class) +|check\(\\?["']|(?:^|")(?=\w+ *=))([\w.]+)""")
+_CHECKS = [("solutions", "reference"), ("assignments", "public"), ("solutions", "hidden")]
+_FOR_PEOPLE = re.compile(r"equivalents\.toml|(alternatives|written)/.*")
 
 
 def built_in_root() -> Path:
@@ -56,12 +60,12 @@ class Course:
     @cached_property
     def questions(self) -> dict[str, list[str]]:
         """Each assignment's questions, found without running anything."""
-        return {name: question_names(self._files("solutions", name)) for name in self.names}
+        return {name: question_names(self._checks(name)) for name in self.names}
 
     def recognise(self, files: Mapping[str, bytes]) -> str:
         """The assignment that these files answer: by what they define, then by their names."""
         text = b"\n".join(files.values()).replace(b"\0", b"")  # without NULs, UTF-16 reads as ASCII
-        defined = {name.decode() for name in re.findall(rb"(?:def|class) +(\w+)", text)}
+        defined = {name.decode() for name in _NAMED.findall(text)}
         titles = " ".join(files).lower()
         ranked = sorted(
             ((len(defined.intersection(questions)), name in titles), name)
@@ -89,15 +93,31 @@ class Course:
                 self.rules.allowed + settings.rules.allowed,
             ),
             seed=seed_file.read_bytes().strip().hex(),
-            files=self._files("assignments", name) | self._files("solutions", name),
+            files=self._files(name),
             others={other: names for other, names in self.questions.items() if other != name},
         )
 
-    def _files(self, side: str, name: str) -> dict[str, bytes]:
-        folder = self.root / side / name
-        paths = [*folder.glob("*.py"), *folder.glob("files/**/*")]
+    def _checks(self, name: str) -> dict[str, bytes]:
+        paths = [self.root / side / name / f"{file}.py" for side, file in _CHECKS]
+        return self._read(path for path in paths if path.is_file())
+
+    def _files(self, name: str) -> dict[str, bytes]:
+        """All that can change a result, with the data that solutions/ holds for every assignment."""
+        public, solutions = self.root / "assignments" / name, self.root / "solutions"
+        paths = [*public.glob("*.py"), *public.glob("starter.ipynb"), *public.glob("files/**/*")]
+        for path in (solutions / name).rglob("*"):
+            if not _FOR_PEOPLE.fullmatch(path.relative_to(solutions / name).as_posix()):
+                paths.append(path)
+        for shared in solutions.iterdir():
+            is_assignment = any(shared.glob("reference.*")) or shared.name in self._settings
+            if not (is_assignment or shared.name == "seed.txt" or shared.suffix in (".py", ".md")):
+                paths += [shared, *shared.rglob("*")]
+        return self._read(path for path in sorted(paths) if path.is_file())
+
+    def _read(self, paths: Iterable[Path]) -> dict[str, bytes]:
+        relative = [path.relative_to(self.root) for path in paths]
         return {
-            path.relative_to(self.root).as_posix(): path.read_bytes()
-            for path in sorted(paths)
-            if path.is_file() and not any(map(is_junk, path.relative_to(folder).parts))
+            path.as_posix(): (self.root / path).read_bytes()
+            for path in relative
+            if not any(map(is_junk, path.parts))
         }

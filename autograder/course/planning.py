@@ -1,5 +1,6 @@
 """Draw every check's cases, and have the reference answer them."""
 
+import contextlib
 import copy
 import dataclasses
 import hashlib
@@ -8,24 +9,52 @@ from typing import Any
 
 import numpy as np
 
-from autograder.answers import Case, answer_kind
-from autograder.authoring.checks import Check, Function, call_by_name, parameters
+from autograder.answers import Case, make_case
+from autograder.authoring import sealing
+from autograder.authoring.checks import Check, call_by_name, parameters
 from autograder.authoring.judges import Wrong
 from autograder.course.assignment import Assignment
+from autograder.course.reference_run import ReferenceRun
 from autograder.data import codec
 from autograder.data.errors import UserError
 from autograder.marking.plan import Plan, Question, Spies
+from autograder.worker.process import Launcher
 
 
-def make_plan(assignment: Assignment, hidden: bool = True) -> Plan:
+class ReferenceFails(UserError):
+    def __init__(self, problems: dict[Check, str]) -> None:
+        self.problems = problems
+        lines = [f"{c.origin}: {c.name} fails the reference: {why}" for c, why in problems.items()]
+        super().__init__("\n".join(lines))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return UserError, (str(self),)  # a check can't be sent to another process
+
+
+def needs_worker(assignment: Assignment) -> bool:
+    """Whether the reference must run as a submission does, and not just be called."""
+    return bool(assignment.brief.variables) or any(check.is_test for check in assignment.checks)
+
+
+def make_plan(
+    assignment: Assignment, hidden: bool = True, launcher: Launcher | None = None
+) -> Plan:
     """Any fault in a check is reported here, before a student is graded."""
-    questions = [_make_question(assignment, name, hidden) for name in assignment.outline.points]
+    problems: dict[Check, str] = {}
+    with contextlib.closing(ReferenceRun(assignment, launcher)) as run:
+        questions = [
+            run.describe(Question(name, _make_cases(assignment, name, hidden, run, problems)))
+            for name in assignment.outline.points
+        ]
+    if problems:
+        raise ReferenceFails(problems)
     assignment.mistakes, assignment.pictures  # noqa: B018 (loading them finds their faults)
     return Plan(assignment.brief, questions)
 
 
-def _make_question(assignment: Assignment, name: str, hidden: bool) -> Question:
-    reference, names = assignment.references[name], assignment.brief.questions[name]
+def _make_cases(
+    assignment: Assignment, name: str, hidden: bool, run: ReferenceRun, problems: dict[Check, str]
+) -> list[Case]:
     checks = [(check, True) for check in assignment.public_checks]
     checks += [(check, False) for check in assignment.hidden_checks if hidden]
     cases = []
@@ -33,46 +62,54 @@ def _make_question(assignment: Assignment, name: str, hidden: bool) -> Question:
         if check.question == name:
             # Handouts hold the public cases, so those must not tell anything of the seed.
             seed = "" if public else assignment.seed
+            is_variable = assignment.brief.questions[name] is None
             with assignment.blaming_author(check):
-                for drawn in _draw(check, seed):
+                for drawn in [{}] if check.is_test else _draw(check, seed, is_variable):
                     arguments = {key: _frozen(value) for key, value in drawn.items()}
-                    case = Case(check, answer_kind(names, check), public, names, arguments)
-                    cases.append(_answer(case, reference))
-    return Question(name, cases)
+                    case = make_case(assignment.brief, check, public, arguments)
+                    try:
+                        cases.append(_answer(case, assignment, run))
+                    except Wrong as wrong:
+                        problems.setdefault(check, str(wrong))
+    return cases
 
 
-def _draw(check: Check, seed: str) -> list[dict[str, Any]]:
+def _draw(check: Check, seed: str, is_variable: bool) -> list[dict[str, Any]]:
     drawn: list[Any] = []
     for number in range(check.cases):
         entropy = hashlib.sha256(f"{seed}/{check.seed}/{number}".encode()).digest()
         rng = np.random.default_rng(int.from_bytes(entropy, "big"))
         np.random.seed(list(entropy))  # for a check that forgets to use `rng`
         made = check.function(rng) if parameters(check.function) else check.function()
+        made = {} if made is None and is_variable else made
         drawn += list(made) if isinstance(made, list) or inspect.isgenerator(made) else [made]
     if not drawn or not all(isinstance(arguments, dict) for arguments in drawn):
         raise UserError(f"{check.origin}: {check.name} must return a dict, or a list of dicts")
     return drawn
 
 
-def _answer(case: Case, reference: Function) -> Case:
-    """The case with the reference's answer, which its judge must accept."""
+def _answer(case: Case, assignment: Assignment, run: ReferenceRun) -> Case:
+    """The case with the reference's answer. It raises `Wrong` unless its judge accepts that."""
     check, arguments, spies = case.check, case.arguments, Spies(case)
     _refuse_unfit_judge(case)
-    np.random.seed(0)
-    fresh = {name: copy.deepcopy(value) for name, value in spies.arguments.items()}
-    answer = case.kind.expect(reference, case, fresh)
+    if not case.kind.has_expected or not run.must_answer(case):
+        np.random.seed(0)
+        fresh = {name: copy.deepcopy(value) for name, value in spies.arguments.items()}
+        answer = case.kind.expect(assignment.in_reference, case, fresh)
+    else:
+        answer, case = run.answer(case, spies.arguments)
     if not case.kind.has_expected:
         return case
-    case = dataclasses.replace(case, expected=_frozen(answer))
-    extras = {"got": _plain(answer), "expected": case.expected, "calls": spies.calls}
-    try:
-        with np.errstate(all="ignore"):
-            verdict = call_by_name(check.judge, arguments, **extras)
-    except Wrong as wrong:
-        raise UserError(f"{check.origin}: {check.name} fails the reference: {wrong}") from None
+    expected = _frozen(answer)
+    with np.errstate(all="ignore"):
+        extras = {"got": _plain(answer), "expected": expected, "calls": spies.calls}
+        verdict = call_by_name(check.judge, arguments, **extras)
+        if case.seals and expected is not None:
+            expected = _plain(sealing.seal(check.judge, expected))
+            sealing.verify(check.judge, extras["got"], expected)
     if isinstance(verdict, (bool, np.bool_)):
         raise TypeError("a judge must raise Wrong. Returning False would pass every answer")
-    return case
+    return dataclasses.replace(case, expected=expected)
 
 
 def _refuse_unfit_judge(case: Case) -> None:
@@ -92,14 +129,14 @@ def _plain(value: Any) -> Any:
 
 def _frozen(value: Any) -> Any:
     """The value as a worker would see it. All students share it, so no judge may change it."""
-    if callable(value):
+    if callable(value) and not isinstance(value, codec.Opaque):
         return value
     value = _plain(value)
     for part in value if isinstance(value, (tuple, list)) else [value]:
         if isinstance(part, codec.Opaque):
             raise TypeError(
-                f"{part} is not plain data: use numbers, arrays, strings and containers. "
-                "To grade an object, give the check a `run`"
+                f"{part} is not plain data: use numbers, arrays, tables, strings and containers. "
+                "To grade an object, write a @test or give the check a `run`"
             )
         if isinstance(part, np.ndarray):
             part.flags.writeable = False

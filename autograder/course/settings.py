@@ -3,10 +3,10 @@
 import re
 import tomllib
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct, field
 
 from autograder.data.errors import UserError
 from autograder.data.settings import Limits, Rules
@@ -20,11 +20,29 @@ class CourseSettings(Struct, frozen=True, forbid_unknown_fields=True):
     policy: dict[str, Any] = {}
 
 
+class Written(Struct, frozen=True, forbid_unknown_fields=True):
+    """A question that a person marks. Its model answer is solutions/NAME/written/QUESTION.md."""
+
+    points: Annotated[float, Meta(ge=0, lt=1e6)]
+    is_code: bool = field(default=False, name="code")  # it is answered in a code cell
+
+
+class Container(Struct, frozen=True, forbid_unknown_fields=True):
+    """What Gradescope gives an autograder, as set on its page for the assignment."""
+
+    minutes: Annotated[float, Meta(ge=1)] = 10
+    cpus: Annotated[float, Meta(gt=0)] = 0.5
+    memory_mb: Annotated[int, Meta(gt=0)] = 768
+
+
 class AssignmentSettings(Struct, frozen=True, forbid_unknown_fields=True):
     title: str
     number: int = 1000  # its place in the course
     limits: Limits = Limits()
     rules: Rules = Rules()  # added to the course's
+    gradescope: Container = Container()
+    written: dict[str, Written] = {}
+    aliases: dict[str, str] = {}  # by question: its name in another tool's handout
 
 
 def read_settings(path: Path, kind: type[Settings]) -> Settings:

@@ -4,31 +4,38 @@ A message is a MessagePack tree followed by the raw bytes of its arrays. In the 
 64-bit integers, floats and strings stand for themselves, and all else is `[tag, *parts]`.
 """
 
+import datetime
 import math
 import sys
 from collections.abc import Callable, Iterator, Mapping, MappingView, Sequence, Set
 from dataclasses import dataclass
 from decimal import Decimal
 from numbers import Real
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
+from msgspec import Meta, Struct
 
 MAX_BYTES = 32 << 20
 MAX_TREE_BYTES = 2 << 20
 MAX_ITEMS = 250_000
 MAX_KEYS = 10_000
+MAX_TEXTS = 2_000_000  # strings in arrays and tables
 MAX_DEPTH = 32
 _MAX_COLLISIONS = 1000  # keys chosen to collide make building a set or dict quadratic
 _PRINTABLE_BITS = 14_000
 _TREE_GROWTH = 40  # an empty set is 5 bytes in a tree, and 216 in memory
+_TEXT_GROWTH = 20  # two letters are 3 bytes in a message, and 60 in memory
 
-_DTYPES = {np.dtype(code).str: np.dtype(np.dtype(code).str) for code in "?bBhHiIqQefdFD"}
+_TIMES = [f"{kind}8[{unit}]" for kind in "Mm" for unit in "Y M W D h m s ms us ns".split()]
+_DTYPES = {np.dtype(c).str: np.dtype(np.dtype(c).str) for c in [*"?bBhHiIqQefdFD", *_TIMES]}
 _CODES = {dtype: code for code, dtype in _DTYPES.items()}
 _LEAVES = frozenset({type(None), bool, float})
 _encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder().decode
+_Texts = Annotated[list[str | float | None], Meta(max_length=MAX_TEXTS)]
+_decode_texts = msgspec.msgpack.Decoder(_Texts).decode
 
 
 class TooLarge(Exception):
@@ -56,9 +63,34 @@ class _Huge(int):
         return f"<an integer of {self.bit_length()} bits>"
 
 
-def encode(value: object, export: Callable[[object], int | None] = lambda _: None) -> bytes:
-    """`export` may give a handle for an object that is not plain data, so it can be called."""
-    writer = _Writer(export)
+class Style(Struct, frozen=True, omit_defaults=True):
+    """How much of a value's own type crosses with it."""
+
+    tables: bool = True  # otherwise a Series or DataFrame counts as its values
+    exact: bool = False  # for a script: NumPy's scalars stay so, and a copy knows its original
+    lazy: bool = False  # a generator, a range and their like stay objects, and are not listed
+
+
+WHOLE = Style()
+Export = Callable[[object], int | None]  # a handle on an object, if the other side may use it
+
+
+class Copy:
+    """A container that crossed as its nearest plain type, such as a named tuple or a Counter."""
+
+    original: Any
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name == "original":
+            raise AttributeError(name)
+        return getattr(self.original, name)
+
+
+_COPIES = {kind: type(kind.__name__, (Copy, kind), {}) for kind in (list, tuple, dict, set)}
+
+
+def encode(value: object, export: Export = lambda _: None, style: Style = WHOLE) -> bytes:
+    writer = _Writer(export, style)
     tree = _encode(writer.write(value, MAX_DEPTH))
     if len(tree) > MAX_TREE_BYTES:
         raise TooLarge
@@ -73,13 +105,27 @@ def decode(data: bytes, remote: Callable[[int, str], object] | None = None) -> A
     view = memoryview(data)
     try:
         return _Reader(view[4 + size :], remote).read(_decode(view[4 : 4 + size]), MAX_DEPTH)
-    except (ValueError, TypeError, OverflowError, RecursionError, msgspec.MsgspecError) as error:
+    except Exception as error:  # pandas has many ways to refuse forged parts
         raise Malformed(str(error)) from None
 
 
 def footprint(data: bytes) -> int:
     """About the most memory that these bytes can take once they are decoded."""
-    return len(data) + _TREE_GROWTH * int.from_bytes(data[:4], "big")
+    size = int.from_bytes(data[:4], "big")
+    has_texts = data.find(b"\xa5texts", 0, 4 + size) >= 0
+    return len(data) * (_TEXT_GROWTH if has_texts else 1) + _TREE_GROWTH * size
+
+
+def is_from_pandas(value: object) -> bool:
+    """A Series, DataFrame, index or column."""
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(
+        value, (pandas.Series, pandas.DataFrame, pandas.Index, pandas.api.extensions.ExtensionArray)
+    )
+
+
+def is_tensor(value: object) -> bool:
+    return isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ()))
 
 
 def _extent(shape: Sequence[int]) -> int:
@@ -87,58 +133,95 @@ def _extent(shape: Sequence[int]) -> int:
     return math.prod(side or 1 for side in shape)
 
 
-def is_from_pandas(value: object) -> bool:
-    """A Series, DataFrame, index or column counts as its values."""
-    pandas = sys.modules.get("pandas")
-    return pandas is not None and isinstance(
-        value, (pandas.Series, pandas.DataFrame, pandas.Index, pandas.api.extensions.ExtensionArray)
-    )
+def _whole(text: str) -> str:
+    """Without halves of characters, which Python allows."""
+    return str.encode(text, errors="replace").decode()
 
 
 class _Writer:
-    def __init__(self, export: Callable[[object], int | None]) -> None:
-        self.export = export
+    def __init__(self, export: Export, style: Style) -> None:
+        self.export, self.style = export, style
         self.buffers: list[bytes] = []
         self.items_left = MAX_ITEMS
+        self.texts_left = MAX_TEXTS
         self.bytes_left = MAX_BYTES - MAX_TREE_BYTES
 
     def write(self, value: Any, depth: int) -> object:
         self.items_left -= 1
         if depth < 0 or self.items_left < 0:
             raise TooLarge
-        if type(value) in _LEAVES:
+        kind = type(value)
+        if kind in _LEAVES:
             return value
-        if type(value) is list:  # the common containers first: testing for an ABC is slow
+        if kind is list:  # the common containers first: testing for an ABC is slow
             return ["list", *self._items(value, depth)]
-        if type(value) is dict:
+        if kind is tuple:
+            return ["tuple", *self._items(value, depth)]
+        if kind is dict:
             return ["dict", *self._keys(value.items(), depth)]
+        if issubclass(kind, Opaque):  # by its type, since a proxy's `__class__` is another's
+            return ["object", value.type_name[:60], self.export(value)]
         if isinstance(value, np.ndarray):
             return self._array(np.asarray(value), depth)
-        if isinstance(value, (int, np.integer)):
+        if isinstance(value, np.generic) and value.dtype in _CODES:
+            if self.style.exact or value.dtype.kind in "Mm":
+                return ["scalar", self._array(np.asarray(value), depth)]
+            return self.write(value.item(), depth)
+        if isinstance(value, int):
             number = int(value)
             return number if -(2**63) <= number < 2**63 else ["int", hex(number)]
-        if isinstance(value, tuple):
-            return ["tuple", *self._items(value, depth)]
-        if isinstance(value, np.bool_):
-            return bool(value)
         if isinstance(value, str):
             self._spend(len(value))
-            return value.encode(errors="replace").decode()
-        if isinstance(value, (Real, Decimal)):
-            return float(value)
-        if is_from_pandas(value):
-            return self._array(np.asarray(value), depth)
+            return _whole(value)
+        return float(value) if isinstance(value, (Real, Decimal)) else self._rare(value, depth)
+
+    def _rare(self, value: Any, depth: int) -> object:
+        if node := self._from_library(value, depth):
+            return node
+        if isinstance(value, complex):
+            return ["complex", float(value.real), float(value.imag)]
+        if isinstance(value, bytes):
+            return ["bytes", self._array(np.frombuffer(value, np.uint8), depth)]
+        if isinstance(value, datetime.timedelta):
+            return ["timedelta", value.days, value.seconds, value.microseconds]
+        for name in ("datetime", "date", "time"):
+            if isinstance(value, getattr(datetime, name)):
+                return [name, value.isoformat()]
+        if isinstance(value, Copy) and (handle := self.export(value.original)) is not None:
+            return ["object", "", handle]
+        if not (node := self._container(value, depth)):
+            return ["object", type(value).__name__[:60], self.export(value)]
+        is_changed = type(value) not in (set, frozenset) and not isinstance(value, Iterator)
+        return ["copy", self.export(value), node] if self.style.exact and is_changed else node
+
+    def _from_library(self, value: Any, depth: int) -> object:
+        if is_tensor(value):
+            array = self._array(value.detach().numpy(), depth)
+            return ["tensor", array, value.requires_grad] if self.style.tables else array
+        if "pandas" not in sys.modules:
+            return None
+        from autograder.data import tables
+
+        if value is tables.pd.NA or value is tables.pd.NaT:
+            return math.nan
+        if self.style.tables and isinstance(value, tables.KINDS):
+            rows, *columns = getattr(value, "shape", (1,))
+            if rows * math.prod(columns) > MAX_BYTES:
+                raise TooLarge
+            return ["pandas", self.write(tables.take_apart(value), depth - 1)]
+        return self._array(np.asarray(value), depth) if is_from_pandas(value) else None
+
+    def _container(self, value: Any, depth: int) -> object:
+        if self.style.lazy and not isinstance(value, (list, tuple, dict, set, frozenset)):
+            return None
         if isinstance(value, Mapping):
             return ["dict", *self._keys(value.items(), depth)]
         if isinstance(value, Set) and not isinstance(value, MappingView):
-            return [
-                "frozenset" if isinstance(value, frozenset) else "set",
-                *self._keys(value, depth),
-            ]
-        if isinstance(value, (Sequence, Iterator, MappingView)) and not isinstance(value, bytes):
-            return ["list", *self._items(value, depth)]
-        name = value.type_name if isinstance(value, Opaque) else type(value).__name__
-        return ["object", name[:60], self.export(value)]
+            tag = "frozenset" if isinstance(value, frozenset) else "set"
+            return [tag, *self._keys(value, depth)]
+        if isinstance(value, (Sequence, Iterator, MappingView)):
+            return ["tuple" if isinstance(value, tuple) else "list", *self._items(value, depth)]
+        return None
 
     def _keys(self, keys: Any, depth: int) -> list[object]:
         if len(keys) > MAX_KEYS:
@@ -154,11 +237,26 @@ class _Writer:
             self.items_left -= _extent(array.shape)
             if self.items_left < 0:
                 raise TooLarge
-        dtype = _CODES.get(array.dtype)
-        if dtype is None:
-            return self.write(array.tolist(), depth - 1)
-        self.buffers.append(array.tobytes())
-        return ["array", dtype, *array.shape]
+        if dtype := _CODES.get(array.dtype):
+            self.buffers.append(array.tobytes())
+            return ["array", dtype, *array.shape]
+        if array.dtype.kind in "UOT" and array.ndim:
+            items = array.ravel().tolist()
+            if str in (kinds := set(map(type, items))) and kinds <= {str, float, type(None)}:
+                return self._texts(items, array)
+        return self.write(array.tolist(), depth - 1)
+
+    def _texts(self, items: list[Any], array: np.ndarray) -> object:
+        self.texts_left -= len(items)
+        if self.texts_left < 0:
+            raise TooLarge
+        self._spend(sum(map(len, filter(str.__instancecheck__, items))))
+        try:
+            packed = _encode(items)
+        except UnicodeEncodeError:
+            packed = _encode([_whole(each) if type(each) is str else each for each in items])
+        self.buffers.append(packed)
+        return ["texts", len(packed), array.dtype.kind == "U", *array.shape]
 
     def _spend(self, size: int) -> None:
         self.bytes_left -= size
@@ -170,7 +268,8 @@ class _Reader:
     def __init__(self, buffer: memoryview, remote: Callable[[int, str], object] | None) -> None:
         self.buffer = buffer
         self.remote = remote
-        self.empty_rows = self.collisions = 0
+        self.empty_rows = self.collisions = self.texts = self.text_bytes = 0
+        self.assembler: Any = None
 
     def read(self, node: Any, depth: int) -> Any:
         if depth < 0:
@@ -182,21 +281,63 @@ class _Reader:
         tag, *parts = node
         if tag == "array":
             return self._array(*parts)
-        if tag == "int":
-            (digits,) = parts
-            number = int(digits, 16)
-            return _Huge(number) if number.bit_length() > _PRINTABLE_BITS else number
-        if tag == "object":
-            name, handle = parts
-            if self.remote and type(handle) is int:
-                return self.remote(handle, str(name)[:60])
-            return Opaque(str(name)[:60])
         if tag not in _CONTAINERS:
-            raise ValueError("unknown tag")
+            return self._rare(node, depth)
         items = [self.read(part, depth - 1) for part in parts]
         if tag not in ("list", "tuple"):
             self._vet_keys([key for key, _ in items] if tag == "dict" else items)
         return _CONTAINERS[tag](items)
+
+    def _rare(self, node: list[Any], depth: int) -> Any:
+        match node:
+            case ["object", name, handle]:
+                return self._object(handle, str(name)[:60])
+            case ["int", str(digits)]:
+                number = int(digits, 16)
+                return _Huge(number) if number.bit_length() > _PRINTABLE_BITS else number
+            case ["scalar", ["array", code]]:
+                return self._array(code)[()]
+            case ["texts", int(size), bool(is_fixed), *shape]:
+                return self._texts(size, is_fixed, shape)
+            case ["complex", float(real), float(imaginary)]:
+                return complex(real, imaginary)
+            case ["bytes", ["array", *parts]]:
+                return self._array(*parts).tobytes()
+            case ["timedelta", int(days), int(seconds), int(microseconds)]:
+                return datetime.timedelta(days, seconds, microseconds)
+            case ["datetime" | "date" | "time" as name, str(text)]:
+                return getattr(datetime, name).fromisoformat(text)
+            case ["tensor", ["array", *parts], bool(has_gradient)]:
+                array, torch = self._array(*parts), sys.modules.get("torch")
+                return torch.from_numpy(array).requires_grad_(has_gradient) if torch else array
+            case ["pandas", parts]:
+                from autograder.data.tables import Assembler
+
+                self.assembler = self.assembler or Assembler()
+                return self.assembler.build(self.read(parts, depth - 1))
+            case ["copy", handle, contents]:
+                value = self.read(contents, depth - 1)
+                if self.remote and type(value) in _COPIES:
+                    value = _COPIES[type(value)](value)
+                    value.original = self._object(handle, "")
+                return value
+        raise ValueError("unknown tag")
+
+    def _object(self, handle: object, name: str) -> object:
+        return self.remote(handle, name) if self.remote and type(handle) is int else Opaque(name)
+
+    def _texts(self, size: int, is_fixed: bool, shape: list[int]) -> np.ndarray:
+        items = _decode_texts(self._take(size))
+        self.texts += len(items)
+        if is_fixed:  # each takes the room of the longest
+            self.text_bytes += 4 * len(items) * max(map(len, items))  # type: ignore[arg-type]
+        if not items or self.texts > MAX_TEXTS or self.text_bytes > MAX_BYTES:
+            raise ValueError("too many strings")
+        return np.array(items, str if is_fixed else object).reshape(shape)
+
+    def _take(self, size: int) -> memoryview:
+        raw, self.buffer = self.buffer[:size], self.buffer[size:]
+        return raw
 
     def _vet_keys(self, keys: list[Any]) -> None:
         if len(keys) > MAX_KEYS:
@@ -215,8 +356,7 @@ class _Reader:
             self.empty_rows += _extent(shape)
             if self.empty_rows > MAX_ITEMS:
                 raise ValueError("too many empty rows")
-        raw, self.buffer = self.buffer[:size], self.buffer[size:]
-        return np.frombuffer(raw, _DTYPES[code]).reshape(shape).copy()
+        return np.frombuffer(self._take(size), _DTYPES[code]).reshape(shape).copy()
 
 
 _CONTAINERS: dict[str, Callable[[list[Any]], object]] = {

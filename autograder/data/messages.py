@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from autograder.data.codec import WHOLE, Style
 from autograder.data.program import Mode, Statement
 from autograder.data.settings import Brief, Rules
 
@@ -32,6 +33,7 @@ class Fault(Struct, frozen=True):
     source: int = -1  # these three say where, in the submitted code
     line: int = 0
     function: Name = ""
+    classes: Annotated[tuple[Name, ...], Few] = ()  # its own and its bases, with their modules
 
 
 class Read(Struct, tag=True):
@@ -52,6 +54,7 @@ class Open(Struct, tag=True):
     questions: tuple[str, ...] = ()
     stand_ins: dict[str, list[str] | None] = {}  # that the judge's side answers: see `StandIn`
     imitated: tuple[str, ...] = ()
+    mended: tuple[str, ...] = ()  # snapshots after which the judge's side gives those names' values
     failed: dict[int, Fault] = {}  # statements, by number, that ended a worker and must not run
     announces: bool = False  # say `Running` before each statement that may take time
     counts_steps: bool = False  # some call will ask for its steps
@@ -70,10 +73,20 @@ class Opened(Struct, tag=True):
     had_failure: bool = True
 
 
+# What is done with a call's target: see `worker/serve.py`.
+Action = Literal[
+    "call", "read", "beside", "getattr", "setattr", "getitem", "setitem", "getslice",
+    "len", "iter", "next", "bool", "str", "array", "isinstance", "classes",
+]  # fmt: skip
+
+
 class Call(Struct, tag=True, omit_defaults=True):
-    target: str | int  # a function's name, or a handle
+    target: str | int  # a top-level name, or a handle
     arguments: bytes = b""  # (args, kwargs)
-    attribute: str = ""  # if given, read this attribute of the target instead of calling it
+    action: Action = "call"
+    snapshot: str = ""  # if given, the module's names first go back to that moment
+    style: Style = WHOLE  # of the reply
+    must_call: str = ""  # report whether this function of the student's was called
     through: str = ""  # a module of ours whose `call(target, args, kwargs)` makes the call
     watch: bool = False  # report whether the arguments were changed
     count: bool = False  # report the steps that Python takes
@@ -87,6 +100,8 @@ class Returned(Struct, tag=True, omit_defaults=True):
     steps: Steps = []
     # From the index of a part of the value (-1 for all of it) to that of an argument.
     same: Annotated[dict[int, int], Few] = {}
+    updated: Annotated[dict[int, bytes], Few] = {}  # for a test: arguments that it has changed
+    has_called: bool = False
 
 
 class Raised(Struct, tag=True):

@@ -44,6 +44,7 @@ class Statement(Struct, frozen=True, omit_defaults=True):
     is_import: bool = False
     is_instant: bool = False  # it only defines a function, so it need not be timed
     unannotated: bytes = b""  # the same without its annotations, in case those fail
+    snapshot: str = ""  # if given, it has no code: the names in `binds` are kept under this label
 
     @classmethod
     def of_module(cls, text: str | bytes, path: str) -> "Statement":
@@ -61,6 +62,7 @@ class Reading(Struct, frozen=True):
     is_tidy: bool = False  # it uses no file, and can leave no state outside its own module
     place: Place | None = None  # the question's definition
     moment: str = ""  # which state of a notebook this is, if not the last from top to bottom
+    snapshot: str = ""  # the label of the moment at which a variable is read
 
     def runs_like(self, other: "Reading") -> bool:
         return (self.mode, self.modules, self.optional) == (
@@ -78,6 +80,7 @@ class Answer(Struct, frozen=True):
     problem: str = ""  # the syntax error's message
     readings: list[Reading] = []  # the best of them counts
     reaches: tuple[str, ...] = ()  # global names that it uses at any depth, defined or not
+    mending: Reading | None = None  # for a variable's follow-through: it stops after each question
 
 
 class Program(Struct, frozen=True):

@@ -33,7 +33,9 @@ FailureKind = Literal[
     "value",
     "changed arguments",
     "loop",
+    "missing call",
 ]
+RIGHT_VALUE = ("changed arguments", "loop", "missing call")  # only the way to it is wrong
 _NO_ANSWER = ("raised", "forbidden", "blocked", "syntax", "timeout", "too much", "crashed")
 
 
@@ -79,6 +81,7 @@ class Failure(Struct, frozen=True, omit_defaults=True):
     hint: str = ""
     place: Place | None = None
     evidence: Evidence | None = None
+    earned: Decimal = Decimal(0)  # the part of the check's points that it gets even so
 
 
 class CheckResult(Struct, frozen=True, omit_defaults=True):
@@ -87,6 +90,10 @@ class CheckResult(Struct, frozen=True, omit_defaults=True):
     points: Decimal
     public: bool
     failure: Failure | None = None
+
+    @property
+    def score(self) -> Decimal:
+        return self.failure.earned if self.failure else self.points
 
 
 class FailureGroup(Struct, frozen=True):
@@ -121,7 +128,7 @@ class QuestionResult(Struct, frozen=True, omit_defaults=True):
 
     @property
     def score(self) -> Decimal:
-        return total_points(check for check in self.checks if not check.failure)
+        return sum((check.score for check in self.checks), Decimal(0))
 
     @property
     def maximum(self) -> Decimal:

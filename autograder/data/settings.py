@@ -16,6 +16,8 @@ ALWAYS_ALLOWED = (*LIBRARIES, "mpl_toolkits", "pylab", "cycler", "tqdm", "IPytho
 class Limits(Struct, frozen=True, forbid_unknown_fields=True):
     call_seconds: Seconds = 2.0  # of CPU time
     question_seconds: Seconds = 6.0  # for all the calls of one question
+    statement_seconds: Seconds = 10.0  # where variables are graded: for one top-level statement,
+    file_seconds: Seconds = 60.0  # and for one run of them all
     follow_through_seconds: Seconds = 50.0  # once a submission has used this, no second run starts
     memory_mb: Annotated[int, Meta(ge=MIN_MEMORY_MB)] = 384  # beyond what the loaded libraries take
 
@@ -33,8 +35,22 @@ class Brief(Struct, frozen=True):
     """All that marking knows of an assignment, apart from its cases. None of it is secret."""
 
     name: str
-    questions: dict[str, tuple[str, ...]]  # each with the parameters that it takes by position
+    questions: dict[str, tuple[str, ...] | None]  # a function's with its positional parameters
     limits: Limits = Limits()
     rules: Rules = Rules()
     provided: dict[str, bytes] = {}  # helper code and data for students
     others: dict[str, list[str]] = {}  # the questions of the course's other assignments
+    # Questions that are read from what running the file leaves, each with the names that it reads.
+    variables: dict[str, tuple[str, ...]] = {}
+    partners: dict[str, tuple[str, ...]] = {}  # other functions that a function's checks use
+    aliases: dict[str, str] = {}  # what another tool's handout calls a question's check
+    starter: frozenset[str] = frozenset()  # statements that students are given, unparsed
+    uses_tables: bool = False  # otherwise a Series, DataFrame or tensor counts as its values
+
+    @property
+    def functions(self) -> list[str]:
+        return [name for name in self.questions if name not in self.variables]
+
+    def names(self, question: str) -> tuple[str, ...]:
+        """What a student defines to answer it."""
+        return self.variables.get(question, (question,))

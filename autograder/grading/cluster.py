@@ -111,6 +111,7 @@ class _Markers(distributed.WorkerPlugin):
 
     def setup(self, worker: Any) -> None:
         self._open = contextlib.ExitStack()
+        self._here = self._assignment.moved(self._open)
         self._opening = threading.Lock()
         self._mine = threading.local()
 
@@ -120,8 +121,9 @@ class _Markers(distributed.WorkerPlugin):
     def grade(self, files: dict[str, bytes]) -> Result:
         if not hasattr(self._mine, "marker"):
             with self._opening:
-                if self._assignment.outline.digests != self._digests:
+                if self._here.outline.digests != self._digests:
                     raise UserError("a worker has another version of numgrade than this machine")
-                marker = open_marker(self._assignment, **self._options)
+                secrets = [*self._options["secrets"], *self._assignment.secrets]
+                marker = open_marker(self._here, **self._options | {"secrets": secrets})
                 self._mine.marker = self._open.enter_context(marker)
         return grade(self._mine.marker, files)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from autograder.course import Assignment
-from autograder.course.planning import make_plan
+from autograder.course.planning import make_plan, needs_worker
 from autograder.data.errors import UserError
 from autograder.data.results import Result
 from autograder.grading.staff import grade, open_marker
@@ -52,7 +52,8 @@ def grade_all(
             for key, files in work:
                 yield key, grade(marker, files)
     else:
-        options["plan"] = make_plan(assignment) if sys.platform == "linux" else None
+        if sys.platform == "linux" and not needs_worker(assignment):
+            options["plan"] = make_plan(assignment)
         yield from _grade_in_parallel(lambda: _JudgeProcess(assignment, options), jobs, work)
 
 

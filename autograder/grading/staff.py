@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import dataclasses
 import functools
 import inspect
 import traceback
@@ -11,11 +12,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from autograder.answers import answer_kind
-from autograder.authoring.checks import Mistake
+from autograder.authoring.checks import Mistake, positional
 from autograder.course import Assignment
-from autograder.course.planning import make_plan
+from autograder.course.planning import make_plan, needs_worker
+from autograder.course.reference_run import ReferenceRun
 from autograder.data.messages import Open
-from autograder.data.program import Reading, Statement
+from autograder.data.program import MAIN, Reading, Statement
 from autograder.data.results import Result
 from autograder.grading.gallery import Gallery
 from autograder.marking import hints
@@ -44,12 +46,16 @@ def open_marker(
     plan: Plan | None = None,
 ) -> Iterator[Marker]:
     """A marker whose sandbox has passed the canary. `secrets` are paths that it must not read."""
-    kinds = map(answer_kind, assignment.brief.questions.values())
-    packages = {package for kind in kinds for package in kind.packages}
+    brief = assignment.brief
+    packages = {p for name in brief.questions for p in answer_kind(brief, name).packages}
+    if brief.variables:
+        packages.update(ReferenceRun(assignment).with_snapshots().packages)
     sandbox = Sandbox(assignment.rules, [*assignment.secrets, *secrets], unconfined, packages)
     with contextlib.closing(sandbox.launcher):
-        plan = plan or make_plan(assignment, hidden)  # while the servers start
+        if not (plan or needs_worker(assignment)):
+            plan = make_plan(assignment, hidden)  # while the servers start
         sandbox.verify()
+        plan = plan or make_plan(assignment, hidden, sandbox.launcher)
         with contextlib.closing(
             staff_marker(assignment, plan, sandbox.launcher, pictures)
         ) as marker:
@@ -72,7 +78,8 @@ def staff_marker(
 
     signatures = {name: inspect.signature(each) for name, each in assignment.references.items()}
     reference = staff_code(assignment, "reference")
-    stand_ins = StandIns(launcher, reference, signatures, plan.brief.limits)
+    snapshots = functools.cache(ReferenceRun(assignment).with_snapshots)
+    stand_ins = StandIns(launcher, reference, signatures, plan.brief.limits, snapshots)
     paint = Gallery(assignment.pictures).draw if pictures else None
     return Marker(plan, launcher, mistakes, stand_ins, paint)
 
@@ -90,9 +97,46 @@ def run_mistake(
     assignment: Assignment, launcher: Launcher, question: Question, mistake: Mistake
 ) -> Run:
     limits = assignment.settings.limits
-    code = staff_code(assignment, "mistakes").for_question(question, mistake.name)
-    brief = replace(limits, call_seconds=_LOOPING_MISTAKE_SECONDS) if mistake.loops else limits
-    return Run(question, code, brief).finish(Loader(launcher, limits))
+    short = replace(limits, call_seconds=_LOOPING_MISTAKE_SECONDS) if mistake.loops else limits
+    if question.name in assignment.brief.variables:
+        code = _reference_with(assignment, mistake).for_question(question, question.name)
+        loader = Loader(launcher, limits, limits.statement_seconds)
+        return Run(question, code, short, limits.file_seconds).finish(loader)
+    code = staff_code(assignment, "mistakes")
+    if partners := set(assignment.brief.partners.get(question.name, ())) - {question.name}:
+        code = _with_module(code, assignment, "reference")
+        imports = Statement.of_module(f"from reference import {', '.join(partners)}", "partners")
+        code.opening.modules["mistakes"] = [*code.opening.modules["mistakes"], imports]
+    return Run(question, code.for_question(question, mistake.name), short).finish(
+        Loader(launcher, limits)
+    )
+
+
+def _reference_with(assignment: Assignment, mistake: Mistake) -> Code:
+    """The reference up to the question's check, where the mistake takes the answer's place.
+
+    A variable's mistake is given the names that it asks for, and returns the wrong value: a dict
+    of them, if the question is not named after one.
+    """
+    question, code = mistake.question, ReferenceRun(assignment).code(mistake.question)
+    code = _with_module(code, assignment, "mistakes")
+    value = f"__import__('mistakes').{mistake.name}"
+    if assignment.brief.questions[question] is None:
+        value += f"({', '.join(positional(mistake.function))})"
+    is_name = assignment.reference.binds(question)
+    text = f"{question} = {value}" if is_name else f"globals().update({value})"
+    statements = code.opening.modules[MAIN]
+    end = [each.snapshot for each in statements].index(code.reading.snapshot)
+    swap = replace(Statement.of_module(text, "mistake"), binds=statements[end].binds, number=-2)
+    code.opening.modules[MAIN] = [*statements[:end], swap, statements[end]]
+    return code
+
+
+def _with_module(code: Code, assignment: Assignment, module: str) -> Code:
+    """A copy that can import this module of the staff's, and so obeys no rules."""
+    more = staff_code(assignment, module).opening.modules
+    modules = code.opening.modules | {n: s for n, s in more.items() if n not in code.opening.modules}
+    return dataclasses.replace(code, opening=replace(code.opening, modules=modules, rules=None))
 
 
 @functools.lru_cache(maxsize=16)

@@ -6,6 +6,7 @@ that cannot be found in the student's own text or among Python's built-in names.
 
 import builtins
 import signal
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from msgspec import structs
@@ -13,6 +14,7 @@ from msgspec import structs
 from autograder.data.messages import Fault, Open, Opened
 from autograder.data.program import Program, Reading
 from autograder.data.results import Place
+from autograder.data.settings import Brief
 from autograder.marking.plan import Outcome, Question
 from autograder.worker.client import Ended
 
@@ -47,6 +49,25 @@ class Code:
     reaches: tuple[str, ...] = ()
     opened: Opened = field(default_factory=Opened)  # said before the worker had seen any input
 
+    @classmethod
+    def of(cls, program: Program, brief: Brief, reading: Reading, reaches: tuple[str, ...]) -> "Code":
+        provided = {path: data for path, data in brief.provided.items() if not path.endswith(".py")}
+        opening = Open(
+            {name: [program.statements[i] for i in each] for name, each in reading.modules.items()},
+            {} if reading.is_tidy else program.data | provided,
+            brief.rules,
+            reading.mode,
+            reading.optional,
+            tuple(brief.functions),
+        )
+        return cls("", opening, reading, program, reaches)
+
+    @property
+    def packages(self) -> list[str]:
+        """Those that are worth loading ahead."""
+        rules, named = self.opening.rules, self.reading.packages
+        return [p for p in named if not rules or (rules.admits(p) and p not in rules.forbidden)]
+
     def for_question(self, question: Question, target: str) -> "Code":
         """This code, with what the question's checks need of its worker."""
         packages = (*self.reading.packages, *question.packages)
@@ -77,6 +98,8 @@ class Code:
         reason = f"It raised {name}{self._inside(fault)}."
         if name == "ModuleNotFoundError" and fault.name in self.reading.packages:
             reason = f"It needs the module {fault.name}, which is not available in this course."
+        elif name == "NameError" and fault.name in self.reaches and fault.source < 0:
+            reason = f"{fault.name} has no value by the time that it is checked."
         elif name == "NameError" and fault.name in self.reaches:
             reason = f"It uses the name {fault.name}, which is not defined{self._inside(fault)}."
         return Outcome("raised", reason, _HINTS.get(name, ""), place, fault.message, value=name)
@@ -92,6 +115,15 @@ class Code:
         how = "crashed" if ended.code == -signal.SIGSEGV else "stopped"
         reason = f"Python itself {how} before the function returned."
         return Outcome("crashed", reason, place=self.reading.place)
+
+    def explain_failed_lines(self) -> Iterator[str]:
+        """The first top-level statement that failed to set something on which the answer rests."""
+        faults = [fault for name, fault in self.opened.lost.items() if name in self.reaches]
+        for fault in sorted(faults, key=lambda fault: (fault.source, fault.line))[:1]:
+            place = self.place(fault.source, fault.line)
+            why = "It ran out of time." if fault.cause == "timeout" else ""
+            why = why or self.explain_exception(fault).reason
+            yield f"A line that it rests on failed ({place}). {why}"
 
     def place(self, source: int, line: int) -> Place | None:
         """That line if it exists, or else the question's definition."""

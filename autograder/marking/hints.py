@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from autograder.answers.showing import Abridged
-from autograder.authoring.judges import Wrong, compare
+from autograder.authoring.judges import Wrong, compare, is_table
 from autograder.data.drawing import Drawing
+from autograder.data.results import RIGHT_VALUE
 from autograder.marking.plan import Outcomes
 
 _DIGESTED_ITEMS = 1000  # of each answer
@@ -20,7 +21,7 @@ Trace = list[tuple[str, Any] | None]
 
 
 def trace(outcomes: Outcomes) -> Trace:
-    right = (None, "changed arguments", "loop")
+    right = (None, *RIGHT_VALUE)
     return [None if each.kind in right else (each.kind, each.value) for each in outcomes.values()]
 
 
@@ -35,6 +36,8 @@ class KnownMistake:
     def can_match(self) -> bool:
         """A drawing can't be compared, so a plot's judge gives its own hints."""
         answers = [case[1] for case in self.trace if case]
+        if all(case[0] == "value" and case[1] is None for case in self.trace if case):
+            return False  # a test that only failed shows nothing to compare
         return bool(answers) and not any(isinstance(each, (Drawing, Abridged)) for each in answers)
 
     def matches(self, student: Trace) -> bool:
@@ -60,7 +63,9 @@ def digest(student: Trace) -> str:
 
 
 def _rounded(value: Any) -> Iterator[object]:
-    if isinstance(value, np.ndarray):
+    if is_table(value):
+        yield from _rounded(value.iloc[:_DIGESTED_ITEMS].to_numpy())
+    elif isinstance(value, np.ndarray):
         yield from _rounded(value.flat[:_DIGESTED_ITEMS].tolist())
     elif isinstance(value, (list, tuple)):
         for item in value:

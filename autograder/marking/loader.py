@@ -28,7 +28,9 @@ class Reader:
     """Its worker never runs submitted code, so one serves for every student."""
 
     def __init__(self, brief: Brief, launcher: Launcher) -> None:
-        self._brief = brief
+        # It needs the names of the provided data, and not what may be many megabytes of it.
+        code = {path: data for path, data in brief.provided.items() if path.endswith(".py")}
+        self._brief = replace(brief, provided=dict.fromkeys(brief.provided, b"") | code)
         self._launcher = launcher
         self._worker: Worker | None = None
 
@@ -59,8 +61,9 @@ class Reader:
 class Loader:
     """One per submission. It remembers the statements that gave trouble."""
 
-    def __init__(self, launcher: Launcher, limits: Limits) -> None:
+    def __init__(self, launcher: Launcher, limits: Limits, statement_seconds: float = 0) -> None:
         self.limits = limits
+        self._statement_seconds = statement_seconds or limits.call_seconds + _IMPORT_SECONDS
         self.spent = 0.0  # seconds, on the last load
         self._launcher = launcher
         self._slow: set[int] = set()
@@ -70,7 +73,7 @@ class Loader:
         """A worker that has run the code, within these seconds. It may raise `Ended`."""
         self.spent = 0.0
         while True:
-            worker = Worker(self._launcher.start(code.reading.packages, self.limits.memory_mb))
+            worker = Worker(self._launcher.start(code.packages, self.limits.memory_mb))
             worker.stand_in = stand_in
             try:
                 return self._open(worker, code, seconds)
@@ -87,7 +90,7 @@ class Loader:
             # With half of the time gone, the rest is kept for statements that are quick.
             if number in self._slow or self.spent + worker.meter.spent > seconds / 2:
                 return self.limits.call_seconds * SHORT_SHARE
-            return self.limits.call_seconds + _IMPORT_SECONDS
+            return self._statement_seconds
 
         try:
             opening = replace(code.opening, failed=self._deadly, announces=True)

@@ -3,6 +3,8 @@
 import functools
 from collections.abc import Callable, Iterable, Iterator
 
+from msgspec.structs import replace
+
 from autograder.answers import Case
 from autograder.answers.showing import MAX_LENGTH, Abridged, show
 from autograder.authoring.checks import parameters
@@ -11,7 +13,7 @@ from autograder.data.results import CheckResult, Evidence, Failure, QuestionResu
 from autograder.marking import hints
 from autograder.marking.best import BestRuns
 from autograder.marking.loader import Reader
-from autograder.marking.plan import Plan, Question
+from autograder.marking.plan import Outcome, Plan, Question, earned
 from autograder.marking.run import Run
 from autograder.marking.stand_ins import StandIns
 from autograder.worker.process import Launcher, LaunchError
@@ -64,7 +66,7 @@ class Marker:
         runs.share_a_worker()
         runs.settle(self.plan.questions)
         questions = tuple(self.mark_question(runs, each) for each in self.plan.questions)
-        attention = (*program.attention, _RAN_OUT) if runs.ran_out else program.attention
+        attention = (*program.attention, _RAN_OUT) if runs.ledger.ran_out else program.attention
         return Result("graded", "", program.file, questions, program.notes, attention)
 
     def runs_of(self, program: Program) -> BestRuns:
@@ -72,7 +74,7 @@ class Marker:
         return BestRuns(self.plan, self.launcher, self._stand_ins, program)
 
     def mark_question(self, runs: BestRuns, question: Question) -> QuestionResult:
-        run, answer = runs.best(question), runs.answer(question)
+        run, answer = runs.best(question), runs.ledger.answer(question)
         checks = tuple(self._check_results(run, answer))
         remarks = sorted(set().union(*(outcome.remarks for outcome in run.outcomes.values())))
         if run.code.reading.moment:
@@ -97,14 +99,18 @@ class Marker:
         for check, cases in run.question.by_check():
             failure = None
             if failed := [case for case in cases if outcomes[case].kind]:
-                case = min(failed, key=lambda c: (outcomes[c].kind == "not run", len(c.encoded)))
+                case = min(failed, key=lambda c: _plainness(c, outcomes[c]))
                 outcome, picture = outcomes[case], b""
                 is_whole = not isinstance(outcome.value, Abridged)
                 if paint and case.public and outcome.kind == "value" and is_whole:
                     picture = paint(case, outcome.value)
                     paint = None if picture else paint
-                failure = _failure(run, case, answer, picture)
+                failure = replace(_failure(run, case, answer, picture), earned=earned(cases, outcomes))
             yield CheckResult(check.name, check.text, check.points, cases[0].public, failure)
+
+
+def _plainness(case: Case, outcome: Outcome) -> tuple[object, ...]:
+    return outcome.kind == "not run", outcome.credit, len(case.encoded)
 
 
 def _failure(run: Run, case: Case, answer: Answer, picture: bytes) -> Failure:
@@ -113,10 +119,11 @@ def _failure(run: Run, case: Case, answer: Answer, picture: bytes) -> Failure:
     if answer.state != "written" or outcome.kind == "not run":
         return Failure(outcome.kind, outcome.reason, place=outcome.place)
     call, expected = _show_case(case)
+    has_value = outcome.answered and not (outcome.value is None and case.kind.takes_any_value(case))
     evidence = Evidence(
         call=call,
         detail=outcome.detail[:MAX_LENGTH],
-        got=show(outcome.value)[:MAX_LENGTH] if outcome.answered else "",
+        got=show(outcome.value)[:MAX_LENGTH] if has_value else "",
         expected=expected,
         printed=outcome.printed[:MAX_LENGTH],
         picture=picture,
@@ -129,6 +136,7 @@ def _failure(run: Run, case: Case, answer: Answer, picture: bytes) -> Failure:
 def _show_case(case: Case) -> tuple[str, str]:
     """The call, and the expected answer unless many are right."""
     has_answer = case.kind.has_expected and "expected" in parameters(case.check.judge)
+    has_answer &= not (case.is_sealed or case.kind.takes_any_value(case))
     return case.kind.show_call(case), show(case.expected)[:MAX_LENGTH] if has_answer else ""
 
 
@@ -136,8 +144,11 @@ def _suspects(run: Run, failing_callees: list[str]) -> Iterator[str]:
     """The student's other code in which the fault may lie."""
     for name in failing_callees:
         if name not in run.stood_in:
-            yield f"It calls your {name}, which fails checks of its own. Mend that first."
+            yield f"It uses your {name}, which fails checks of its own. Mend that first."
     reaches, opened = set(run.code.reaches), run.code.opened
+    if run.code.reading.snapshot:
+        yield from run.code.explain_failed_lines()
+        return
     if helpers := sorted(reaches & set(opened.functions) - set(run.code.opening.questions)):
         yield f"The fault may be in your own {' or '.join(helpers[:_MAX_NAMED])}, which it uses."
     if variables := sorted(reaches & set(opened.arrays)):

@@ -6,16 +6,16 @@ import itertools
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from decimal import Decimal
+from decimal import ROUND_DOWN, Decimal
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from autograder.answers import Case
-from autograder.authoring import judges
+from autograder.authoring import judges, sealing
 from autograder.authoring.checks import Check, call_by_name
-from autograder.data.results import FailureKind, Place, total_points
+from autograder.data.results import RIGHT_VALUE, FailureKind, Place
 from autograder.data.settings import Brief
 
 _REASONS = {
@@ -25,6 +25,7 @@ _REASONS = {
 }
 _SENTENCE_START = re.compile(r"(the|there|nothing|no|some|part|rows?|folds?|seeds?|your?) ")
 _MAX_RECORDED_CALLS = 20_000
+_CENT = Decimal("0.01")
 _signature = functools.cache(inspect.signature)
 
 
@@ -32,6 +33,10 @@ _signature = functools.cache(inspect.signature)
 class Question:
     name: str
     cases: list[Case]  # the public ones first, so that no hidden input can show in their feedback
+    # These three are for a question that is read from what running the file leaves.
+    imports: tuple[str, ...] = ()  # the packages that the reference uses
+    reaches: frozenset[str] | None = None  # the names on which the reference's answer rests
+    is_guessable: bool = False  # so only one moment of the file counts
 
     def by_check(self) -> Iterator[tuple[Check, list[Case]]]:
         for _, group in itertools.groupby(self.cases, key=lambda case: id(case.check)):
@@ -40,7 +45,7 @@ class Question:
 
     @cached_property
     def packages(self) -> frozenset[str]:
-        return frozenset(package for case in self.cases for package in case.kind.packages)
+        return frozenset(self.imports).union(*(case.kind.packages for case in self.cases))
 
     @cached_property
     def counts_steps(self) -> bool:
@@ -63,18 +68,28 @@ class Outcome:
     value: Any = None  # the answer, or the name of the exception
     printed: str = ""
     remarks: frozenset[str] = frozenset()
+    credit: float = 0  # the share of the points that it earns although it failed
 
     @property
     def answered(self) -> bool:
-        return self.kind in (None, *_REASONS, "changed arguments", "loop")
+        return self.kind in (None, *_REASONS, *RIGHT_VALUE)
 
 
 Outcomes = dict[Case, Outcome]
 
 
 def score(question: Question, outcomes: Outcomes) -> Decimal:
-    passed = [c for c, cases in question.by_check() if not any(outcomes[k].kind for k in cases)]
-    return total_points(passed)
+    return sum((earned(cases, outcomes) for _, cases in question.by_check()), Decimal(0))
+
+
+def earned(cases: list[Case], outcomes: Outcomes) -> Decimal:
+    """By one check, whose worst case counts."""
+    points = cases[0].check.points
+    credits = [outcomes[case].credit for case in cases if outcomes[case].kind]
+    if not credits:
+        return points
+    share = Decimal(f"{min(credits):.9f}")
+    return min(points * share, points - _CENT).quantize(_CENT, ROUND_DOWN).max(0).normalize()
 
 
 class Spies:
@@ -104,11 +119,14 @@ class Spies:
         return spy
 
 
-def from_wrong(wrong: judges.Wrong, got: Any = None) -> Outcome:
+def from_wrong(wrong: judges.Wrong, case: Case, got: Any) -> Outcome:
     detail = wrong.detail.removesuffix(".") + "."
     # A detail may start with a name from the code, whose case matters.
     detail = detail[0].upper() + detail[1:] if _SENTENCE_START.match(detail) else detail
-    return Outcome(wrong.kind, _REASONS[wrong.kind], wrong.hint, detail=detail, value=got)
+    part = f"Look at {wrong.where}." if wrong.where and case.kind.names_wrong_part else ""
+    hint = " ".join(filter(None, [part, wrong.hint, case.check.hint]))
+    reason = "The answer earns part of the points." if wrong.credit else _REASONS[wrong.kind]
+    return Outcome(wrong.kind, reason, hint, detail=detail, value=got, credit=wrong.credit)
 
 
 def judge(case: Case, got: Any, calls: dict[str, list[dict[str, Any]]]) -> Outcome:
@@ -117,9 +135,11 @@ def judge(case: Case, got: Any, calls: dict[str, list[dict[str, Any]]]) -> Outco
     judges.remarks.set(remarks)
     try:
         with np.errstate(all="ignore"):
-            call_by_name(
-                case.check.judge, case.arguments, got=got, expected=case.expected, calls=calls
-            )
+            if case.is_sealed:
+                sealing.verify(case.check.judge, got, case.expected)
+            else:
+                extras = {"got": got, "expected": case.expected, "calls": calls}
+                call_by_name(case.check.judge, case.arguments, **extras)
     except judges.Wrong as wrong:
-        return from_wrong(wrong, got)
+        return from_wrong(wrong, case, got)
     return Outcome(value=got, remarks=frozenset(remarks))

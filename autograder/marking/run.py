@@ -41,6 +41,7 @@ class Run:
         self._free_seconds = load_seconds
         self._shared_answers: dict[bytes, bytes] = {}
         self._kept_bytes = 0
+        self._is_over = False
 
     @property
     def fails(self) -> bool:
@@ -64,17 +65,20 @@ class Run:
             self._discard_worker()
         return self
 
-    def put_all(self, loader: Loader, stand_in: Answerer | None = None) -> None:
-        """Every case. The last worker, if it lives, is the caller's to end."""
+    def put_all(
+        self, loader: Loader, stand_in: Answerer | None = None, only_public: bool | None = None
+    ) -> None:
+        """Every case, or the public or the hidden ones. The last worker is the caller's to end."""
         for _, cases in self.question.by_check():
+            if self._is_over or only_public not in (None, cases[0].public):
+                continue
             for case in cases:
                 outcome = self._load(loader, stand_in) or self._put(case)
                 self.outcomes[case] = outcome
                 if outcome.kind in _FATAL:
                     self._discard_worker()
+                    self._is_over = not self._may_go_on()
                     break
-            if outcome.kind in _FATAL and not self._may_go_on():
-                break
 
     def put_while(self, worker: Worker, foreseen: Callable[[Case], FailureKind | None]) -> None:
         """Put cases to a worker that has run the code, until one fails otherwise than foreseen."""
@@ -131,15 +135,15 @@ class Run:
 
     def _examine(self, worker: Worker, case: Case) -> Outcome:
         spies = Spies(case)
-        worker.begin_case(len(case.encoded), watch=case.check.unchanged)
+        case.begin(worker, self.code.reading.snapshot)
         try:
             outcome = self._judge(worker, case, self._fetch(worker, case, spies), spies)
         except Threw as threw:
             outcome = self.code.explain_exception(threw.fault)
         except Wrong as wrong:
-            outcome = from_wrong(wrong)
+            outcome = from_wrong(wrong, case, wrong.got)
         if spies.objection:
-            return from_wrong(spies.objection)
+            return from_wrong(spies.objection, case, None)
         if outcome.kind is None and worker.changed:
             names = dict(enumerate(case.passed)) if case.kind.names_arguments else {}
             name = names.get(worker.changed[0])
@@ -147,6 +151,9 @@ class Run:
             reason = f"The answer is right, but the function changed {which}."
             hint = "Work on a copy: `+=`, `.sort()` and `a[i] = ...` change the caller's value."
             return Outcome("changed arguments", reason, hint, value=outcome.value)
+        if outcome.kind is None and case.check.calls and not worker.has_called:
+            reason = f"The answer is right, but it does not call your {case.check.calls}."
+            return Outcome("missing call", reason, value=outcome.value)
         is_counted = outcome.kind is None and case.check.loop_free
         if is_counted and (line := loops.find_loop(worker, self.code.target, case)):
             reason = "The answer is right, but it is computed with a Python loop."
@@ -154,8 +161,9 @@ class Run:
         return outcome
 
     def _fetch(self, worker: Worker, case: Case, spies: Spies) -> bytes:
+        is_watched = case.check.unchanged or case.check.calls
         may_share = case.kind.is_costly and not case.callbacks
-        if may_share and case.encoded in self._shared_answers and not case.check.unchanged:
+        if may_share and case.encoded in self._shared_answers and not is_watched:
             return self._shared_answers[case.encoded]
         answer = case.kind.fetch(worker, self.code.target, case, spies.arguments)
         if may_share and sum(map(len, self._shared_answers.values())) < codec.MAX_BYTES:

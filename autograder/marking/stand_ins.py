@@ -3,8 +3,9 @@
 It does so from a worker of its own, so the student's worker never holds any of its code.
 """
 
+import contextlib
 import inspect
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from autograder.data.settings import MIN_MEMORY_MB, Limits
 from autograder.marking.code import Code
 from autograder.marking.loader import Loader
 from autograder.marking.run import Run
-from autograder.worker.client import Worker
+from autograder.worker.client import Answerer, Worker
 from autograder.worker.process import Launcher
 
 _RELAY_ALLOWANCE = 2  # each call of a stand-in crosses two walls
@@ -37,7 +38,12 @@ class StandIns:
         reference: Code,
         signatures: Mapping[str, inspect.Signature],
         limits: Limits,
+        snapshots: Callable[[], Code],
     ) -> None:
+        """`snapshots` gives the reference under a reading that stops after each question."""
+        self._snapshots = snapshots
+        self._file_loader = Loader(launcher, limits, limits.statement_seconds)
+        self._values: dict[tuple[str, str], bytes] = {}  # the plain ones, which serve every student
         self.limits = replace(limits, call_seconds=limits.call_seconds * _RELAY_ALLOWANCE)
         self._loader = Loader(launcher, replace(limits, memory_mb=side_memory_mb(limits)))
         self._reference, self._signatures = reference, signatures
@@ -80,6 +86,36 @@ class StandIns:
             if codec.encode(value if part < 0 else value[part]) == codec.encode(sent[position])
         }
         return Returned(caller.encode(value), same=same)
+
+    @contextlib.contextmanager
+    def values_of(self, questions: Collection[str]) -> Iterator[Answerer]:
+        """An answerer that gives the reference's values for these questions, and no other's."""
+        workers: list[Worker] = []
+
+        def give(caller: Worker, call: Call) -> Returned:
+            code, key = self._snapshots(), (call.snapshot, str(call.target))
+            (statements, *_) = code.opening.modules.values()
+            offered = {(s.snapshot, name) for s in statements if s.snapshot in questions for name in s.binds}
+            if call.action != "read" or key not in offered:
+                raise KeyError(call.target)
+            if key in self._values:
+                return Returned(self._values[key])
+            if not workers:
+                workers.append(self._file_loader.load(code, self._file_loader.limits.file_seconds))
+            worker, exported = workers[0], len(caller.exports)
+            worker.meter.start(self._file_loader.limits.file_seconds)
+            read = Call(call.target, action="read", snapshot=call.snapshot)
+            worker.asking = replace(read, snapshot="", style=codec.Style(exact=True))
+            data = codec.encode(worker.use(read), caller.export, worker.asking.style)
+            if len(caller.exports) == exported:
+                self._values[key] = data
+            return Returned(data)
+
+        try:
+            yield give
+        finally:
+            for worker in workers:
+                worker.kill()
 
     def close(self) -> None:
         if self._worker:

@@ -4,8 +4,10 @@ import ast
 import re
 from dataclasses import dataclass
 
+from autograder.data.settings import Brief
 from autograder.reading.definitions import Found, find
 from autograder.reading.library import Library, Module
+from autograder.reading.moments import Timeline
 from autograder.reading.quick import Selection
 from autograder.reading.sources import UnusableFile
 from autograder.reading.statements import Import
@@ -58,15 +60,19 @@ def choose(library: Library, chosen: str | None) -> Choice:
 
 
 def _code(library: Library, module: Module, question: str) -> set[str]:
-    needed = Selection(library, module, question).statements.values()
-    nodes = [statement.node for statements in needed for statement in statements]
+    if question in library.brief.variables:
+        names = set(library.brief.names(question))
+        nodes = [each.node for each in module.statements if each.binds & names]
+    else:
+        needed = Selection(library, module, question).statements.values()
+        nodes = [statement.node for statements in needed for statement in statements]
     return {ast.dump(node) for node in nodes if not isinstance(node, Import)}
 
 
 def _candidates(library: Library, chosen: str | None) -> list[_Candidate]:
     """The files that take up the assignment, best first. There is at least one with work in it."""
     brief, candidates, elsewhere = library.brief, [], ""
-    cues = [*brief.questions, "import *", "%run", "exec("]
+    cues = [*_names(brief), "import *", "%run", "exec("]
     modules = library.with_imports(library.module(chosen)) if chosen else []
     paths = [module.path for module in modules] or library.code
     for path in paths:
@@ -74,7 +80,7 @@ def _candidates(library: Library, chosen: str | None) -> list[_Candidate]:
         if path in brief.provided or not any(cue in text for cue in cues for text in texts):
             continue
         module = library.module(path)
-        each = _Candidate(module, {name: find(library, module, name) for name in brief.questions})
+        each = _Candidate(module, _answers(library, module))
         if other := _other_assignment(each, brief.others):
             elsewhere = f"{path} answers the assignment {other}, not this one."
         elif each.having("written", "broken", "stub"):
@@ -89,8 +95,21 @@ def _candidates(library: Library, chosen: str | None) -> list[_Candidate]:
         raise UnusableFile("wrong assignment", elsewhere)
     if candidates:
         path = candidates[0].module.path
-        raise UnusableFile("not attempted", f"No function in {path} has been filled in.")
+        raise UnusableFile("not attempted", f"Nothing in {path} has been filled in.")
     raise _nothing_to_grade(library)
+
+
+def _names(brief: Brief) -> dict[str, None]:
+    return dict.fromkeys(name for question in brief.questions for name in brief.names(question))
+
+
+def _answers(library: Library, module: Module) -> dict[str, Found]:
+    brief = library.brief
+    found = {name: find(library, module, name) for name in brief.functions}
+    if brief.variables:
+        timeline = Timeline(library, module)
+        found |= {name: timeline.find(name) for name in brief.variables}
+    return {name: found[name] for name in brief.questions}
 
 
 def _nothing_to_grade(library: Library) -> UnusableFile:
@@ -99,7 +118,7 @@ def _nothing_to_grade(library: Library) -> UnusableFile:
             module = library.module(path)
             if module.errors and not module.binders:
                 return UnusableFile("unreadable", f"{path} can't be read as Python.")
-            wanted = ", ".join(library.brief.questions)
+            wanted = ", ".join(_names(library.brief))
             return UnusableFile("wrong assignment", f"{path} defines none of these: {wanted}.")
     found = [p for p, data in library.files.items() if data.strip() and p not in library.code]
     if found:

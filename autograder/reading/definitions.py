@@ -51,7 +51,8 @@ def _rank(found: Found) -> tuple[bool, ...]:
 def _find_in(library: Library, module: Module, statement: Parsed, name: str, hops: int) -> Found:
     node, source = statement.node, library.sources[statement.source]
     values = list(bound_to(node, name))
-    if name in statement.binds_later or any(_may_be_answer(value, name) for value in values):
+    is_answer = any(_may_be_answer(value, name) for value in values)
+    if name in statement.binds_later or (is_answer and not library.is_given(statement)):
         return Found("written", source.place(node.lineno, _body_lines(node)), home=module)
     for alias, chain in statement.imports:
         if alias == "*" or (alias == name and name in statement.binds):

@@ -74,7 +74,10 @@ class Library:
         first = len(self.sources)
         self.sources += self.code.get(paths[-1], ())
         for number, source in enumerate(self.sources[first:], first):
-            for statement in read_statements(source.text, number, package):
+            # An nbgrader test marks the same moment as Otter's check does.
+            mark = f"grader.check({name!r})" if (name := getattr(source, "test_id", "")) else ""
+            marks = read_statements(mark, number, package) if mark else []
+            for statement in marks + read_statements(source.text, number, package):
                 if isinstance(statement, Broken):
                     module.errors.append((number, statement))
                 elif (included := self._included(statement)) and included not in paths:
@@ -87,6 +90,10 @@ class Library:
         is_exec = "exec" in statement.reads and isinstance(statement.node, ast.Expr)
         names = set(map(posixpath.basename, statement.strings)) if is_exec else ()
         return next((path for path in self.code if names and posixpath.basename(path) in names), "")
+
+    def is_given(self, statement: Parsed) -> bool:
+        """Whether it is the starter's, as it was handed out."""
+        return bool(self.brief.starter) and ast.unparse(statement.node) in self.brief.starter
 
     def has_module(self, name: str) -> bool:
         return name in self._importable
@@ -148,8 +155,7 @@ class Library:
                     if _stays_inside(place) and len(data) <= room:
                         laid[place] = data
                         room -= len(data)
-        provided = self.brief.provided.items()
-        return laid | {path: data for path, data in provided if not path.endswith(".py")}, named
+        return laid, named
 
     def _nearness(self, path: str, importer: Module) -> tuple[int, ...]:
         shared = commonprefix([path.split("/")[:-1], importer.path.split("/")[:-1]])
@@ -171,7 +177,8 @@ class Library:
         plain = data.replace(b"\0", b"")  # enough to find ASCII in UTF-16
         if is_notebook(plain):
             return b'"cell_type"' in plain
-        return any(f"def {name}(".encode() in plain for name in self.brief.questions)
+        names = [name for each in self.brief.questions for name in self.brief.names(each)]
+        return any(cue.encode() in plain for n in names for cue in (f"def {n}(", f"\n{n} = "))
 
     def _register(self, path: str) -> None:
         """Make a file importable from each folder above it, as `sys.path` might have."""

@@ -30,7 +30,7 @@ def read_program(files: Mapping[str, bytes], brief: Brief, chosen: str | None = 
 def _assemble(library: Library, chosen: str | None) -> Program:
     choice, readings = choose(library, chosen), Readings(library)
     graded = choice.main.path
-    answers = {name: readings.answer(home, name) for name, home in choice.homes.items()}
+    answers = readings.answers(choice.homes)
     mains = dict.fromkeys([choice.main, *choice.homes.values()])
     # A file may be both run and imported, and its errors count once.
     modules = {each.path: each for main in mains for each in library.with_imports(main)}.values()

@@ -13,7 +13,7 @@ from functools import partial
 
 from autograder.reading import definitions
 from autograder.reading.library import Library, Module
-from autograder.reading.statements import AnyAssign, Definition, Import, Parsed, root
+from autograder.reading.statements import AnyAssign, Definition, Import, Parsed, changed_by, root
 
 
 class Selection:
@@ -23,8 +23,9 @@ class Selection:
         self._makers: dict[Module, set[str]] = {}  # names whose call may return a function
         self._holders: dict[Module, set[str]] = defaultdict(set)  # tables and objects made of those
         self._changers: dict[Module, dict[str, list[Parsed]]] = {}
-        self._mentioned = {question}  # a helper module may be asked for any of these
-        self._pending = [(main, question)]
+        self._asked = {question, *library.brief.partners.get(question, ())}
+        self._mentioned = set(self._asked)  # a helper module may be asked for any of these
+        self._pending = [(main, name) for name in self._asked]
         self.needs: set[tuple[Module, str]] = set()
         self.functions: dict[Module, set[str]] = defaultdict(set)  # the needs that are code
         # Code below the answer may experiment with what it reads.
@@ -67,13 +68,13 @@ class Selection:
         self._makers[module] = {
             name
             for name, binders in module.binders.items()
-            if name not in self._library.brief.questions
+            if name not in self._library.brief.functions
             and any(self._is_own_code(module, statement) for statement in binders)
         }
         for statement in module.statements:
             if isinstance(statement.node, AnyAssign) and statement.reads & self._makers[module]:
                 self._holders[module] |= statement.binds
-            for name in _changed_by(statement.node):
+            for name in changed_by(statement.node):
                 self._changers[module][name].append(statement)
         if module is not self._main:
             self._pending += [(module, name) for name in self._mentioned]
@@ -102,7 +103,7 @@ class Selection:
         values = [value for each in binders for value in definitions.bound_to(each.node, name)]
         is_defined = any(isinstance(value, Definition | ast.Lambda) for value in values)
         is_imported = any(name in dict(each.imports) for each in binders)
-        if is_defined or name == self._question:
+        if is_defined or name in self._asked:
             self.functions[module].add(name)
             yield from self._code_providers(module, name)
         elif is_imported or hasattr(builtins, name):
@@ -155,7 +156,7 @@ class Selection:
 
     def _is_set_up(self, module: Module, statement: Parsed) -> bool:
         """Whether it runs none of the student's functions, and is no experiment."""
-        own = self._makers[module] | self._library.brief.questions.keys()
+        own = self._makers[module] | set(self._library.brief.functions)
         runs_own = any(is_called and root(chain) in own for chain, is_called in statement.chains)
         return not (runs_own or statement.is_guarded or self._is_below(module, statement))
 
@@ -174,18 +175,3 @@ class Selection:
 
 def _is_stub(statement: Parsed) -> bool:
     return isinstance(statement.node, Definition) and definitions.is_stub(statement.node)
-
-
-def _changed_by(node: ast.stmt) -> Iterator[str]:
-    """The names that a statement changes in place: `table` in `table[0].a = 1` or `table.f()`."""
-    targets: list[ast.expr] = []
-    if isinstance(node, AnyAssign):
-        targets += node.targets if isinstance(node, ast.Assign) else [node.target]
-    elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-        targets.append(node.value.func)
-    for target in targets:
-        owner = target
-        while isinstance(owner, ast.Attribute | ast.Subscript):
-            owner = owner.value
-        if owner is not target and isinstance(owner, ast.Name):
-            yield owner.id

@@ -3,25 +3,33 @@
 A script has one history: top to bottom. A notebook also has the order in which its cells were last
 run, and each history stops once more at the question's own check. Every history gets a quick
 reading and, unless that must come out the same, a whole and a strict one.
+
+Variables get no quick reading. One reading serves them all, with a snapshot for each.
 """
 
 import ast
 import contextlib
 import dataclasses
+import itertools
 import marshal
+import re
 from collections.abc import Iterator
+from typing import Any
 
 from msgspec.structs import replace
 
 from autograder.data.program import Answer, Mode, Reading, Statement
 from autograder.reading import definitions, tidiness
 from autograder.reading.library import Library, Module
+from autograder.reading.moments import Timeline
 from autograder.reading.quick import Selection
 from autograder.reading.sources import Cell
-from autograder.reading.statements import Import, Parsed, root
+from autograder.reading.statements import Import, Parsed, checks, root
 from autograder.reading.syntax import FAILURES
 
 _MAX_CHECKS = 4  # of one question in one history
+_OTTER_CALL = re.compile(r"grader\.(check|check_all|export|to_pdf|submit)")
+_AS_RUN = "with the cells that you ran, in the order in which you ran them"
 
 
 class Readings:
@@ -31,9 +39,80 @@ class Readings:
         self._library = library
         self._numbers: dict[Parsed, int] = {}
         self._indices: dict[tuple[Parsed, bool], int] = {}
+        self._snapshots: dict[str, int] = {}
         self.statements: list[Statement] = []
 
-    def answer(self, main: Module, question: str) -> Answer:
+    def answers(self, homes: dict[str, Module]) -> dict[str, Answer]:
+        """`homes` holds the file to run for each question."""
+        brief = self._library.brief
+        found = {name: self._function(homes[name], name) for name in brief.functions}
+        for main in dict.fromkeys(homes[name] for name in brief.variables):
+            found |= self._variables(main, [n for n in brief.variables if homes[n] is main])
+        return found
+
+    def _variables(self, main: Module, questions: list[str]) -> dict[str, Answer]:
+        timeline = Timeline(self._library, main)
+        moments = {name: timeline.moments(name) for name in questions}
+        proper = {(name, ends[0]): "" for name, ends in moments.items()}
+        others = {
+            (name, end): "as it stood at the end" if end == len(main.statements) else ""
+            for name, ends in moments.items()
+            for end in ends[1:]
+        }
+        tries = [("whole", timeline, proper), ("whole", timeline, others)]
+        if (as_run := self._as_run(main.statements)) not in ([], main.statements):
+            ran = Timeline(self._library, dataclasses.replace(main, statements=as_run))
+            stops = {(name, end): _AS_RUN for name in questions for end in ran.moments(name)}
+            tries.append(("whole", ran, stops))
+        if any(map(timeline.is_set_twice, questions)):
+            tries.append(("strict", timeline, proper))
+        readings: dict[str, list[Reading]] = {name: [] for name in questions}
+        for mode, history, stops in tries:
+            for name, reading in self._with_snapshots(mode, main, history, stops):
+                if mode == "whole" or timeline.is_set_twice(name):
+                    readings[name].append(reading)
+        finishes = dict.fromkeys(timeline.finishes.items(), "")
+        mending = dict(self._with_snapshots("whole", main, timeline, finishes))
+        answers = {}
+        for name in questions:
+            found, reaches = timeline.find(name), timeline.reaches(name, moments[name][0])
+            answers[name] = Answer(
+                *found[:3],
+                readings[name],
+                tuple(sorted(reaches)),
+                mending[name] if found.state == "written" else None,
+            )
+        return answers
+
+    def _with_snapshots(
+        self, mode: Any, main: Module, timeline: Timeline, stops: dict[tuple[str, int], str]
+    ) -> Iterator[tuple[str, Reading]]:
+        """One run that stops for each of these questions at its position. Each has its words."""
+        if not stops:
+            return
+        broken = {source for source, _ in main.errors} if mode == "strict" else ()
+        order = timeline.order[: max(end for _, end in stops)]
+        runs = [self._is_work(each) and each.source not in broken for each in order]
+        modules = {m: list(filter(self._is_work, m.statements)) for m in self._library.with_imports(main)}
+        modules[main] = list(itertools.compress(order, runs))
+        whole = self._reading(mode, modules, definitions.Found("written"))
+        indices, labels = list(whole.modules[main.name]), {}
+        for number, (name, end) in enumerate(sorted(stops, key=lambda stop: stop[1])):
+            label = labels[name, end] = f"{name} {end}" if name in labels.values() else name
+            indices.insert(sum(runs[:end]) + number, self._snapshot(label, name))
+        shared = replace(whole, modules=whole.modules | {main.name: indices})
+        for (name, end), words in stops.items():
+            place = timeline.find(name, end).place
+            yield name, replace(shared, place=place, moment=words, snapshot=labels[name, end])
+
+    def _snapshot(self, label: str, question: str) -> int:
+        if label not in self._snapshots:
+            self._snapshots[label] = len(self.statements)
+            names = self._library.brief.names(question)
+            self.statements.append(Statement(b"", -1, binds=names, snapshot=label))
+        return self._snapshots[label]
+
+    def _function(self, main: Module, question: str) -> Answer:
         found = definitions.find(self._library, main, question)
         if found.state != "written":
             return Answer(found.state, found.place, found.problem)
@@ -56,11 +135,12 @@ class Readings:
     def _histories(self, main: Module, question: str) -> Iterator[tuple[str, Module]]:
         orders = {"": main.statements}
         if (as_run := self._as_run(main.statements)) not in ([], main.statements):
-            orders["with the cells that you ran, in the order in which you ran them"] = as_run
+            orders[_AS_RUN] = as_run
         for moment, order in orders.items():
             yield moment, dataclasses.replace(main, statements=order)
-            checks = [i for i, statement in enumerate(order) if _checks(statement, question)]
-            for end in checks[:1] + checks[1:][1 - _MAX_CHECKS :]:
+            labels = {question, self._library.brief.aliases.get(question, question)}
+            ends = [i for i, each in enumerate(order) if checks(each) & labels or _checks_all(each)]
+            for end in ends[:1] + ends[1:][1 - _MAX_CHECKS :]:
                 yield "as it stood at its check", dataclasses.replace(main, statements=order[:end])
 
     def _as_run(self, statements: list[Parsed]) -> list[Parsed]:
@@ -101,7 +181,7 @@ class Readings:
         if is_handouts and (type(statement.node) is ast.Assert or "hand_in" in statement.mentions):
             return False
         is_simple = isinstance(statement.node, Import | ast.Assign | ast.Expr)
-        return not (is_simple and ("otter" in statement.mentions or _checks(statement)))
+        return not (is_simple and _is_otters(statement))
 
     def _reading(
         self,
@@ -150,8 +230,10 @@ class Readings:
         return self._indices[key]
 
 
-def _checks(statement: Parsed, question: str = "") -> bool:
-    """Whether it is Otter's `grader.check`, for this question if one is given."""
+def _checks_all(statement: Parsed) -> bool:
+    return ("grader.check_all", True) in statement.chains
+
+
+def _is_otters(statement: Parsed) -> bool:
     called = {chain for chain, is_called in statement.chains if is_called}
-    is_named = not question or question in statement.strings
-    return "grader.check_all" in called or ("grader.check" in called and is_named)
+    return "otter" in statement.mentions or any(map(_OTTER_CALL.fullmatch, called))

@@ -32,6 +32,7 @@ class UnusableFile(Exception):
 class Cell(Source, frozen=True):
     count: int = 0  # the execution count that Jupyter shows beside it; 0 if it has none
     is_handouts: bool = False  # it came with the notebook: its set-up, a check or the experiment
+    test_id: str = ""  # nbgrader's name for it, if it is one of that tool's tests
 
 
 class _SavedCell(msgspec.Struct):
@@ -105,6 +106,7 @@ def _read_cells(path: str, notebook: _SavedNotebook) -> dict[str, list[Source]]:
             number,
             cell.execution_count if isinstance(cell.execution_count, int) else 0,
             "otter_ignore" in str(cell.metadata),
+            _test_id(cell.metadata),
         )
         for number, cell in enumerate(saved, 1)
         if cell.cell_type == "code" and (text := cell.source or cell.input)
@@ -120,6 +122,13 @@ def _read_cells(path: str, notebook: _SavedNotebook) -> dict[str, list[Source]]:
             earlier = files.get(name, []) if options else []  # the only option is to append
             files[name] = [*earlier, cell]
     return files
+
+
+def _test_id(metadata: object) -> str:
+    match metadata:
+        case {"nbgrader": {"grade": True, "grade_id": str(name), **rest}} if not rest.get("solution"):
+            return _normalise(name)
+    return ""
 
 
 def _decode_notebook(data: bytes) -> _SavedNotebook | None:

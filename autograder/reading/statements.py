@@ -5,6 +5,7 @@ import __future__
 import ast
 import dis
 from collections.abc import Iterator
+from functools import cached_property
 from types import CodeType
 
 from autograder.data.program import FILENAME_PREFIX
@@ -54,6 +55,12 @@ class Parsed:
             return False
         defaults = filter(None, [*self.node.args.defaults, *self.node.args.kw_defaults])
         return all(map(is_constant, defaults))
+
+    @cached_property
+    def changes(self) -> set[str]:
+        """The names that running it may change in place."""
+        inner = [] if isinstance(self.node, Definition) else ast.walk(self.node)
+        return {name for node in inner if isinstance(node, ast.stmt) for name in changed_by(node)}
 
     def _scan_code(self, code: CodeType) -> None:
         """The compiler knows which names are global. `dis` would tell, at ten times the cost."""
@@ -117,6 +124,26 @@ class Parsed:
                 self.imports.append((root(module), root(module)))
             else:
                 self.imports.append((alias.asname or alias.name, module))
+
+
+def checks(statement: Parsed) -> set[str]:
+    """The questions of an Otter `grader.check`."""
+    return statement.strings if ("grader.check", True) in statement.chains else set()
+
+
+def changed_by(node: ast.stmt) -> Iterator[str]:
+    """The names that a statement changes in place: `table` in `table[0].a = 1` or `table.f()`."""
+    targets: list[ast.expr] = []
+    if isinstance(node, AnyAssign):
+        targets += node.targets if isinstance(node, ast.Assign) else [node.target]
+    elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+        targets.append(node.value.func)
+    for target in targets:
+        owner = target
+        while isinstance(owner, ast.Attribute | ast.Subscript):
+            owner = owner.value
+        if owner is not target and isinstance(owner, ast.Name):
+            yield owner.id
 
 
 def root(chain: str) -> str:

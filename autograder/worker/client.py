@@ -2,6 +2,7 @@
 
 import builtins
 import contextlib
+import functools
 import os
 import signal
 import sys
@@ -30,6 +31,7 @@ from autograder.data.messages import (
 )
 from autograder.worker.peer import Peer, Remote
 from autograder.worker.process import TICK, LaunchError, Process
+from autograder.worker.proxy import Paths, Proxy, known_class
 
 _ASLEEP = (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED)
 _MAX_MESSAGE = codec.MAX_BYTES + (1 << 20)
@@ -99,8 +101,24 @@ class Meter:
 class Threw(Exception):
     """The code in the worker raised."""
 
-    def __init__(self, reply: Raised) -> None:
-        self.fault = reply.fault
+    def __init__(self, fault: Fault) -> None:
+        self.fault, self.args = fault, (fault.message.partition(": ")[2],)
+
+    def __str__(self) -> str:
+        return self.args[0]
+
+    @staticmethod
+    def of(fault: Fault) -> "Threw":
+        """One that a script can also catch as the exception that it was."""
+        kind = None if fault.cause else known_class(fault.classes, Exception)
+        with contextlib.suppress(TypeError):  # some can't be made without their own arguments
+            return _also(kind)(fault) if kind else Threw(fault)
+        return Threw(fault)
+
+
+@functools.cache
+def _also(kind: type) -> type[Threw]:
+    return type(kind.__name__, (Threw, kind), {})
 
 
 class Ended(BaseException):
@@ -126,16 +144,23 @@ class Worker(Peer):
         self.printed = ""
         self.changed: list[int] | None = None  # if a list, it collects the arguments changed
         self.steps: Steps | None = None  # if a list, it collects the steps that Python took
+        self.asking = Call("")  # holds what every call of this case has in common
+        self.has_called = False  # the function that this case must call
+        self.paths = Paths()
+        self.ended: Ended | None = None
         self._interrupts_left = 0
         self._inbox = bytearray()
-        self._nesting = 0
+        self._nesting = self._lasting = 0
 
-    def begin_case(self, size: int, watch: bool) -> None:
+    def begin_case(self, size: int, asking: Call, data_paths: frozenset[str]) -> None:
         """Forget the last case. `size` is that of this one's arguments, in bytes."""
-        self.exports.clear()  # another case's callbacks are out of reach
+        # Another case's callbacks are out of reach. What the file was given as it ran is not.
+        del self.exports[self._lasting :]
         self._callback_bytes, self._passed_bytes = 8 * size + 16_000, 0
-        self.printed = ""
-        self.changed = [] if watch else None
+        self.printed, self.has_called = "", False
+        self.changed = [] if asking.watch else None
+        self.asking, self.paths = asking, Paths(data_paths)
+        self.style = codec.Style(exact=asking.style.exact)
 
     def release(self) -> None:
         if self.alive:
@@ -147,10 +172,13 @@ class Worker(Peer):
         return self.process.kill() if was_alive else 0
 
     def end(self, cause: Cause = "crash") -> NoReturn:
+        if self.ended:  # a script has caught that, and gone on
+            raise self.ended
         fault = self._ask_position() if cause == "timeout" else None
         if (code := self.kill()) is None:
             raise LaunchError("a worker was killed from outside, perhaps for lack of memory")
-        raise Ended(cause, fault, code)
+        self.ended = Ended(cause, fault, code)
+        raise self.ended
 
     def open(
         self, message: Open, seconds: float, allowance: Callable[[int], float] | None = None
@@ -161,6 +189,7 @@ class Worker(Peer):
         """
         self.meter.start(seconds)
         self.running = None
+        self.exports.clear()
         self.send(message)
         while not isinstance(reply := self.receive(), Opened):
             if isinstance(reply, Call):
@@ -175,7 +204,7 @@ class Worker(Peer):
                 self.end(reply.fault.cause)
             else:
                 self.end()
-        self._interrupts_left = 0
+        self._interrupts_left, self._lasting = 0, len(self.exports)
         return reply
 
     def send(self, message: Message) -> None:
@@ -243,8 +272,13 @@ class Worker(Peer):
         return None
 
     def fetch(self, message: Message) -> Returned:
+        if self.ended:
+            raise self.ended
         if isinstance(message, Call):
-            message.watch, message.count = self.changed is not None, self.steps is not None
+            asking = self.asking
+            message.watch, message.count = asking.watch, self.steps is not None
+            message.style, message.must_call = asking.style, asking.must_call
+            message.snapshot = message.snapshot or asking.snapshot
         reply = self.request(message)
         if not isinstance(reply, (Returned, Raised)):
             self.end()
@@ -252,10 +286,23 @@ class Worker(Peer):
         if self.steps is not None:
             self.steps += reply.steps
         if isinstance(reply, Raised):
-            raise Threw(reply)
+            raise Threw.of(reply.fault)
+        self.has_called |= reply.has_called
         if self.changed is not None and reply.changed is not None:
             self.changed.append(reply.changed)
         return reply
+
+    def read(self, name: str) -> Any:
+        """A top-level value, for a script: a copy if it is plain data, and otherwise a proxy."""
+        return self.receive_value(self.fetch(Call(name, action="read")).value, name)
+
+    def receive_value(self, data: bytes, path: str, is_doubted: bool = False) -> Any:
+        self.paths.data.add(path)
+        proxy = functools.partial(Proxy, self, path=path, doubted=is_doubted)
+        try:
+            return codec.decode(data, functools.partial(self._resolve, proxy))
+        except codec.Malformed:
+            self.end()
 
     def use(self, call: Call) -> Any:
         try:
@@ -282,10 +329,13 @@ class Worker(Peer):
 
     def _perform(self, target: Any, call: Call) -> Any:
         relayed = isinstance(target, Remote)  # it lives in the stand-ins' worker
-        if call.attribute:
-            if not isinstance(target, Remote) or call.attribute.startswith("_"):
-                raise AttributeError(call.attribute)
-            return getattr(target, call.attribute)
+        if call.action == "getattr" and relayed:
+            (name,), _ = codec.decode(call.arguments)
+            if name.startswith("_"):
+                raise AttributeError(name)
+            return getattr(target, name)
+        if call.action != "call":
+            raise AttributeError("the grader's functions can only be called")
         if not relayed:
             self._passed_bytes += codec.footprint(call.arguments)
             if len(call.arguments) > self._callback_bytes or self._passed_bytes > _MAX_PASSED:

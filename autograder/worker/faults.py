@@ -11,6 +11,8 @@ from autograder.data.codec import TooLarge
 from autograder.data.messages import MAX_NAME, Fault, clip
 from autograder.data.program import FILENAME_PREFIX
 
+_MAX_CLASSES = 30
+
 
 class Forbidden(BaseException):
     """Submitted code called something that the course does not allow."""
@@ -25,7 +27,7 @@ class Interrupted(BaseException):
 
 def describe(error: BaseException) -> Fault:
     builtin = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
-    fault = locate(Fault(builtin.__name__), traceback.walk_tb(error.__traceback__))
+    fault = locate(Fault(builtin.__name__, classes=classes_of(error)), traceback.walk_tb(error.__traceback__))
     if isinstance(error, MemoryError):
         traceback.clear_frames(error.__traceback__)
         return replace(fault, cause="memory")
@@ -42,6 +44,11 @@ def describe(error: BaseException) -> Fault:
     elif isinstance(error, (NameError, ModuleNotFoundError)):
         fault = replace(fault, name=clip(str(error.name or ""), MAX_NAME))
     return replace(fault, message=clip(traceback.format_exception_only(error)[-1].strip()))
+
+
+def classes_of(value: object) -> tuple[str, ...]:
+    names = [f"{kind.__module__}.{kind.__name__}" for kind in type(value).__mro__]
+    return tuple(clip(name, MAX_NAME) for name in names[:_MAX_CLASSES])
 
 
 def locate(fault: Fault, frames: Iterable[tuple[FrameType, int]]) -> Fault:

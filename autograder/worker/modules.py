@@ -1,20 +1,22 @@
 """Run a submission's statements as modules, in the way that its reading asks for."""
 
 import builtins
+import contextlib
 import marshal
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from autograder.data.messages import MAX_NAME, MAX_NAMES, Fault, Open, Opened, Running
+from autograder.data.messages import MAX_NAME, MAX_NAMES, Call, Fault, Open, Opened, Running
 from autograder.data.program import Statement
 from autograder.worker import chance, display, steps, substitutes
 from autograder.worker.faults import describe
 from autograder.worker.gate import Gate
 from autograder.worker.peer import Peer
+from autograder.worker.snapshots import Snapshots
 from autograder.worker.stand_in import StandIn
 
 
@@ -36,6 +38,7 @@ class Modules:
         }
         self._announces = message.announces
         self._loaded: dict[str, ModuleType] = {}
+        self._snapshots = Snapshots()
         self._lost: dict[str, Fault] = {}
         self._failed_sources: set[int] = set()
         self.statement: Statement | None = None  # the innermost that is running
@@ -61,11 +64,36 @@ class Modules:
     def defines(self, value: object) -> bool:
         return isinstance(value, (FunctionType, type)) and value.__module__ in self._loaded
 
+    def return_to(self, snapshot: str) -> None:
+        self._snapshots.restore(snapshot, vars(self._loaded[self._main]))
+
     def find(self, name: str) -> Any:
+        """With no name, the main module. The skeleton's `...` is no value."""
+        main = self._loaded[self._main]
+        value = vars(main).get(name, ...) if name else main
+        if value is ... or (value is None and name in self._lost):
+            raise NameError(f"name {name!r} is not defined", name=name)
+        return value
+
+    @contextlib.contextmanager
+    def noting_calls(self, name: str) -> Iterator[list[bool]]:
+        """The list gets an item if that function is called, under whatever name."""
+        calls: list[bool] = []
+        namespaces = [vars(module) for module in self._loaded.values()] if name else []
+        function = next((each[name] for each in namespaces if name in each), None)
+        places = [(n, key) for n in namespaces for key in n if n[key] is function and function]
+
+        def noted(*args: Any, **kwargs: Any) -> Any:
+            calls[:] = [True]
+            return function(*args, **kwargs)  # type: ignore[misc]
+
+        for namespace, key in places:
+            namespace[key] = noted
         try:
-            return vars(self._loaded[self._main])[name]
-        except KeyError:
-            raise NameError(f"name {name!r} is not defined", name=name) from None
+            yield calls
+        finally:
+            for namespace, key in places:
+                namespace[key] = function
 
     def _load(self, name: str) -> ModuleType:
         if name in self._loaded:
@@ -78,6 +106,9 @@ class Modules:
         namespace.update(self._stand_ins, __builtins__=self.builtins, __file__=f"{child}.py")
         too_early = []
         for statement in self._message.modules.get(name, ()):
+            if statement.snapshot:
+                self._take_snapshot(statement, namespace)
+                continue
             if self._message.mode == "strict" and statement.source in self._failed_sources:
                 continue
             fault = self._run(statement, namespace)
@@ -87,6 +118,14 @@ class Modules:
             if not namespace.keys() & statement.binds:
                 self._run(statement, namespace)
         return module
+
+    def _take_snapshot(self, statement: Statement, namespace: dict[str, Any]) -> None:
+        if self._announces:
+            self._judge.send(Running(statement.number))
+        self._snapshots.take(statement.snapshot, namespace, statement.binds)
+        for name in statement.binds if statement.snapshot in self._message.mended else ():
+            with contextlib.suppress(Exception):  # the reference's is too large to cross, say
+                namespace[name] = self._judge.use(Call(name, b"", "read", statement.snapshot))
 
     def _run(self, statement: Statement, namespace: dict[str, Any]) -> Fault | None:
         # Scratch code such as `mse = mse(y, p)` takes no answer away; in a quick reading, no code.

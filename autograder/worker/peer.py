@@ -2,6 +2,7 @@
 
 import functools
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any
 
 from autograder.data import codec
@@ -28,12 +29,13 @@ class Remote(codec.Opaque):
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
-        return self._peer.use(Call(self._target, attribute=name))
+        return self._peer.use(Call(self._target, self._peer.encode(([name], {})), "getattr"))
 
 
 class Peer(ABC):
     def __init__(self) -> None:
         self.exports: list[Any] = []
+        self.style = codec.WHOLE  # of what this side sends
 
     @abstractmethod
     def send(self, message: Message) -> None: ...
@@ -62,12 +64,19 @@ class Peer(ABC):
         return reply
 
     def encode(self, value: object) -> bytes:
-        return codec.encode(value, self._export)
+        return codec.encode(value, self.export, self.style)
 
     def decode(self, data: bytes) -> Any:
-        return codec.decode(data, functools.partial(Remote, self))
+        return codec.decode(data, functools.partial(self._resolve, functools.partial(Remote, self)))
 
-    def _export(self, value: object) -> int | None:
+    def _resolve(self, remote: Callable[[int, str], object], handle: int, name: str) -> object:
+        return remote(handle, name) if handle >= 0 else self.exports[~handle]
+
+    def export(self, value: Any) -> int | None:
+        """A negative handle gives the other side its own object back."""
+        is_remote = issubclass(type(value), Remote)
+        if is_remote and value._peer is self and isinstance(value._target, int):
+            return ~value._target
         if not self.is_shared(value):
             return None
         self.exports.append(value)

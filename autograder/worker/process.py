@@ -12,9 +12,19 @@ TICK = 0.05  # seconds between looks at a worker that keeps its judge waiting
 
 # Slow imports, which a worker has made before any time limit counts. Only those that need them pay.
 CANVAS = "autograder.worker.canvas"
+_WITH_PANDAS = [CANVAS, "scipy.optimize", "pandas"]  # each combination takes a server's memory
+_SKLEARN = (
+    "cluster compose datasets decomposition dummy ensemble feature_extraction.text impute "
+    "linear_model metrics model_selection naive_bayes neighbors pipeline preprocessing svm tree"
+)
 _PRELOADS = dict.fromkeys(["matplotlib", "mpl_toolkits", "pylab"], [CANVAS]) | {
     "scipy": ["scipy.optimize"],
-    "pandas": [CANVAS, "scipy.optimize", "pandas"],  # each combination takes a server's memory
+    "pandas": _WITH_PANDAS,
+    "sklearn": [*_WITH_PANDAS, *(f"sklearn.{name}" for name in _SKLEARN.split())],
+    "seaborn": [*_WITH_PANDAS, "seaborn"],
+    "statsmodels": [*_WITH_PANDAS, "statsmodels.api"],
+    "sympy": ["sympy"],
+    "torch": [CANVAS, "torch", "torch._dynamo"],  # which its optimisers import on their first use
 }
 
 

@@ -2,15 +2,18 @@
 
 import builtins
 import importlib
+import marshal
+import operator
 import os
 import signal
 import sys
 import threading
 import traceback
 import warnings
+from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from pathlib import Path
-from types import FrameType
+from types import CodeType, FrameType, FunctionType, ModuleType, TracebackType
 from typing import Any
 
 import msgspec
@@ -36,9 +39,30 @@ from autograder.data.messages import (
 )
 from autograder.worker import chance, steps
 from autograder.worker.display import printed
-from autograder.worker.faults import Interrupted, describe, locate
+from autograder.worker.faults import Interrupted, classes_of, describe, locate
 from autograder.worker.modules import Exhausted, Modules
 from autograder.worker.peer import Peer
+
+_NEVER_SHARED = (ModuleType, FrameType, TracebackType, CodeType)  # each leads to all the rest
+
+
+def _run_beside(module: ModuleType, code: bytes, names: list[str]) -> Any:
+    """A test that can't work across the wall runs as a function of the student's module."""
+    test = FunctionType(marshal.loads(code), vars(module))
+    return test(*(eval(name, vars(module)) for name in names))
+
+
+_ACTIONS: dict[str, Callable[..., Any]] = {
+    "read": lambda target: target,
+    "beside": _run_beside,
+    "getslice": lambda target, *ends: target[slice(*ends)],
+    "array": lambda target: target.toarray() if hasattr(target, "toarray") else np.asarray(target),
+    "isinstance": lambda kind, instance: isinstance(instance, kind),
+    "classes": classes_of,
+} | {
+    action.__name__: action
+    for action in (getattr, setattr, operator.getitem, operator.setitem, len, iter, next, bool, str)
+}
 
 
 class Service(Peer):
@@ -89,10 +113,11 @@ class Service(Peer):
         return reply
 
     def is_shared(self, value: object) -> bool:
-        return callable(value) or self.modules.defines(type(value))
+        return not isinstance(value, _NEVER_SHARED)
 
     def _open(self, message: Open) -> Opened | Raised:
         self.exports.clear()
+        self.style = codec.WHOLE
         chance.reset()
         np.seterr(all="ignore")
         os.environ.update(HOME=os.getcwd(), USER="student")
@@ -121,20 +146,29 @@ class Service(Peer):
         return reply
 
     def _perform(self, call: Call) -> Returned:
-        named = call.target
+        named, self.style = call.target, call.style
+        self.modules.return_to(call.snapshot)
         target = self.modules.find(named) if isinstance(named, str) else self.exports[named]
-        if call.attribute:
-            return Returned(self.encode(getattr(target, call.attribute)))
-        args, kwargs = self.decode(call.arguments)
-        before = [codec.encode(argument) for argument in args] if call.watch else []
-        if call.through:
-            value = importlib.import_module(call.through).call(target, args, kwargs)
-        else:
-            value = target(*args, **kwargs)
-        encoded = self.encode(value)  # first, since a generator only runs now
-        changed = (i for i, data in enumerate(before) if codec.encode(args[i]) != data)
-        same = _handed_back(value, [*args, *kwargs.values()]) if call.trace else {}
-        return Returned(encoded, next(changed, None), same=same)
+        args, kwargs = self.decode(call.arguments) if call.arguments else ((), {})
+        if call.action != "call":
+            return Returned(self.encode(_ACTIONS[call.action](target, *args)))
+        given, is_test = [*args, *kwargs.values()], call.style.lazy
+        watched = given if is_test else args if call.watch else []
+        before = list(map(_contents, watched))
+        with self.modules.noting_calls(call.must_call) as calls:
+            if call.through:
+                value = importlib.import_module(call.through).call(target, args, kwargs)
+            else:
+                value = target(*args, **kwargs)
+            encoded = self.encode(value)  # first, since a generator only runs now
+        changed = [i for i, old in enumerate(before) if _contents(watched[i]) != old]
+        return Returned(
+            encoded,
+            changed[0] if changed else None,
+            same=_handed_back(value, given) if call.trace or is_test else {},
+            updated={i: self.encode(given[i]) for i in changed} if is_test else {},
+            has_called=bool(calls),
+        )
 
     def interrupt(self, _signal: int, _frame: FrameType | None) -> None:
         """Stop a top-level statement, but not halfway through an exchange with the judge."""
@@ -146,6 +180,11 @@ class Service(Peer):
         fault = locate(Fault("TimeoutError"), reversed([*traceback.walk_stack(frame)]))
         self.send(Raised(fault, printed.text))
         os._exit(1)
+
+
+def _contents(argument: object) -> bytes:
+    """As it is now. Unlike an answer, a generator is not run."""
+    return codec.encode(argument, style=codec.Style(lazy=True))
 
 
 def _handed_back(value: Any, arguments: list[Any]) -> dict[int, int]:

@@ -1,0 +1,130 @@
+"""The reference in a worker, as if it had been handed in: for variables, and for tests."""
+
+import dataclasses
+from functools import cached_property
+from typing import Any
+
+from autograder.answers import Case
+from autograder.answers.call import Arguments
+from autograder.authoring.judges import Wrong
+from autograder.course.assignment import Assignment
+from autograder.data import codec
+from autograder.data.errors import UserError
+from autograder.data.messages import Call
+from autograder.data.program import Program, Reading
+from autograder.marking.code import Code
+from autograder.marking.loader import Loader
+from autograder.marking.plan import Outcome, Question
+from autograder.reading import read_program
+from autograder.worker.client import Ended, Threw, Worker
+from autograder.worker.process import Launcher
+from autograder.worker.spawn import Spawner
+
+_MOST_GUESSES = 10  # a whole number below this can be guessed
+
+
+class ReferenceRun:
+    def __init__(self, assignment: Assignment, launcher: Launcher | None = None) -> None:
+        """With no launcher it starts a plain process, as the reference is trusted."""
+        self._assignment, self._brief = assignment, assignment.brief
+        self._launcher, self._is_own_launcher = launcher, launcher is None
+        self._loaded: tuple[Worker, Code] | None = None
+
+    @cached_property
+    def program(self) -> Program:
+        program = read_program(self._assignment.as_handed_in, self._brief)
+        if program.status != "graded":
+            raise UserError(f"{self._assignment.reference.path} answers nothing. {program.message}")
+        return program
+
+    def code(self, question: str, reading: Reading | None = None) -> Code:
+        """By default under the reading that gives this question's answer."""
+        answer = self.program.answers[question]
+        if not answer.readings:
+            raise UserError(f"{self._assignment.reference.path} does not answer {question}")
+        whole = [each for each in answer.readings if each.mode == "whole"]
+        reading = reading or (whole or answer.readings)[0]
+        return Code.of(self.program, self._brief, reading, answer.reaches)
+
+    def with_snapshots(self) -> Code:
+        """Under the reading that stops after each question."""
+        name = next(each for each in self._brief.variables if self.program.answers[each].mending)
+        return self.code(name, self.program.answers[name].mending)
+
+    def must_answer(self, case: Case) -> bool:
+        return case.kind.needs_worker or case.check.question in self._brief.variables
+
+    def answer(self, case: Case, arguments: Arguments) -> tuple[Any, Case]:
+        """Its answer, and the case with what was learnt. It raises `Wrong` if there is none."""
+        question = case.check.question
+        worker, code = self._ready(question)
+        case.begin(worker, code.reading.snapshot)
+        worker.meter.start(self._brief.limits.call_seconds)
+        try:
+            answer = case.kind.decode(case.kind.fetch(worker, question, case, arguments))
+        except Threw as threw:
+            raise Wrong(self._explain(code, code.explain_exception(threw.fault))) from None
+        except Ended as ended:
+            outcome = code.explain_end(ended, self._brief.limits.call_seconds)
+            raise Wrong(self._explain(code, outcome)) from None
+        except Wrong as wrong:
+            raise Wrong(" ".join([wrong.detail, *code.explain_failed_lines()])) from None
+        paths = frozenset(worker.paths.data - worker.paths.objects)
+        return answer, dataclasses.replace(case, data_paths=paths)
+
+    def describe(self, question: Question) -> Question:
+        """The question, with what the reference tells of it."""
+        if question.name not in self._brief.variables:
+            return question
+        worker, code = self._ready(question.name)
+        names = self._brief.names(question.name)
+        return dataclasses.replace(
+            question,
+            imports=tuple(code.packages),
+            reaches=frozenset(code.reaches),
+            is_guessable=any(self._is_guessable(worker, code, name) for name in names),
+        )
+
+    def close(self) -> None:
+        if self._loaded:
+            self._loaded[0].kill()
+        if self._launcher and self._is_own_launcher:
+            self._launcher.close()
+
+    def _is_guessable(self, worker: Worker, code: Code, name: str) -> bool:
+        worker.begin_case(0, Call("", snapshot=code.reading.snapshot), frozenset())
+        worker.meter.start(self._brief.limits.call_seconds)
+        try:
+            return _is_choice(codec.decode(worker.fetch(Call(name, action="read")).value))
+        except (Threw, Ended):
+            return False
+
+    def _ready(self, question: str) -> tuple[Worker, Code]:
+        code, limits = self.code(question), self._brief.limits
+        if self._loaded and self._loaded[0].alive and self._loaded[1].reading.runs_like(code.reading):
+            code.opened = self._loaded[1].opened
+            return self._loaded[0], code
+        if self._loaded:
+            self._loaded[0].kill()
+        self._launcher = self._launcher or Spawner()
+        loader = Loader(self._launcher, limits, limits.statement_seconds)
+        try:
+            self._loaded = loader.load(code, limits.file_seconds), code
+        except Ended as ended:
+            why = self._explain(code, code.explain_end(ended, limits.file_seconds))
+            raise UserError(f"{self._assignment.reference.path} can't be run: {why}") from None
+        return self._loaded
+
+    def _explain(self, code: Code, outcome: Outcome) -> str:
+        words = [outcome.reason, outcome.detail, f"({outcome.place})" if outcome.place else ""]
+        if outcome.kind in ("timeout", "too much"):
+            words.append(f"See [limits] in assignments/{self._brief.name}/settings.toml.")
+        elif outcome.value == "ModuleNotFoundError":
+            words.append("List it as allowed, under [rules].")
+        return " ".join(filter(None, words))
+
+
+def _is_choice(value: Any) -> bool:
+    if isinstance(value, (list, tuple, set, frozenset)):
+        return len(value) < _MOST_GUESSES and all(map(_is_choice, value))
+    return isinstance(value, str) or (isinstance(value, int) and abs(value) < _MOST_GUESSES)

@@ -1,0 +1,135 @@
+"""Find the best run of each question that is read from what the file leaves behind.
+
+One run of the file serves them all: it keeps a snapshot at each one's check. Every public case is
+put before any hidden one, so that no hidden input can show in a student's feedback.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from msgspec import structs
+
+from autograder.data.program import Reading
+from autograder.marking.code import Code
+from autograder.marking.ledger import Ledger
+from autograder.marking.loader import Loader
+from autograder.marking.plan import Outcome, Question
+from autograder.marking.run import Run
+from autograder.marking.stand_ins import StandIns
+from autograder.worker.client import Answerer, Ended, Worker
+from autograder.worker.process import Launcher
+
+
+class VariableRuns:
+    def __init__(self, ledger: Ledger, launcher: Launcher, stand_ins: StandIns | None) -> None:
+        self._ledger, self._stand_ins = ledger, stand_ins
+        self._loader = _SharedLoader(launcher, ledger)
+        variables = ledger.plan.brief.variables
+        self.questions = [each for each in ledger.plan.questions if each.name in variables]
+
+    def try_readings(self) -> None:
+        ledger = self._ledger
+        waiting = [(q, each) for q in self.questions for each in ledger.answer(q).readings]
+        while waiting:
+            alike = [pair for pair in waiting if pair[1].runs_like(waiting[0][1])]
+            waiting = [pair for pair in waiting if pair not in alike]
+            runs = [ledger.new_run(*pair) for pair in alike if self._wants(*pair)]
+            for run in self._finish(runs):
+                ledger.keep(run)
+        for question in self.questions:
+            if question not in ledger.best:
+                ledger.keep_unwritten(question)
+            elif ledger.answer(question).state != "written":
+                run, unwritten = ledger.best[question], ledger.explain_unwritten(question)
+                run.outcomes |= {case: unwritten for case, got in run.outcomes.items() if got.kind}
+
+    def follow_through(self) -> None:
+        """Run the file once more, with the reference's values in place of the wrong earlier ones.
+
+        Only points come of it. Its words could give those values away.
+        """
+        ledger, runs, mended = self._ledger, [], set[str]()
+        for question in self.questions:
+            answer, faulty = ledger.answer(question), ledger.failing(ledger.callees(question, True))
+            if faulty and answer.mending and ledger.wants_more(question, answer.mending):
+                runs.append(ledger.new_run(question, answer.mending))
+                runs[-1].stood_in = tuple(faulty)
+                mended.update(faulty)
+        if not (self._stand_ins and runs):
+            return
+        for run in runs:
+            run.code.opening = structs.replace(run.code.opening, mended=tuple(mended))
+        with self._stand_ins.values_of(mended) as give:
+            while runs:  # more than once only if the answers are in several files
+                alike = [run for run in runs if run.code.reading.runs_like(runs[0].code.reading)]
+                runs = [run for run in runs if run not in alike]
+                for run in self._finish(alike, give):
+                    self._take_points(run)
+
+    def _take_points(self, helped: Run) -> None:
+        own = self._ledger.best[helped.question]
+        merged = Run(own.question, own.code, self._ledger.limits)
+        merged.stood_in = helped.stood_in
+        merged.outcomes = {
+            case: _better(outcome, helped.outcomes[case]) for case, outcome in own.outcomes.items()
+        }
+        if merged.score > own.score:
+            self._ledger.best[own.question] = merged
+
+    def _wants(self, question: Question, reading: Reading) -> bool:
+        best = self._ledger.best.get(question)
+        if best and question.is_guessable and any(o.answered for o in best.outcomes.values()):
+            return False  # or each moment would be one more guess
+        return not best or self._ledger.wants_more(question, reading)
+
+    def _finish(self, runs: Sequence[Run], give: Answerer | None = None) -> Iterable[Run]:
+        """These all run the same statements."""
+        try:
+            for public in (True, False):
+                for run in runs:
+                    run.put_all(self._loader, give, only_public=public)
+        finally:
+            self._loader.close()
+        return runs
+
+
+def _better(own: Outcome, helped: Outcome) -> Outcome:
+    if not (own.kind and helped.kind):
+        return Outcome() if own.kind else own
+    return replace(own, credit=max(own.credit, helped.credit))
+
+
+class _SharedLoader(Loader):
+    """It runs the file again only if the worker has died. That has a time of its own."""
+
+    def __init__(self, launcher: Launcher, ledger: Ledger) -> None:
+        super().__init__(launcher, ledger.limits, ledger.limits.statement_seconds)
+        self._ledger = ledger
+        self._loaded: tuple[Worker, Code] | Ended | None = None
+        self._is_first = True
+
+    def load(self, code: Code, seconds: float, stand_in: Answerer | None = None) -> Worker:
+        if not self._loaded or (isinstance(self._loaded, tuple) and not self._loaded[0].alive):
+            self._loaded = self._run_file(code, stand_in)
+        self.spent = 0
+        if isinstance(self._loaded, Ended):
+            raise self._loaded
+        worker, first = self._loaded
+        code.opened = first.opened
+        return worker
+
+    def _run_file(self, code: Code, stand_in: Answerer | None) -> tuple[Worker, Code] | Ended:
+        is_first, self._is_first = self._is_first, False
+        if not (is_first or self._ledger.has_time()):
+            return Ended("timeout", None, 0)
+        try:
+            return super().load(code, self.limits.file_seconds, stand_in), code
+        except Ended as ended:
+            return ended
+        finally:
+            self._ledger.seconds_left -= 0 if is_first else self.spent
+
+    def close(self) -> None:
+        if isinstance(self._loaded, tuple):
+            self._loaded[0].kill()
+        self._loaded = None

@@ -1,0 +1,130 @@
+"""A student's object as a check sees it. The object stays in its worker.
+
+No operator is passed on, so no object can win by agreeing with whatever it is compared to.
+"""
+
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from autograder.data import codec
+from autograder.data.messages import Action, Call
+from autograder.worker.peer import Remote
+
+if TYPE_CHECKING:
+    from autograder.worker.client import Worker
+
+
+@dataclass
+class Paths:
+    """Where a script finds plain data, and where objects: `model.predict()` is one path.
+
+    An object in a place where the reference had data is a suspect. It can be read, and handed
+    back, but it is told nothing, and its "yes" is not believed.
+    """
+
+    of_reference: frozenset[str] = frozenset()  # those that held data
+    data: set[str] = field(default_factory=set)
+    objects: set[str] = field(default_factory=set)
+
+
+class Proxy(Remote):
+    _peer: "Worker"
+
+    def __init__(self, worker: "Worker", handle: int, type_name: str, path: str, doubted: bool):
+        super().__init__(worker, handle, type_name)
+        self._path, self._is_suspect = path, doubted or path in worker.paths.of_reference
+        self._class: type | None = None
+        worker.paths.objects.add(path)
+
+    def _ask(self, action: Action, step: str, /, *args: object, **kwargs: object) -> Any:
+        worker = self._peer
+        if self._is_suspect and (action == "bool" or (action == "call" and (args or kwargs))):
+            raise TypeError(f"it is {self!r}, where plain data was asked for")
+        reply = worker.fetch(Call(self._target, worker.encode((args, kwargs)), action))
+        given, path = [*args, *kwargs.values()], self._path + step
+        for position, contents in reply.updated.items():
+            _overwrite(given[position], worker.receive_value(contents, path, self._is_suspect))
+        if -1 in reply.same:
+            return given[reply.same[-1]]
+        value = worker.receive_value(reply.value, path, self._is_suspect)
+        return codec.Opaque("bool") if self._is_suspect and _is_yes(value) else value
+
+    def __call__(self, /, *args: object, **kwargs: object) -> Any:
+        return self._ask("call", "()", *args, **kwargs)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return self._ask("getattr", f".{name}", name)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name.startswith("_") or name == "type_name":
+            object.__setattr__(self, name, value)
+        else:
+            self._ask("setattr", "=", name, value)
+
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, slice):
+            return self._ask("getslice", "[:]", key.start, key.stop, key.step)
+        return self._ask("getitem", "[]", key)
+
+    def __setitem__(self, key: object, value: object) -> None:
+        self._ask("setitem", "=", key, value)
+
+    def __len__(self) -> int:
+        return self._ask("len", "#")
+
+    def __iter__(self) -> Any:
+        return self._ask("iter", "*")
+
+    def __next__(self) -> Any:
+        return self._ask("next", "[]")
+
+    def __bool__(self) -> bool:
+        return self._ask("bool", "?")
+
+    def __str__(self) -> str:
+        return self._ask("str", "$")
+
+    def __array__(self, dtype: Any = None, copy: object = None) -> np.ndarray:
+        return np.asarray(self._ask("array", "@"), dtype)
+
+    def __instancecheck__(self, instance: object) -> bool:
+        return self._ask("isinstance", "?", instance)
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """So that `isinstance` knows a library's class that the check has imported too."""
+        if self._class is None:
+            self._class = known_class(self._ask("classes", "^"), object) or Proxy
+        return self._class
+
+
+def known_class(names: Iterable[str], base: type) -> Any:
+    """The first of these that this process has loaded from a library. Nothing is imported."""
+    for name in names:
+        module, _, attribute = str(name).rpartition(".")
+        if module in sys.modules and not module.startswith(("autograder", "assignment_", "__")):
+            found = vars(sys.modules[module]).get(attribute)
+            if isinstance(found, type) and issubclass(found, base) and found.__module__ == module:
+                return found
+    return None
+
+
+def _is_yes(value: object) -> bool:
+    return type(value) in (bool, np.bool_) and bool(value)
+
+
+def _overwrite(argument: Any, contents: Any) -> None:
+    """The student's code has changed its copy, so the check must see the same change."""
+    if isinstance(argument, (list, np.ndarray)):
+        argument[:] = contents
+    elif isinstance(argument, (dict, set)):
+        argument.clear()
+        argument.update(contents)
+    elif codec.is_from_pandas(argument):
+        argument.__init__(contents)
