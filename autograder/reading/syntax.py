@@ -6,11 +6,8 @@ import textwrap
 from collections.abc import Iterator
 from typing import NamedTuple
 
-_STRING = r"""
-    \"\"\"(?:[^"\\]++|\\.|"(?!""))*+(?:\"\"\")? | '''(?:[^'\\]++|\\.|'(?!''))*+(?:''')?
-    | "(?:[^"\\\n]++|\\.)*+"? | '(?:[^'\\\n]++|\\.)*+'?
-"""
-_TOKEN = re.compile(_STRING + r"| \#[^\n]* | \\\n | [][(){}\n]", re.VERBOSE | re.DOTALL)
+from autograder.reading import backport
+
 _DEFINITION = r"(?:(?:async +)?def|class) +(\w+)"
 _LANDMARK = re.compile(rf"(?m)^(?:{_DEFINITION} *[(:]|import \w|from \S+ import )")
 _START = re.compile(r"(?m)^(?![\s#)\]}]|(?:else|elif|except|finally)\b|\Z)")
@@ -115,11 +112,9 @@ def _scan_statement(text: str, start: int, limit: int) -> tuple[str, int, bool]:
 
 
 def _scan_line(text: str, start: int, limit: int) -> tuple[int, bool]:
-    depth = 0
-    for token in _TOKEN.finditer(text, start, limit):
-        if token[0] == "\n" and (depth <= 0 or _LANDMARK.match(text, token.end())):
-            return token.end(), depth <= 0
-        depth += (token[0] in "([{") - (token[0] in ")]}")
+    for match, end, depth, _ in backport.tokens(text, start, limit):
+        if match[0] == "\n" and (depth <= 0 or _LANDMARK.match(text, end)):
+            return end, depth <= 0
     return limit, False
 
 
@@ -136,7 +131,7 @@ def _python_in(magic: re.Match[str]) -> str:
 
 def _parse_statement(code: str, offset: int, *, split: bool = True) -> list[ast.stmt | Broken]:
     try:
-        tree = ast.increment_lineno(ast.parse(code), offset)
+        tree = ast.increment_lineno(backport.parse(code), offset)
     except FAILURES as error:
         line, message = diagnose(error)
         if split and (parts := _split_at(code, line, isinstance(error, IndentationError))):
