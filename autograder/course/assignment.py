@@ -25,6 +25,7 @@ from autograder.course.settings import AssignmentSettings
 from autograder.data.errors import UserError
 from autograder.data.results import Outline
 from autograder.data.settings import Brief, Rules
+from autograder.data.versions import installed
 
 _DEFINITION = re.compile(rb"^(?:def|class) +([a-zA-Z]\w*) *[(:[]", re.MULTILINE)
 _SECRET_IMPORT = re.compile(rb"^[ \t]*(?:from|import) +(reference|hidden|mistakes)\b", re.MULTILINE)
@@ -91,7 +92,8 @@ class Assignment:
     def brief(self) -> Brief:
         questions = {name: tuple(positional(each)) for name, each in self.references.items()}
         limits = self.settings.limits
-        return Brief(self.name, questions, limits, self.rules, self.provided, self.others)
+        versions = installed(self.rules.allowed)
+        return Brief(self.name, questions, limits, self.rules, self.provided, self.others, versions)
 
     @cached_property
     def public_checks(self) -> list[Check]:
@@ -134,6 +136,7 @@ class Assignment:
             "reference": _digest(reference),
             "settings": _digest(repr((self.settings.limits, self.rules)).encode()),
             "engine": _engine_digest(),
+            "installed versions": _digest(repr(installed(self.rules.allowed)).encode()),
         }
         return Outline(self.name, self.settings.title, points, digests)
 

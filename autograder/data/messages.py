@@ -28,7 +28,7 @@ class Fault(Struct, frozen=True):
     builtin: Name  # the nearest built-in type
     message: Text = ""
     cause: Literal["", "forbidden", "blocked", "memory", "disk", "size", "timeout", "crash"] = ""
-    name: Name = ""  # the undefined name, absent module or forbidden call
+    name: Name = ""  # the undefined name, absent module or attribute, or forbidden call
     source: int = -1  # these three say where, in the submitted code
     line: int = 0
     function: Name = ""
@@ -54,6 +54,7 @@ class Open(Struct, tag=True):
     failed: dict[int, Fault] = {}  # statements, by number, that ended a worker and must not run
     announces: bool = False  # say `Running` before each statement that may take time
     counts_steps: bool = False  # some call will ask for its steps
+    versions: dict[str, str] = {}  # the grader's
 
 
 class Running(Struct, tag=True):

@@ -179,7 +179,8 @@ class Outline(Struct, frozen=True):
     name: str
     title: str
     points: dict[str, Decimal]  # by question, in order
-    # Digests of "checks", "reference", "settings" and "engine": a result stands while they do.
+    # Digests of "checks", "reference", "settings", "engine" and "installed versions".
+    # A result stands while they do.
     digests: dict[str, str]
 
     @property

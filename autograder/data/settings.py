@@ -24,6 +24,14 @@ class Rules(Struct, frozen=True, forbid_unknown_fields=True):
     forbidden: tuple[str, ...] = ()  # dotted names, such as "numpy.polyfit"
     allowed: tuple[str, ...] = ()  # packages besides those that are always allowed
 
+    def __post_init__(self) -> None:
+        for name in self.allowed:
+            if not name.isidentifier():
+                raise ValueError(
+                    f"`allowed` takes whole packages, as `import` names them, not {name!r}. "
+                    'For a part of one, allow the package ("sklearn") and forbid the other parts'
+                )
+
     def admits(self, package: str) -> bool:
         """Any other counts as absent, so that no grade depends on what happens to be installed."""
         return package in sys.stdlib_module_names or package in (*ALWAYS_ALLOWED, *self.allowed)
@@ -38,3 +46,4 @@ class Brief(Struct, frozen=True):
     rules: Rules = Rules()
     provided: dict[str, bytes] = {}  # helper code and data for students
     others: dict[str, list[str]] = {}  # the questions of the course's other assignments
+    versions: dict[str, str] = {}  # the grader's, of Python and the packages that students may use

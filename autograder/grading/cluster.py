@@ -121,7 +121,10 @@ class _Markers(distributed.WorkerPlugin):
         if not hasattr(self._mine, "marker"):
             with self._opening:
                 if self._assignment.outline.digests != self._digests:
-                    raise UserError("a worker has another version of numgrade than this machine")
+                    raise UserError(
+                        "a worker has another version of numgrade, Python or a package that "
+                        "students may use than this machine"
+                    )
                 marker = open_marker(self._assignment, **self._options)
                 self._mine.marker = self._open.enter_context(marker)
         return grade(self._mine.marker, files)

@@ -49,7 +49,7 @@ def open_marker(
     sandbox = Sandbox(assignment.rules, [*assignment.secrets, *secrets], unconfined, packages)
     with contextlib.closing(sandbox.launcher):
         plan = plan or make_plan(assignment, hidden)  # while the servers start
-        sandbox.verify()
+        sandbox.verify(assignment.settings.limits)
         with contextlib.closing(
             staff_marker(assignment, plan, sandbox.launcher, pictures)
         ) as marker:

@@ -203,6 +203,7 @@ class BestRuns:
             reading.optional,
             tuple(brief.questions),
             stand_ins,
+            versions=brief.versions,
         )
         code = Code("", opening, reading, program, self.answer(question).reaches)
         load_seconds = min(_WHOLE_LOAD_SHARE * self._limits.question_seconds, self._seconds_left)

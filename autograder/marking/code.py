@@ -13,6 +13,7 @@ from msgspec import structs
 from autograder.data.messages import Fault, Open, Opened
 from autograder.data.program import Program, Reading
 from autograder.data.results import Place
+from autograder.data.versions import names_lacking
 from autograder.marking.plan import Outcome, Question
 from autograder.worker.client import Ended
 
@@ -63,6 +64,8 @@ class Code:
             return Outcome("too much", _TOO_MUCH[fault.cause], place=place)
         if fault.builtin == "NameError" and (outcome := self._explain_lost(fault.name, followed)):
             return outcome
+        if outcome := self._explain_too_new(fault):
+            return replace(outcome, place=place)
         rules = self.opening.rules
         if fault.cause == "forbidden" and rules and fault.name in rules.forbidden:
             reason = f"It uses {fault.name}, which is not allowed in this assignment."
@@ -101,6 +104,20 @@ class Code:
                 return found.place(line)
         return self.reading.place
 
+    def _explain_too_new(self, fault: Fault) -> Outcome | None:
+        for name, version in names_lacking(self.opening.versions).items():
+            home, _, bare = name.rpartition(".")
+            if fault.name == name or (fault.name == bare and self._has_all_names_of(home)):
+                use = f"uses {name.removeprefix('builtins.')}, which the grader's {version} lacks"
+                attention = f"{self.target} {use}. Grade with a newer one to run it."
+                hint = "It is new in a later version. Write that step in another way."
+                return Outcome("raised", f"It {use}.", hint, attention=attention)
+        return None
+
+    def _has_all_names_of(self, module: str) -> bool:
+        star_import = f"from {module} import *"
+        return module == "builtins" or any(star_import in s.text for s in self.program.sources)
+
     def _explain_lost(self, name: str, followed: tuple[str, ...]) -> Outcome | None:
         if note := self.program.broken.get(name):
             reason = f"It needs {name}, which could not be read: {note.text}"
@@ -116,7 +133,11 @@ class Code:
         if fault.cause == "crash":
             return Outcome("crashed", f"{blame} stopped Python.", place=place)
         earlier = self.explain_exception(fault, (*followed, name))
-        if earlier.kind == "raised" and earlier.value not in ("ModuleNotFoundError", "NameError"):
+        if earlier.kind == "raised" and earlier.value not in (
+            None,
+            "ModuleNotFoundError",
+            "NameError",
+        ):
             return replace(earlier, reason=f"{blame} raised {earlier.value}.")
         return earlier
 

@@ -64,6 +64,8 @@ class Marker:
         runs.settle(self.plan.questions)
         questions = tuple(self.mark_question(runs, each) for each in self.plan.questions)
         attention = (*program.attention, _RAN_OUT) if runs.ran_out else program.attention
+        outcomes = [o for each in self.plan.questions for o in runs.best(each).outcomes.values()]
+        attention += tuple(dict.fromkeys(each.attention for each in outcomes if each.attention))
         return Result("graded", "", program.file, questions, program.notes, attention)
 
     def runs_of(self, program: Program) -> BestRuns:

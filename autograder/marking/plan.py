@@ -63,6 +63,7 @@ class Outcome:
     value: Any = None  # the answer, or the name of the exception
     printed: str = ""
     remarks: frozenset[str] = frozenset()
+    attention: str = ""  # for the instructor
 
     @property
     def answered(self) -> bool:

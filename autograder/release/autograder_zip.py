@@ -10,6 +10,7 @@ from autograder.course import Assignment
 from autograder.course.assignment import pack_release
 from autograder.course.planning import make_plan
 from autograder.data.errors import UserError
+from autograder.data.versions import distribution
 from autograder.marking import loader
 from autograder.marking.plan import Plan
 from autograder.marking.stand_ins import side_memory_mb
@@ -33,7 +34,7 @@ _OWN_MEMORY_MB = 250  # the judge and its fork servers
 def build(assignment: Assignment) -> dict[str, bytes]:
     """The zip's files, by path."""
     require_fit(assignment)
-    packages = _PACKAGES | dict.fromkeys(handout.allowed_distributions(assignment), "")
+    packages = _PACKAGES | dict.fromkeys(map(distribution, handout.extra_packages(assignment)), "")
     texts = {
         "setup.sh": template("setup.sh", python=sysconfig.get_python_version()),
         "run_autograder": template("run_autograder", seconds=SECONDS),
@@ -45,10 +46,10 @@ def build(assignment: Assignment) -> dict[str, bytes]:
     return files | pack_release(assignment) | handout.package(autograder.HOST_LAYERS)
 
 
-def _pin(distribution: str) -> str:
+def _pin(name: str) -> str:
     """The version that the audit ran with, unless it is one that no index would have."""
     try:
-        version = _PUBLISHED_VERSION.match(importlib.metadata.version(distribution))
+        version = _PUBLISHED_VERSION.match(importlib.metadata.version(name))
     except importlib.metadata.PackageNotFoundError:
         return ""
     return f"=={version[0]}" if version else ""

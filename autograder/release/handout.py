@@ -1,6 +1,5 @@
 """All that a student is given, always built from the assignment's sources."""
 
-import importlib.metadata
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -11,7 +10,8 @@ from autograder.course import Assignment
 from autograder.course.layout import built_in_root
 from autograder.data.errors import UserError
 from autograder.data.results import format_points
-from autograder.data.settings import ALWAYS_ALLOWED
+from autograder.data.settings import ALWAYS_ALLOWED, LIBRARIES
+from autograder.data.versions import distribution, series
 from autograder.grading.staff import open_marker
 from autograder.marking.marker import Marker
 from autograder.release import leaks, markdown, skeletons, template
@@ -85,16 +85,20 @@ def _student_file(assignment: Assignment, name: str) -> str:
     return next(filter(Path.is_file, paths)).read_text("utf-8-sig", errors="replace")
 
 
-def allowed_distributions(assignment: Assignment) -> list[str]:
-    """The course's extra packages, as pip names them."""
-    allowed = [name for name in assignment.rules.allowed if name not in ALWAYS_ALLOWED]
-    names = importlib.metadata.packages_distributions() if allowed else {}
-    return [names.get(name, [name])[0] for name in allowed]
+def extra_packages(assignment: Assignment) -> list[str]:
+    return [name for name in assignment.rules.allowed if name not in ALWAYS_ALLOWED]
 
 
 def _requirements(assignment: Assignment) -> str:
-    extras = allowed_distributions(assignment)
-    return "\n".join([_student_file(assignment, "requirements.txt").rstrip(), *extras, ""])
+    """The course's own, with the grader's versions of what students' code may import."""
+    own = _student_file(assignment, "requirements.txt").rstrip().splitlines()
+    built_in = (built_in_root() / "student_template/requirements.txt").read_text("utf-8")
+    lines = [line for line in built_in.splitlines() if line.startswith(LIBRARIES)]
+    for package in extra_packages(assignment):
+        version = series(assignment.brief.versions.get(package, ""))
+        pin = f"=={'.'.join(map(str, version))}.*" if version else ""
+        lines.append(distribution(package) + pin)
+    return "\n".join([*own, *(line for line in lines if line not in own), ""])
 
 
 def package(layers: Iterable[str]) -> dict[str, bytes]:

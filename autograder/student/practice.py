@@ -1,6 +1,6 @@
 """Marking in a handout's folder, from a record of the public cases: no reference, and no seed."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ from autograder.data.errors import UserError
 from autograder.data.program import Program
 from autograder.data.results import Note
 from autograder.data.settings import Brief
+from autograder.data.versions import PYTHON, installed, series
 from autograder.marking import hints
 from autograder.marking.marker import Marker
 from autograder.marking.plan import Plan, Question
@@ -75,6 +76,17 @@ def _with_callbacks(arguments: dict[str, Any], check: Check, number: int) -> dic
     return arguments | {name: fresh[number % len(fresh)][name] for name in missing}
 
 
+def _version_notes(brief: Brief) -> Iterator[Note]:
+    """Another series of a library may accept what the grader's refuses."""
+    own = installed(brief.rules.allowed)
+    for package, version in brief.versions.items():
+        if package != PYTHON and series(own.get(package, version)) != series(version):
+            yield Note(
+                f"This computer has {package} {own[package]}, but the grader has {version}, so a "
+                "result may differ. Python 3.13 with requirements.txt is closest, as is Colab."
+            )
+
+
 class Practice:
     def __init__(self, handout: Mapping[str, bytes], launcher: Launcher) -> None:
         """`handout` holds at least the record and the modules beside it, by path."""
@@ -112,5 +124,5 @@ class Practice:
             return {}, self.scorecard(program)
         needed = {name: files[name] for name in program.used}
         final = read_program(needed, self.brief)  # these alone are what the grader will see
-        notes = (*final.notes, *map(Note, program.attention))
+        notes = (*final.notes, *map(Note, program.attention), *_version_notes(self.brief))
         return needed, self.scorecard(msgspec.structs.replace(final, notes=notes))

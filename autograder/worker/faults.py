@@ -1,9 +1,11 @@
 """Turn an exception in submitted code into a plain report."""
 
 import errno
+import re
 import traceback
 from collections.abc import Iterable
-from types import FrameType
+from types import FrameType, ModuleType
+from typing import NoReturn
 
 from msgspec.structs import replace
 
@@ -21,6 +23,11 @@ class Forbidden(BaseException):
 
 class Interrupted(BaseException):
     """A top-level statement has used up its time."""
+
+
+def refuse(*_args: object, **_kwargs: object) -> NoReturn:
+    """As the sandbox does."""
+    raise PermissionError(errno.EPERM, "Operation not permitted")
 
 
 def describe(error: BaseException) -> Fault:
@@ -41,7 +48,20 @@ def describe(error: BaseException) -> Fault:
         fault = replace(fault, cause="disk" if error.errno == errno.EFBIG else "memory")
     elif isinstance(error, (NameError, ModuleNotFoundError)):
         fault = replace(fault, name=clip(str(error.name or ""), MAX_NAME))
+    elif isinstance(error, (AttributeError, ImportError)):
+        fault = replace(fault, name=clip(_absent_attribute(error), MAX_NAME))
     return replace(fault, message=clip(traceback.format_exception_only(error)[-1].strip()))
+
+
+def _absent_attribute(error: AttributeError | ImportError) -> str:
+    """Its dotted name, such as `math.sumprod` or `builtins.int.is_integer`."""
+    if isinstance(error, ImportError):
+        quoted = re.match(r"cannot import name '(\w+)'", str(error.msg))
+        return f"{error.name}.{quoted[1]}" if quoted else ""
+    if isinstance(error.obj, ModuleType):
+        return f"{vars(error.obj).get('__name__')}.{error.name}"
+    kind = error.obj if isinstance(error.obj, type) else type(error.obj)
+    return f"{kind.__module__}.{kind.__name__}.{error.name}"
 
 
 def locate(fault: Fault, frames: Iterable[tuple[FrameType, int]]) -> Fault:
