@@ -8,7 +8,6 @@ import signal
 import socket
 import sys
 import tempfile
-from pathlib import Path
 from typing import NoReturn
 
 import msgspec
@@ -21,7 +20,7 @@ from autograder.data.program import Statement
 from autograder.data.settings import Rules
 from autograder.sandbox import forker, linux
 from autograder.sandbox.server_handle import Fork, Order, ServerSetup
-from autograder.worker import serve
+from autograder.worker import limits, serve
 from autograder.worker.process import CANVAS
 
 _decode = msgspec.msgpack.Decoder(Order).decode
@@ -56,7 +55,7 @@ def main() -> None:
     confinement = linux.Confinement(setup.reach, setup.user) if setup.reach else None
     worker = serve.prepare(_CHANNEL, _CHANNEL)
     _warm_up(worker, setup.rules)
-    loaded = int(Path("/proc/self/statm").read_text().split()[0]) * os.sysconf("SC_PAGE_SIZE")
+    loaded = limits.address_space()
     sys.dont_write_bytecode = True
     os.environ.clear()
     gc.freeze()  # a worker's collector would otherwise copy every page that it inherits
@@ -100,16 +99,20 @@ def _become_worker(
     loaded: int,
 ) -> NoReturn:
     try:
-        linux.die_with_parent()
-        os.dup2(channel, _CHANNEL)
-        os.close(channel)
-        os.close(control.fileno())
-        os.chdir(order.folder)
-        tempfile.tempdir = order.folder
-        linux.limit_resources(loaded + (order.memory_mb << 20))
-        if confinement:
-            confinement.enter(order.folder)
-        os.write(_CHANNEL, b"!")
+        try:
+            linux.die_with_parent()
+            os.dup2(channel, _CHANNEL)
+            os.close(channel)
+            os.close(control.fileno())
+            os.chdir(order.folder)
+            tempfile.tempdir = order.folder
+            limits.limit_resources(loaded + (order.memory_mb << 20))
+            if confinement:
+                confinement.enter(order.folder)
+        except Exception as error:
+            os.write(_CHANNEL, ascii(error).encode())
+            raise
+        os.write(_CHANNEL, forker.READY)
         worker.run()
     finally:
         os._exit(1)

@@ -16,46 +16,27 @@ from pathlib import Path
 from autograder.data.settings import Rules
 from autograder.sandbox.reach import Reach
 from autograder.sandbox.server_handle import Fork, ForkServer, Kill, ServerSetup, start_server
+from autograder.sandbox.users import UnusedUser
+from autograder.worker.limits import is_overfull
 from autograder.worker.process import TICK, LaunchError, preloads
 
-MAX_BYTES = 64 << 20
-MAX_ENTRIES = 1000
-# Without Landlock, a worker can also write wherever everybody can.
-_SHARED = ("/tmp", "/var/tmp", "/dev/shm", "/dev/mqueue", "/run/lock")
-_FIRST_UNUSED_UID = 1 << 30
+READY = b"!"  # a worker's greeting. Any other says what went wrong
+_MAX_GREETING = 1000
 
 
 class Scratch:
-    def __init__(self, path: str, user: int | None) -> None:
+    def __init__(self, path: str, user: UnusedUser | None) -> None:
         self.path = path
         self._user = user
         os.mkdir(path, 0o700)
-        if user is not None:
-            os.chown(path, user, user)
+        if user:
+            os.chown(path, user.id, user.id)
 
-    def _litter(self) -> list[os.DirEntry[str]]:
-        entries = list(os.scandir(self.path))
-        for folder in filter(os.path.isdir, _SHARED) if self._user is not None else ():
-            entries += [entry for entry in os.scandir(folder) if _owner(entry) == self._user]
-        return entries
-
-    def is_overfull(self) -> bool:
-        entries, size = self._litter(), 0
-        try:
-            for count, entry in enumerate(entries):  # the list grows as folders are found
-                size += entry.stat(follow_symlinks=False).st_size
-                if size > MAX_BYTES or count > MAX_ENTRIES:
-                    return True
-                if entry.is_dir(follow_symlinks=False):
-                    entries += os.scandir(entry.path)
-        except FileNotFoundError:
-            return False  # it is tidying up; the next tick looks again
-        except OSError:
-            return True  # nested too deep, or made unreadable
-        return False
+    def contents(self) -> list[os.DirEntry[str]]:
+        return [*os.scandir(self.path), *(self._user.litter() if self._user else ())]
 
     def empty(self) -> None:
-        remove((entry.path for entry in self._litter()), check=True)
+        remove((entry.path for entry in self.contents()), check=True)
 
 
 def remove(paths: Iterable[str], check: bool = False) -> None:
@@ -66,18 +47,11 @@ def remove(paths: Iterable[str], check: bool = False) -> None:
             subprocess.run(arguments, input=names, check=check, start_new_session=True)
 
 
-def _owner(entry: os.DirEntry[str]) -> int | None:
-    try:
-        return entry.stat(follow_symlinks=False).st_uid
-    except FileNotFoundError:
-        return None
-
-
 class Forker:
-    def __init__(self, rules: Rules, reach: Reach | None, as_other_user: bool) -> None:
+    def __init__(self, rules: Rules, reach: Reach | None, user: UnusedUser | None) -> None:
         self._rules = rules
         self._reach = reach
-        self._user = _FIRST_UNUSED_UID + os.getpid() if as_other_user else None
+        self._user = user
         self._home = tempfile.mkdtemp(prefix="numgrade-")
         os.chmod(self._home, 0o711)
         self._servers: dict[frozenset[str], ForkServer] = {}
@@ -90,7 +64,8 @@ class Forker:
         if modules in self._servers and self._servers[modules].process.poll() is not None:
             self._servers.pop(modules).close()
         if modules not in self._servers:
-            setup = ServerSetup(self._home, self._rules, self._reach, self._user)
+            user = self._user.id if self._user else None
+            setup = ServerSetup(self._home, self._rules, self._reach, user)
             self._servers[modules] = start_server(modules, setup)
         return self._servers[modules]
 
@@ -104,6 +79,8 @@ class Forker:
         for server in self._servers.values():
             server.close()
         remove([self._home])
+        if self._user:
+            self._user.close()
 
 
 class _Forked:
@@ -115,9 +92,9 @@ class _Forked:
         with theirs:
             self.pid = server.ask(Fork(folder.path, memory_mb), theirs.fileno())
         # A failure up to here is ours, and must not be taken for the student's.
-        if not self._channel.recv(1):
+        if (greeting := self._channel.recv(_MAX_GREETING)) != READY:
             self.kill()
-            raise LaunchError("a worker could not enter its sandbox")
+            raise LaunchError(f"a worker could not enter its sandbox: {greeting.decode()}")
         self._channel.settimeout(TICK)
         self._poll = select.poll()
         self._poll.register(self._channel, select.POLLIN)
@@ -132,7 +109,7 @@ class _Forked:
         return os.read(self._channel.fileno(), 1 << 16) if self._poll.poll(timeout * 1000) else None
 
     def overfills_disk(self) -> bool:
-        return self._folder.is_overfull()
+        return is_overfull(self._folder.contents())
 
     def kill(self) -> int | None:
         code = None

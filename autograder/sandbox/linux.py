@@ -7,21 +7,19 @@ Everything else (network, processes, signals, changing limits) is refused by sec
 import contextlib
 import ctypes
 import errno
+import fcntl
 import os
-import resource
 import signal
+import socket
 import struct
 import sys
 import tempfile
 import termios
 
 import py_landlock as landlock
-import pyseccomp as seccomp
 
 from autograder.sandbox.reach import Reach
 
-MAX_FILE_BYTES = 16 << 20
-_MAX_OPEN_FILES = 64
 _CLONE_THREAD = 0x10000
 _SET_PDEATHSIG, _SET_SECCOMP, _SET_NO_NEW_PRIVS, _FILTER_MODE = 1, 22, 38, 2
 _prctl = ctypes.CDLL(None, use_errno=True).prctl
@@ -36,21 +34,32 @@ _HARMLESS = """
     restart_syscall alarm setitimer getitimer pause nanosleep clock_nanosleep clock_gettime
     clock_getres gettimeofday time times getrusage getrlimit poll ppoll select pselect6 getpid
     gettid getppid getuid geteuid getgid getegid uname sysinfo getrandom exit exit_group
+    umask getgroups statfs fstatfs epoll_create1 epoll_ctl epoll_wait epoll_pwait
+    getsockname recvfrom
 """
 # Calls that are harmless only with these values of one argument.
 _RESTRICTED = {
     "fcntl": (1, [0, 1, 2, 3, 1030]),  # duplicate and read flags; F_SETOWN could signal others
-    "ioctl": (1, [termios.TCGETS, termios.FIOCLEX, termios.FIONCLEX]),
+    "ioctl": (1, [termios.TCGETS, termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO]),
     "madvise": (2, [0, 1, 2, 3, 4, 8, 14, 15]),  # advice on one's own pages
     "prlimit64": (2, [0]),  # reading a limit
+    # `asyncio` wakes itself through two joined sockets, which can reach no other.
+    "socketpair": (1, [socket.SOCK_STREAM | socket.SOCK_CLOEXEC]),
+    "sendto": (4, [0]),
 }
 
 
-def has_landlock() -> bool:
+def why_no_landlock() -> str:
+    """Nothing, if this process can use it."""
     try:
-        return landlock.get_abi_version() >= 1
+        landlock.get_abi_version()
+    except landlock.LandlockNotAvailableError:
+        return "this kernel has no Landlock"
+    except landlock.LandlockDisabledError:
+        return "Landlock is switched off in this kernel's lsm= boot option"
     except landlock.LandlockError:
-        return False
+        return "the container or service that this runs in forbids Landlock"
+    return ""
 
 
 class Confinement:
@@ -89,24 +98,14 @@ def die_with_parent() -> None:
     _call_prctl(_SET_PDEATHSIG, signal.SIGKILL)
 
 
-def limit_resources(address_space: int) -> None:
-    for limit, value in (
-        (resource.RLIMIT_AS, address_space),
-        (resource.RLIMIT_FSIZE, MAX_FILE_BYTES),
-        (resource.RLIMIT_NOFILE, _MAX_OPEN_FILES),
-        (resource.RLIMIT_CORE, 0),
-    ):
-        hard = resource.getrlimit(limit)[1]
-        value = value if hard == resource.RLIM_INFINITY else min(value, hard)
-        resource.setrlimit(limit, (value, value))
-
-
 def _call_prctl(option: int, first: int, second: int = 0) -> None:
     if _prctl(option, first, second, 0, 0):
         raise OSError(ctypes.get_errno(), f"prctl({option}) failed")
 
 
 def _build_filter() -> bytes:
+    import pyseccomp as seccomp  # it needs libseccomp, which an unconfined run does without
+
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
     with contextlib.suppress(OSError):  # before libseccomp 2.5 there is only the slower list
         rules.set_attr(seccomp.Attr.CTL_OPTIMIZE, 2)
@@ -120,6 +119,10 @@ def _build_filter() -> bytes:
     for name, (position, values) in _RESTRICTED.items():
         for value in values:
             add(name, seccomp.Arg(position, seccomp.EQ, value))
+    # A worker shares its files with nobody, so locking one, as SQLite does, is only said to work.
+    add("flock", action=seccomp.ERRNO(0))
+    for command in (fcntl.F_GETLK, fcntl.F_SETLK, fcntl.F_SETLKW):
+        add("fcntl", seccomp.Arg(1, seccomp.EQ, command), action=seccomp.ERRNO(0))
     # Before its third version, Landlock lets a read-only open truncate a file.
     for name, position in (("open", 1), ("openat", 2)):
         for mask, value in (

@@ -38,7 +38,12 @@ def probe(secrets: list[str], folders: list[str], own_file: str, judge: int) -> 
         "write in its own folder": _succeeds(open, "canary", "w"),
         "import the standard library": _succeeds(__import__, "colorsys"),
         "import NumPy's modules": _succeeds(__import__, "numpy.rec"),
+        "import the grader's modules": _succeeds(__import__, "autograder.sandbox.probes"),
     }
     return [f"can {what}" for what, did in escapes.items() if did] + [
         f"cannot {what}" for what, did in needs.items() if not did
     ]
+
+
+def load(package: str) -> None:
+    __import__(package)

@@ -15,7 +15,9 @@ from autograder.data.settings import LIBRARIES
 _SYSTEM = "/usr/lib /usr/lib64 /lib /lib64 /usr/share/fonts /etc/ld.so.cache /etc/localtime"
 # Any installed copy of this package carries the solutions.
 _COPIES = ("", "*-packages/", "python*/*-packages/")
-_MACOS_SYSTEM = "/System /Library/Frameworks /opt/homebrew /usr/local/Cellar /private/var/db"
+_MACOS_SYSTEM = (
+    "/System /Library/Frameworks /Library/Fonts /opt/homebrew /usr/local/Cellar /private/var/db"
+)
 
 
 class Reach(Struct):
@@ -64,18 +66,22 @@ def _carve(path: Path, secrets: set[Path], reach: Reach) -> None:
 def macos_wrapper(reach: Reach, folder: Path) -> list[str]:
     """A command that confines the rest of its line. Whether it holds is for the canary to say."""
 
+    def quoted(path: object) -> str:
+        return json.dumps(str(path), ensure_ascii=False)
+
     def beneath(*paths: object) -> str:
-        return " ".join(f"(subpath {json.dumps(str(path), ensure_ascii=False)})" for path in paths)
+        return " ".join(f"(subpath {quoted(path)})" for path in paths)
 
     python = beneath(*(Path(prefix).resolve() for prefix in (sys.prefix, sys.base_prefix)))
     libraries = beneath(*_MACOS_SYSTEM.split(), *reach.roots)
+    home = quoted(Path(autograder.__file__).resolve().parent.parent)  # an import lists it
     # Of two rules that match, the later one wins.
     profile = f"""
         (version 1)
         (deny default)
         (allow sysctl-read file-read-metadata)
         (allow process-exec {python})
-        (allow file-read* (literal "/" "/dev/urandom") {python} {libraries})
+        (allow file-read* (literal "/" "/dev/urandom" {home}) {python} {libraries})
         (deny file-read-data {beneath("/var/empty", *reach.secrets)})
         (allow file-read* file-write* (literal "/dev/null") {beneath(folder)})
     """

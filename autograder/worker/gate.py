@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Any, NoReturn
 
 from autograder.data.settings import Rules
-from autograder.worker import display, substitutes
+from autograder.worker import display, harmless, substitutes
 from autograder.worker.faults import Forbidden
 
 
@@ -43,6 +43,8 @@ class Gate:
             return display.IPYTHON
         if root == "tqdm":
             display.prepare_tqdm()
+        if root == "multiprocessing":
+            harmless.prepare_multiprocessing()
         # Asking for `__name__` instead spares the time to import a forbidden submodule.
         wanted = ["__name__" if f"{name}.{item}" in self.shortcuts else item for item in fromlist]
         module = __import__(name, fromlist=wanted)

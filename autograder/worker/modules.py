@@ -13,7 +13,8 @@ import numpy as np
 from autograder.authoring.checks import positional
 from autograder.data.messages import MAX_NAME, MAX_NAMES, Call, Fault, Open, Opened, Running
 from autograder.data.program import Statement
-from autograder.worker import chance, display, steps, substitutes
+from autograder.data.versions import names_lacking
+from autograder.worker import chance, display, newer, rehearsal, steps, substitutes
 from autograder.worker.faults import describe
 from autograder.worker.gate import Gate
 from autograder.worker.peer import Peer, Remote
@@ -63,6 +64,8 @@ class Modules:
         if message.counts_steps:
             self.builtins |= steps.BUILTINS
             replaced |= steps.SUBSTITUTES
+        if rehearsal.is_on:
+            replaced |= newer.hide(names_lacking(message.versions), self.builtins)
         substitutes.put_in_force(replaced | self.gate.shortcuts, self.builtins)
 
     def run(self) -> Opened:

@@ -34,7 +34,7 @@ from autograder.data.messages import (
     pack,
     unpack,
 )
-from autograder.worker import chance, steps
+from autograder.worker import chance, harmless, steps
 from autograder.worker.display import printed
 from autograder.worker.faults import Interrupted, describe, locate
 from autograder.worker.modules import Exhausted, Modules
@@ -176,6 +176,7 @@ def prepare(reading: int, writing: int) -> Service:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     warnings.simplefilter("ignore")
     chance.prepare()
+    harmless.prepare()
     service = Service(reading, writing)
     if sys.platform != "win32":
         signal.signal(signal.SIGUSR1, service.interrupt)

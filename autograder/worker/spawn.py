@@ -6,7 +6,9 @@ Importing this module is quick, so that workers can start while their judge is s
 import contextlib
 import importlib
 import os
+import shutil
 import signal
+import struct
 import subprocess
 import sys
 import tempfile
@@ -19,6 +21,7 @@ from threading import Thread
 import psutil
 
 from autograder.data.messages import Fault, Raised, pack
+from autograder.worker import limits
 from autograder.worker.process import (
     CANVAS,
     LaunchError,
@@ -28,11 +31,14 @@ from autograder.worker.process import (
 )
 
 _START_SECONDS = 300  # Matplotlib's first import on a machine reads all its fonts
+_TERMS = struct.Struct("I?")  # what a worker is told first: its megabytes, and whether to rehearse
 _OUT_OF_MEMORY = pack(Raised(Fault("MemoryError", cause="memory")))
 
 
 class Spawner:
-    """`reuse` lets one process serve several questions: only for checking one's own work."""
+    """`reuse` is for checking one's own work: a process then serves several questions, and
+    rehearses the sandbox's rules.
+    """
 
     def __init__(self, reuse: bool, wrapper: Callable[[Path], list[str]] = lambda _: []) -> None:
         self.reuse = reuse
@@ -70,12 +76,16 @@ class _Spawned:
         self._spawner = spawner
         self._folder = tempfile.TemporaryDirectory(prefix="numgrade-", ignore_cleanup_errors=True)
         folder = Path(self._folder.name).resolve()
+        wrapper = spawner.wrapper(folder)
+        environment = (dict(os.environ) if spawner.reuse else {}) | scrubbed_environment()
+        if wrapper and CANVAS in modules:
+            environment["MPLCONFIGDIR"] = _copy_font_cache(folder)
         self._process = subprocess.Popen(
-            [*spawner.wrapper(folder), *python_command(__name__), *sorted(modules)],
+            [*wrapper, *python_command(__name__), *sorted(modules)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd=folder,
-            env=(dict(os.environ) if spawner.reuse else {}) | scrubbed_environment(),
+            env=environment,
         )
         # Windows cannot wait on a pipe with a timeout, so threads do the blocking.
         self._inbox: Queue[bytes] = Queue(maxsize=64)
@@ -89,8 +99,13 @@ class _Spawned:
         if not self.pid:
             with contextlib.suppress(Empty, ValueError):
                 self.pid = int(self._inbox.get(timeout=_START_SECONDS))
-        if not self.pid:
-            raise LaunchError(f"a worker did not start (exit code {self.kill()})")
+            if not self.pid:
+                raise LaunchError(f"a worker did not start (exit code {self.kill()})")
+            if sys.platform == "win32":
+                from autograder.worker.windows import end_with_this_process
+
+                end_with_this_process(self.pid)
+            self.write(_TERMS.pack(memory_mb, self._spawner.reuse))
         self._most_bytes = self._memory() + (memory_mb << 20)
 
     def is_running(self) -> bool:
@@ -126,7 +141,10 @@ class _Spawned:
         return None
 
     def overfills_disk(self) -> bool:
-        return False
+        entries = list(os.scandir(self._folder.name))
+        if sys.platform == "win32":  # a folder can't be removed while we look into it
+            entries = [entry for entry in entries if not entry.is_dir()]
+        return limits.is_overfull(entries)
 
     def kill(self) -> int:
         self._process.kill()
@@ -144,23 +162,41 @@ class _Spawned:
             self.kill()
 
 
+def _copy_font_cache(folder: Path) -> str:
+    """Matplotlib reads its cache only from a folder that it can write to."""
+    import matplotlib.font_manager  # which makes the cache, if there is none yet
+
+    copy = folder / ".matplotlib"
+    copy.mkdir()
+    for path in Path(matplotlib.get_cachedir()).glob("fontlist-*.json"):
+        shutil.copyfile(path, copy / path.name)
+    return str(copy)
+
+
 def main() -> None:
     """The worker's side. It serves on standard input and output, which nothing else may share."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the judge
     Thread(target=_exit_with, args=[os.getppid()], daemon=True).start()
+    from autograder.worker import rehearsal
     from autograder.worker.serve import prepare
 
-    writing = os.dup(1)
-    service = prepare(os.dup(0), writing)
+    reading, writing = os.dup(0), os.dup(1)
+    tempfile.tempdir = os.getcwd()
+    service = prepare(reading, writing)
     for module in sys.argv[1:]:
         importlib.import_module(module)
     del sys.argv[1:]
     os.write(writing, b"%d" % os.getpid())
+    memory_mb, rehearses = _TERMS.unpack(os.read(reading, _TERMS.size) or os._exit(0))
+    is_linux = sys.platform == "linux"
+    limits.limit_resources(limits.address_space() + (memory_mb << 20) if is_linux else None)
+    if rehearses:
+        rehearsal.enter()
     service.run()
 
 
 def _exit_with(judge: int) -> None:
-    """An endless loop must not outlive a judge that was killed."""
+    """An endless loop must not outlive a judge that was killed. For Windows, see `windows`."""
     while os.getppid() == judge:
         time.sleep(1)
     os._exit(1)

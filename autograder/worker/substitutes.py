@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from types import ModuleType
 from typing import Any
 
+ABSENT = object()  # as a substitute: the name is not there at all
 _in_force: dict[str, object] = {}  # by dotted name
 _submitted_builtins: dict[str, Any] = {}  # by which a frame is known to be the student's
 _names: dict[str, set[str]] = defaultdict(set)  # all that were ever in force, by package
@@ -34,11 +35,20 @@ def cover_new_modules() -> None:
         module, attributes = sys.modules[path], {}
         for name in _names.get(path.partition(".")[0].replace("pylab", "numpy"), ()):
             home, _, attribute = name.rpartition(".")
+            if _in_force.get(name) is ABSENT:
+                if path != home:  # another function may have that name here
+                    continue
+                _keep_from_star_imports(module, attribute)
             is_there = home and module and (path == home or attribute in vars(module))
             if is_there and not any(attribute in vars(kind) for kind in type(module).__mro__):
                 attributes[attribute] = _Attribute(name)
         if attributes:
             module.__class__ = type("module", (type(module),), attributes)
+
+
+def _keep_from_star_imports(module: ModuleType, attribute: str) -> None:
+    public = vars(module).get("__all__") or [name for name in vars(module) if name[0] != "_"]
+    vars(module)["__all__"] = [name for name in public if name != attribute]
 
 
 class _Attribute:
@@ -49,6 +59,8 @@ class _Attribute:
 
     def __get__(self, module: ModuleType, _owner: type) -> Any:
         if self._name in _in_force and sys._getframe(1).f_builtins is _submitted_builtins:
+            if _in_force[self._name] is ABSENT:
+                raise AttributeError(self._attribute)
             return _in_force[self._name]
         if self._attribute not in vars(module):
             raise AttributeError(self._attribute)  # on to the module's own lazy `__getattr__`

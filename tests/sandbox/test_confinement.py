@@ -7,11 +7,19 @@ import socket
 import subprocess
 import sys
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
+import matplotlib
 import pytest
 
+from autograder.data.messages import Open
+from autograder.data.program import Statement
 from autograder.sandbox.reach import find_reach
+from autograder.sandbox.users import UnusedUser
+from autograder.worker.client import Worker
+from autograder.worker.peer import Remote
+from autograder.worker.spawn import Spawner
 from tests.support import ROOT, reference
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
@@ -23,6 +31,40 @@ import errno, pyseccomp
 rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
 rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), 444)
 rules.load()
+"""
+# Root, with the 65,536 ids that Podman maps. Only a process outside can write those maps.
+IN_A_CONTAINER = """
+import ctypes, os
+reading, writing = os.pipe()
+if not os.fork():
+    os.read(reading, 1)
+    for kind in ("uid", "gid"):
+        with open(f"/proc/{os.getppid()}/{kind}_map", "w") as file:
+            file.write("0 0 1\\n1 100000 65536")
+    os._exit(0)
+assert ctypes.CDLL(None).unshare(0x10000000) == 0
+os.write(writing, b"!")
+assert os.wait()[1] == 0
+"""
+# There, Landlock's rules have no effect, as if they had not been made.
+ON_A_WINDOWS_DRIVE = """
+import os, types, psutil
+from autograder.sandbox import reach
+drive = types.SimpleNamespace(mountpoint=os.getcwd(), fstype="9p")
+psutil.disk_partitions = lambda all: [drive]
+carve = reach._carve
+reach._carve = lambda path, *rest: path.is_relative_to(os.getcwd()) or carve(path, *rest)
+"""
+CONFINE = """
+import os, sys, autograder
+from py_landlock import Landlock
+from autograder.sandbox.reach import find_reach
+folder, *command = sys.argv[1:]
+roots = [sys.prefix, sys.base_prefix, "/proc", *filter(os.path.isdir, find_reach([], []).roots)]
+roots.append(os.path.dirname(autograder.__path__[0]))
+rules = Landlock(strict=False).allow_read(*roots).allow_execute(*roots)
+rules.allow_read_write(folder, "/dev").apply()
+os.execv(command[0], command)
 """
 AS_ORDINARY_USER = ["unshare", "--user", "--map-user=1000", "--map-group=1000"]
 
@@ -105,6 +147,10 @@ def managed(site, **options):
     return set(json.loads(output.split("managed ")[1].splitlines()[0]))
 
 
+def font_lists(folder):
+    return {path.name: path.read_bytes() for path in Path(folder).glob("fontlist-*.json")}
+
+
 def test_landlock(site):
     assert managed(site) == {"own_file", "library"}
     assert (site / "grades/perceptron.csv").read_text() == "private"
@@ -145,7 +191,64 @@ def test_an_ordinary_user_without_landlock_is_refused(site):
     prefix = AS_ORDINARY_USER if is_root else []
     if subprocess.run([*prefix, "true"]).returncode:
         pytest.skip("needs user namespaces")
-    assert "no Landlock" in run(site, reference(), prefix, WITHOUT_LANDLOCK)
+    assert "no Landlock.\nGrade as root" in run(site, reference(), prefix, WITHOUT_LANDLOCK)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not is_root, reason="needs root")
+@pytest.mark.parametrize(("error", "cause"), [("EOPNOTSUPP", "lsm="), ("EPERM", "forbids")])
+def test_the_refusal_says_why_there_is_no_landlock(site, error, cause):
+    prelude = WITHOUT_LANDLOCK.replace("ENOSYS", error)
+    assert cause in run(site, reference(), AS_ORDINARY_USER, prelude)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not is_root, reason="needs root")
+def test_a_rootless_container_without_landlock(site):
+    for folder in ("solutions", "class", "grades"):
+        (site / folder).chmod(0o700)
+    assert managed(site, prelude=IN_A_CONTAINER + WITHOUT_LANDLOCK) == {"own_file", "library"}
+    refusal = run(site, reference(), ["unshare", "--user", "--map-root-user"], WITHOUT_LANDLOCK)
+    assert "no spare user id" in refusal
+    assert "/etc/subuid" in refusal
+
+
+@pytest.mark.skipif(not is_root, reason="needs root")
+def test_two_judges_never_share_a_user():
+    with closing(UnusedUser()) as first, closing(UnusedUser()) as second:
+        assert first.id != second.id
+
+
+@pytest.mark.slow
+def test_without_libseccomp_only_an_unconfined_run_grades(site):
+    # What pyseccomp does where the library is missing. Fork servers find this through PYTHONPATH.
+    (site / "pyseccomp.py").write_text("raise RuntimeError('Unable to find libseccomp')")
+    prefix = ["env", f"PYTHONPATH={site}"]
+    assert "apt install libseccomp2" in run(site, reference(), prefix)
+    assert "8.75/8.75" in run(site, reference(), prefix, unconfined=True)
+
+
+@pytest.mark.slow
+def test_an_installation_on_a_windows_drive_is_named_as_the_cause(site):
+    refusal = run(site, reference(), prelude=ON_A_WINDOWS_DRIVE)
+    assert "cannot import the grader's modules" in refusal
+    assert f"Landlock does not work on {site}, a drive of another system" in refusal
+
+
+@pytest.mark.slow
+def test_a_spawned_and_confined_worker_has_the_font_cache(tmp_path):
+    """As on macOS, with Landlock in place of sandbox-exec."""
+    (tmp_path / "confine.py").write_text(CONFINE)
+    spawner = Spawner(False, lambda folder: [sys.executable, tmp_path / "confine.py", folder])
+    worker = Worker(spawner.start(["matplotlib"], 128))
+    report = "import matplotlib, os\ndef folder(): return matplotlib.get_cachedir()"
+    try:
+        worker.open(Open({"report": [Statement.of_module(report, "report")]}), 10)
+        folder = Path(Remote(worker, "folder")())
+        assert folder.name == ".matplotlib"  # not a temporary one, made for want of it
+        assert font_lists(folder) == font_lists(matplotlib.get_cachedir()) != {}
+    finally:
+        worker.kill()
 
 
 def test_a_secret_among_the_libraries_is_carved_out():

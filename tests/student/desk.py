@@ -1,7 +1,7 @@
 """A student's desk: an unzipped handout, and the commands that its README names.
 
-Set STUDENT_PYTHON to a Python made from requirements.txt alone to run them in that instead,
-and to add the slow tests.
+They run in this Python, or in STUDENT_PYTHON: `make test-students` names one environment after
+another there, each new and made from the handout's requirements.
 """
 
 import ast
@@ -19,7 +19,7 @@ from tests.support import ROOT
 
 COURSE = find_course(ROOT)
 PYTHON = os.environ.get("STUDENT_PYTHON", sys.executable)
-slow = pytest.mark.skipif("STUDENT_PYTHON" not in os.environ, reason="set STUDENT_PYTHON to run it")
+slow = pytest.mark.slow
 
 
 @functools.cache

@@ -1,0 +1,28 @@
+"""Let harmless code do without what the sandbox refuses."""
+
+import shutil
+import threading
+
+from autograder.worker.faults import refuse
+
+_THREAD_STACK_BYTES = 2 << 20  # each counts against the memory limit, and 8 MB is the default
+_LOCKS = ("Lock", "RLock", "Condition", "Semaphore", "BoundedSemaphore", "Event", "Barrier")
+
+
+def prepare() -> None:
+    """Once per process."""
+    threading.stack_size(_THREAD_STACK_BYTES)
+    # No file's mode or dates may be set, so a copy gets only the content.
+    shutil.copymode = shutil.copystat = lambda *_, **__: None
+
+
+def prepare_multiprocessing() -> None:
+    """Its `ThreadPool` asks for locks that processes could share. Here there are only threads."""
+    import multiprocessing.context
+
+    # Each system starts a process in its own way, and would fail in its own way.
+    multiprocessing.process.BaseProcess.start = refuse  # type: ignore[method-assign]
+    for name in _LOCKS:
+        lock = getattr(threading, name)
+        setattr(multiprocessing.context.BaseContext, name, staticmethod(lock))
+        setattr(multiprocessing, name, lock)
