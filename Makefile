@@ -1,8 +1,15 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+OTHERS = $(abspath $(VENV))/others
 
-.PHONY: demo test test-slow lint bench
+# Enough to tell whether another environment gives the same grades.
+GRADER_TESTS = tests/data tests/reading/test_backport.py tests/grading/test_versions.py \
+	tests/grading/test_rules.py tests/worker/test_plots.py tests/cli/test_commands.py
+STUDENT_TESTS = tests/student/test_rehearsal.py tests/student/test_checking.py \
+	"tests/student/test_course_handouts.py::test_the_reference_passes_every_public_check"
+
+.PHONY: demo test test-slow test-laptop test-versions test-windows lint bench
 
 demo: $(VENV)/installed
 	$(BIN)/autograder demo
@@ -11,7 +18,24 @@ test: $(VENV)/developing
 	$(BIN)/pytest -n 2 -m "not slow"
 
 test-slow: $(VENV)/developing
-	$(BIN)/pytest -n 2 -m slow
+	$(BIN)/pytest -n 2 -m slow --ignore tests/student
+
+# Each of these runs in a new environment: see docs/versions.md.
+test-laptop: environment-laptop
+	STUDENT_PYTHON=$(OTHERS)/laptop/bin/python $(BIN)/pytest -n 2 tests/student
+
+test-versions: test-grader-lowest test-grader-newest test-student-colab test-student-newest-laptop
+
+test-windows: test-student-windows
+
+test-grader-%: environment-%
+	$(OTHERS)/$*/bin/pytest -n 2 -m "not slow" $(GRADER_TESTS)
+
+test-student-%: environment-%
+	STUDENT_PYTHON=$(OTHERS)/$*/bin/python $(BIN)/pytest -n 2 $(STUDENT_TESTS)
+
+environment-%: $(VENV)/developing
+	PATH="$(abspath $(BIN)):$$PATH" tests/environments/build $* $(OTHERS)/$*
 
 lint: $(VENV)/developing
 	$(BIN)/ruff check .
