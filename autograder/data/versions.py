@@ -16,13 +16,14 @@ _ADDED_AFTER = {
         random.binomialvariate typing.override typing.TypeAliasType types.get_original_bases
         calendar.Day calendar.Month collections.abc.Buffer csv.QUOTE_STRINGS csv.QUOTE_NOTNULL
         inspect.markcoroutinefunction logging.getHandlerByName logging.getHandlerNames
-        asyncio.eager_task_factory
+        asyncio.eager_task_factory random.Random.binomialvariate
     """,
     (PYTHON, (3, 12)): """
         copy.replace math.fma statistics.kde statistics.kde_random warnings.deprecated
         typing.NoDefault typing.ReadOnly typing.TypeIs typing.get_protocol_members
         typing.is_protocol re.PatternError queue.ShutDown enum.EnumDict glob.translate
         os.process_cpu_count base64.z85encode base64.z85decode pathlib.UnsupportedOperation
+        array.array.clear
     """,
     (PYTHON, (3, 13)): """
         heapq.heapify_max heapq.heappop_max heapq.heappush_max heapq.heappushpop_max

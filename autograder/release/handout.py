@@ -1,5 +1,6 @@
 """All that a student is given, always built from the assignment's sources."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -90,15 +91,21 @@ def extra_packages(assignment: Assignment) -> list[str]:
 
 
 def _requirements(assignment: Assignment) -> str:
-    """The course's own, with the grader's versions of what students' code may import."""
-    own = _student_file(assignment, "requirements.txt").rstrip().splitlines()
+    """The course's own, but with the grader's versions of what students' code may import."""
     built_in = (built_in_root() / "student_template/requirements.txt").read_text("utf-8")
-    lines = [line for line in built_in.splitlines() if line.startswith(LIBRARIES)]
+    graders = [line for line in built_in.splitlines() if _required(line) in LIBRARIES]
     for package in extra_packages(assignment):
         version = series(assignment.brief.versions.get(package, ""))
         pin = f"=={'.'.join(map(str, version))}.*" if version else ""
-        lines.append(distribution(package) + pin)
-    return "\n".join([*own, *(line for line in lines if line not in own), ""])
+        graders.append(distribution(package) + pin)
+    own = _student_file(assignment, "requirements.txt").rstrip().splitlines()
+    replaced = set(map(_required, graders))
+    kept = [line for line in own if line in graders or _required(line) not in replaced]
+    return "\n".join([*kept, *(line for line in graders if line not in kept), ""])
+
+
+def _required(line: str) -> str:
+    return re.split(r"[^\w.-]", line.strip())[0].lower()
 
 
 def package(layers: Iterable[str]) -> dict[str, bytes]:

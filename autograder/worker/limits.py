@@ -10,9 +10,6 @@ _MAX_FOLDER_BYTES = 64 << 20
 _MAX_ENTRIES = 1000
 _MAX_OPEN_FILES = 64
 
-if sys.platform != "win32":
-    import resource
-
 
 def address_space() -> int:
     """The bytes that this process has mapped. Only Linux tells."""
@@ -23,6 +20,8 @@ def limit_resources(most_address_space: int | None) -> None:
     """From inside the worker, and for good. Windows has no such limits."""
     if sys.platform == "win32":
         return
+    import resource
+
     for limit, value in (
         (resource.RLIMIT_AS, most_address_space),
         (resource.RLIMIT_FSIZE, _MAX_FILE_BYTES),

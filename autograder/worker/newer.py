@@ -1,7 +1,7 @@
 """In a student's own check, hide the names that this machine has and the grader's lacks."""
 
-import fractions  # noqa: F401 (its class must exist for a method to be taken from it)
 import gc
+import importlib
 import sys
 from collections.abc import Iterable
 from typing import Any
@@ -17,7 +17,9 @@ def hide(names: Iterable[str], submitted_builtins: dict[str, Any]) -> dict[str, 
         module, _, kind = home.rpartition(".")
         if home == "builtins":
             submitted_builtins.pop(attribute, None)
-        elif isinstance(owner := getattr(sys.modules.get(module), kind, None), type):
+        elif module in sys.stdlib_module_names and isinstance(
+            owner := getattr(importlib.import_module(module), kind, None), type
+        ):
             # A built-in type refuses `del`, so this goes to the table behind it.
             gc.get_referents(vars(owner))[0].pop(attribute, None)
             sys._clear_type_cache()

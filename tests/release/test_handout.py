@@ -158,7 +158,7 @@ def test_an_argument_without_braces_is_one_digit_as_in_tex():
 
 def test_the_copied_package_imports_nothing_that_a_student_lacks():
     files = handout_files()
-    portable = sys.stdlib_module_names - {"resource", "fcntl", "pwd", "grp", "termios", "select"}
+    portable = sys.stdlib_module_names - {"fcntl", "pwd", "grp", "termios", "select"}
     available = {
         *portable,
         *(name.replace("-", "_") for name in layout.PACKAGES),

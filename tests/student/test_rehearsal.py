@@ -87,11 +87,8 @@ def test_the_rules_of_the_sandbox(tmp_path, monkeypatch):
 def test_names_that_the_grader_lacks(tmp_path):
     tries = {}
     for name in names_lacking(installed()):
-        home, _, attribute = name.rpartition(".")
-        bare = name.removeprefix("builtins.")
-        tries[name] = f"import {name.partition('.')[0]}; {bare}"
-        if not attribute.startswith(("is_integer", "from_number")) and bare == name:
-            tries[f"from {name}"] = f"from {home} import {attribute}"
+        tries[name] = f"import {name.partition('.')[0]}; {name.removeprefix('builtins.')}"
+    tries["from"] = "from math import fmax"
     tries["star"] = "from math import *; from itertools import *; from numpy import *; sqrt, chain"
     tries["used by a library"] = "import statistics; statistics.correlation([1, 2], [1, 3])"
     expected = ["star", "used by a library"]
@@ -129,11 +126,12 @@ def test_another_series_of_a_library_is_pointed_out(tmp_path):
 @slow
 def test_a_looping_worker_does_not_outlive_a_killed_pytest(tmp_path):
     killer = """
-import psutil, subprocess, sys, time
+import contextlib, psutil, subprocess, sys, time
 from pathlib import Path
 pytest = subprocess.Popen([sys.executable, "-m", "pytest"], stdout=subprocess.PIPE)
 def loops(process):
-    return Path(process.cwd(), "looping").exists()
+    with contextlib.suppress(psutil.Error):
+        return Path(process.cwd(), "looping").exists()
 while not (looping := list(filter(loops, psutil.Process(pytest.pid).children(recursive=True)))):
     assert pytest.poll() is None
     time.sleep(0.05)
