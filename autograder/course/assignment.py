@@ -28,6 +28,7 @@ from autograder.course.settings import AssignmentSettings
 from autograder.data.errors import UserError
 from autograder.data.results import Outline
 from autograder.data.settings import Brief, Rules
+from autograder.data.versions import installed
 
 _DEFINITION = re.compile(rb"^(?:def|class) +([a-zA-Z]\w*) *[(:[]", re.MULTILINE)
 _CHECKED = re.compile(rb"""^@(?:check|test)\(\s*["']([^"']+)""", re.MULTILINE)
@@ -132,10 +133,18 @@ class Assignment:
     @cached_property
     def brief(self) -> Brief:
         code = [source for name, (_, source) in self.modules.sources.items() if name != "experiment"]
-        limits, aliases = self.settings.limits, self.settings.aliases
-        plain = Brief(self.name, {}, limits, self.rules, self.provided, self.others, aliases=aliases)
-        uses_tables = any(map(_TABLE_IMPORT.search, code))
-        return structs.replace(questions.describe(self, plain), uses_tables=uses_tables)
+        plain = Brief(
+            self.name,
+            {},
+            self.settings.limits,
+            self.rules,
+            self.provided,
+            self.others,
+            installed(self.rules.allowed),
+            aliases=self.settings.aliases,
+            uses_tables=any(map(_TABLE_IMPORT.search, code)),
+        )
+        return questions.describe(self, plain)
 
     @cached_property
     def public_checks(self) -> list[Check]:
@@ -171,6 +180,7 @@ class Assignment:
             "reference": _digest(reference),
             "settings": _digest(repr((self.settings.limits, self.rules, self.settings.aliases)).encode()),
             "engine": _engine_digest(),
+            "installed versions": _digest(repr(installed(self.rules.allowed)).encode()),
         }
         return Outline(self.name, self.settings.title, points, digests)
 

@@ -122,7 +122,10 @@ class _Markers(distributed.WorkerPlugin):
         if not hasattr(self._mine, "marker"):
             with self._opening:
                 if self._here.outline.digests != self._digests:
-                    raise UserError("a worker has another version of numgrade than this machine")
+                    raise UserError(
+                        "a worker has another version of numgrade, Python or a package that "
+                        "students may use than this machine"
+                    )
                 secrets = [*self._options["secrets"], *self._assignment.secrets]
                 marker = open_marker(self._here, **self._options | {"secrets": secrets})
                 self._mine.marker = self._open.enter_context(marker)

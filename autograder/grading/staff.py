@@ -54,7 +54,7 @@ def open_marker(
     with contextlib.closing(sandbox.launcher):
         if not (plan or needs_worker(assignment)):
             plan = make_plan(assignment, hidden)  # while the servers start
-        sandbox.verify()
+        sandbox.verify(assignment.settings.limits)
         plan = plan or make_plan(assignment, hidden, sandbox.launcher)
         with contextlib.closing(
             staff_marker(assignment, plan, sandbox.launcher, pictures)

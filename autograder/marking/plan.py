@@ -69,6 +69,7 @@ class Outcome:
     printed: str = ""
     remarks: frozenset[str] = frozenset()
     credit: float = 0  # the share of the points that it earns although it failed
+    attention: str = ""  # for the instructor
 
     @property
     def answered(self) -> bool:
