@@ -14,6 +14,7 @@ from autograder.release import markdown, template
 _GRADER = """\
 import otter
 
+%reload_ext autograder.student
 grader = otter.Notebook()"""
 _HAND_IN = """\
 # Save the notebook, and then run this cell.
@@ -65,7 +66,7 @@ def _cells(assignment: Assignment) -> Iterator[NotebookNode]:
                 yield v4.new_markdown_cell(f"### {name}")
                 yield from _question(name, stubs.pop(name))
         if heading == "## Points" and experiment:  # the generated tail begins
-            yield _not_work(experiment)
+            yield _not_work(f"%%experiment\n{experiment}")
             experiment = ""
         yield v4.new_markdown_cell(section)
         names = re.findall(r"\w+", heading) if heading.startswith("### ") else []
@@ -79,7 +80,7 @@ def _question(name: str, stub: str) -> list[NotebookNode]:
 
 
 def _not_work(code: str) -> NotebookNode:
-    """`otter check` skips it: the experiment, for one, would hang on an endless loop."""
+    """`otter check` skips it, so as not to run the experiment or hand in."""
     return v4.new_code_cell(code, metadata={"tags": ["otter_ignore"]})
 
 

@@ -2,17 +2,21 @@
 
 import argparse
 import contextlib
+import itertools
 import os
 import sys
+import zipfile
+import zlib
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from autograder.data.errors import UserError
-from autograder.student import layout
+from autograder.data.results import QuestionResult
+from autograder.data.text import printable
+from autograder.marking.wording import out_of
+from autograder.student import last_checks, layout
 from autograder.student.archive import zipped
-
-if TYPE_CHECKING:
-    from autograder.student.practice import Practice
+from autograder.student.practice import Practice
+from autograder.worker.spawn import Spawner
 
 _WARNINGS = {
     "not attempted": "not answered",
@@ -21,20 +25,53 @@ _WARNINGS = {
 }
 
 
-def hand_in(practice: "Practice", files: dict[str, bytes], chosen: str | None) -> Path:
+def hand_in(practice: Practice, files: dict[str, bytes], chosen: str | None) -> Path:
     """Print how the work does and write its zip, whether or not it passes."""
     needed, card = practice.select(files, chosen)
     if not needed:
-        raise UserError("no function has been filled in yet. Did you save your work?")
+        raise UserError("no question has been answered yet. Did you save your work?")
     results = [card.result(question) for question in card.questions]
     print(card.summary(results), end="\n\n")
     for kind, warning in _WARNINGS.items():
         if names := [r.name for r in results if any(f.kind == kind for f in r.failures)]:
             print(f"WARNING: {warning}: {', '.join(names)}")
+    if card.program.file.endswith(".ipynb"):
+        for difference in last_checks.differences(card):
+            print(printable(difference))
     path = layout.FOLDER / f"{practice.brief.name}-submission.zip"
+    _keep_better_zips(practice, path, results)
     path.write_bytes(zipped(needed))
     print(f"Upload {path}\nIt holds {', '.join(needed)}. If you change your work, make it again.")
     return path
+
+
+def _keep_better_zips(practice: Practice, path: Path, results: list[QuestionResult]) -> None:
+    """Move the last zip aside if it does better at any question, and warn of each such zip."""
+    name = practice.brief.name
+    for earlier in [*sorted(path.parent.glob(f"{name}-earlier-*.zip")), path]:
+        if better := _does_better(practice, earlier, results):
+            if earlier == path:
+                spares = (path.with_name(f"{name}-earlier-{n}.zip") for n in itertools.count(1))
+                earlier = path.rename(next(each for each in spares if not each.exists()))
+            print(
+                f"WARNING: an earlier zip does better at {', '.join(better)}.\n"
+                f"  It is kept as {earlier.name}. Mend your work and hand in again, or upload "
+                "that one."
+            )
+
+
+def _does_better(practice: Practice, path: Path, results: list[QuestionResult]) -> list[str]:
+    """The questions at which this zip earns more, each with both scores."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            _, card = practice.select({name: archive.read(name) for name in archive.namelist()})
+    except (FileNotFoundError, zipfile.BadZipFile, zlib.error, UserError):  # it holds no work
+        return []
+    return [
+        f"{now.name} ({out_of([then])}, and now {out_of([now])})"
+        for now in results
+        if now.failures and (then := card.result(now.name)).score > now.score
+    ]
 
 
 def main() -> None:
@@ -44,10 +81,6 @@ def main() -> None:
     chosen = file and Path(os.path.relpath(Path(file).resolve(), layout.FOLDER)).as_posix()
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
-        layout.require_packages()
-        from autograder.student.practice import Practice
-        from autograder.worker.spawn import Spawner
-
         with contextlib.closing(Practice.in_folder(layout.FOLDER, Spawner(reuse=True))) as practice:
             hand_in(practice, layout.own_files(layout.FOLDER), chosen)
     except (UserError, OSError) as error:

@@ -1,6 +1,6 @@
-"""Check and hand in from a running notebook: `grader.check` and `otter check` end up here.
+"""The notebook's commands: `grader.check`, `%%experiment` and `hand_in`.
 
-The cells that were run are marked as a notebook, in a worker, so a loop cannot hang the kernel.
+All three mark the open notebook as the grader will, in a worker, so a loop cannot hang the kernel.
 """
 
 import atexit
@@ -8,65 +8,113 @@ import functools
 import html
 import re
 import sys
+import traceback
 from typing import Any
 
 from IPython import get_ipython
 
 from autograder.data.errors import UserError
+from autograder.data.program import Program
 from autograder.marking.wording import advice, explain_question
 from autograder.reading import read_program
-from autograder.reading.sources import UnusableFile, read_sources, write_notebook
-from autograder.student import handing, layout
+from autograder.student import handing, last_checks, layout
+from autograder.student.editor import Editor, OpenNotebook
 from autograder.student.practice import Practice
+from autograder.student.scorecard import Scorecard
 from autograder.worker.spawn import Spawner
 
-_DEFINED = re.compile(r"(?m)^(?:def +|class +|(?=\w+ *=))(\w+)")
 _OTTER_NOISE = re.compile(r"(?m)^Public checks message: |^ *Public checks result:\n(.*\n){4}|^ {6}")
+# An experiment would stop at such an answer, or take the kernel with it.
+_UNFINISHED = ("not attempted", "syntax", "timeout", "too much", "crashed")
+
+
+def start() -> None:
+    """Begin to watch the cells. Without this, that begins at the first check."""
+    get_ipython().register_magic_function(experiment, "cell")
+    print(f"The checks are ready ({_editor().mark}).")
 
 
 def check(question: str) -> None:
     """The body of an Otter test."""
-    practice, files, cells = _practice(), layout.own_files(layout.FOLDER), _cells_run()
-    # `otter check` runs a script between two cells of its own. The script's name says more.
-    scripts = [name for name in files if name.endswith(".py")] if len(cells) == 3 else []
-    name = next((name for name in scripts if _cells(name, files) == {cells[1]}), None)
-    if not name:
-        name = f"{practice.brief.name}.ipynb"
-        files[name] = write_notebook(cells)
-    program = read_program(files, practice.brief, name)
-    if program.status == "wrong assignment":
-        raise AssertionError(f"\nNot attempted. Run the cell that defines {question} first.")
-    card = practice.scorecard(program)
-    result = card.result(question)
+    editor = _editor()
+    if editor.executions and ".init_grading_mode(" in editor.executions[0].text:
+        card = _under_otter_check(editor)
+    else:
+        card = _mark(editor.notebook())
+        last_checks.remember(card, question)
+    result, drafts = card.result(question), card.drafts([question])
     if result.failures:
-        raise AssertionError("\n".join(["", *explain_question(result), card.total([result])]))
-    for remark in advice(result):
+        lines = ["", *explain_question(result), *drafts, card.total([result])]
+        raise AssertionError("\n".join(lines))
+    for remark in [*advice(result), *drafts]:
         print(remark)
 
 
-def hand_in() -> None:
-    """Write the file to upload: the saved notebook, with whatever was run but is not in it."""
-    practice, files = _practice(), layout.own_files(layout.FOLDER)
-    latest = {name: cell for cell in _cells_run() for name in _DEFINED.findall(cell)}
-    in_force = {*latest.values()}
-    usual = f"{practice.brief.name}.ipynb"
-    saved = {name: _cells(name, files) for name in files if name.endswith(".ipynb")}
-    name = max(saved, key=lambda name: (len(saved[name] & in_force), name == usual), default=usual)
-    if not in_force <= saved.get(name, set()):
-        print(
-            f"The saved {name} differs from the cells that you ran, so those are added at its end."
-            "\nIf you have edited a cell since you ran it, run it, and then this one again.\n"
-        )
-        files[name] = write_notebook(_cells_run(), after=files[name] if saved.get(name) else b"{}")
+def experiment(_: str, code: str) -> None:
+    """Run a cell that is not graded, so that it can neither stop Run All nor change an answer."""
+    shell, card = get_ipython(), _mark(_editor().notebook())
+    used = [card.result(name) for name in card.questions if re.search(rf"\b{name}\b", code)]
+    if waiting := [each.name for each in used if any(f.kind in _UNFINISHED for f in each.failures)]:
+        print(f"The experiment is skipped until you finish {', '.join(waiting)}.")
+        return
+    python = shell.transform_cell(code)
     try:
-        path = handing.hand_in(practice, files, name)
-    except UserError as error:
+        exec(compile(python, shell.compile.cache(python), "exec"), dict(shell.user_ns))
+    except (Exception, SystemExit) as error:
+        inside = error.__traceback__ and error.__traceback__.tb_next
+        traceback.print_exception(type(error), error, inside)
+        print("The experiment stopped at this error. It is not graded.", file=sys.stderr)
+
+
+def hand_in() -> None:
+    """Write the file to upload."""
+    notebook = _editor().notebook(save=True)
+    try:
+        if notebook.rival:
+            raise UserError(
+                f"nothing was packed, since this could be {notebook.name} or {notebook.rival}.\n"
+                f"Save this notebook now, and run this cell again ({_editor().mark})."
+            )
+        if notebook.caveat:
+            print(notebook.caveat, end="\n\n")
+        path = handing.hand_in(_practice(), _files(notebook), notebook.name)
+    except (UserError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
     else:
         if "google.colab" in sys.modules:
             from google.colab import files as colab
 
             colab.download(str(path))
+
+
+def _files(notebook: OpenNotebook) -> dict[str, bytes]:
+    return layout.own_files(layout.FOLDER) | {notebook.name: notebook.encode()}
+
+
+def _mark(notebook: OpenNotebook) -> Scorecard:
+    return _scorecard(_files(notebook), notebook.name)
+
+
+def _under_otter_check(editor: Editor) -> Scorecard:
+    """It runs a notebook's cells, or a script as one cell, between two cells of its own."""
+    files, run = layout.own_files(layout.FOLDER), editor.executions
+    for name, data in files.items():
+        if len(run) == 3 and data.decode(errors="replace").split() == run[1].text.split():
+            return _scorecard(files, name)
+    return _mark(editor.cells_run())
+
+
+def _scorecard(files: dict[str, bytes], name: str) -> Scorecard:
+    program = read_program(files, _practice().brief, name)
+    # Until an answer is written, a notebook of the student's own defines no question.
+    is_blank = program.status in ("wrong assignment", "empty")
+    return _practice().scorecard(Program("not attempted") if is_blank else program)
+
+
+@functools.cache
+def _editor() -> Editor:
+    brief = _practice().brief
+    return Editor(get_ipython(), f"{brief.name}.ipynb", brief.questions)
 
 
 @functools.cache
@@ -85,16 +133,3 @@ def _practice() -> Practice:
 def _as_html(results: Any) -> str:
     """Otter's own HTML would take `a<b` for a tag, and points at a line of its test file."""
     return f"<pre>{html.escape(_OTTER_NOISE.sub('', results.summary()))}</pre>"
-
-
-def _cells_run() -> list[str]:
-    """As they were typed. Cell n of the list is the one that the notebook labels [n]."""
-    return [cell.rstrip() for cell in get_ipython().history_manager.input_hist_raw[1:]]
-
-
-def _cells(name: str, files: dict[str, bytes]) -> set[str]:
-    try:
-        sources = read_sources(name, files[name])
-    except UnusableFile:
-        return set()
-    return {source.text.rstrip() for each in sources.values() for source in each}

@@ -6,11 +6,12 @@ from decimal import Decimal
 
 from autograder.authoring.checks import Check
 from autograder.data.errors import UserError
-from autograder.data.program import Program
+from autograder.data.program import Program, Source
 from autograder.data.results import QuestionResult, format_points
 from autograder.data.text import printable
 from autograder.marking.marker import Marker
 from autograder.marking.wording import out_of
+from autograder.student.cells import defined_names
 
 
 class Scorecard:
@@ -30,10 +31,31 @@ class Scorecard:
             self._results[question] = self._marker.mark_question(self._runs, asked)
         return self._results[question]
 
+    def source(self, question: str) -> Source | None:
+        """The cell or script that holds the answer that was marked."""
+        place = self._runs.best(self.questions[question]).code.reading.place
+        where = place and (place.file, place.cell)
+        return next((s for s in self.program.sources if (s.file, s.cell) == where), None)
+
+    def drafts(self, questions: Iterable[str]) -> list[str]:
+        """A note for each question that several cells define."""
+        notes = []
+        for name in questions:
+            if (marked := self.source(name)) and marked.cell:
+                cells = [each for each in self.program.sources if each.file == marked.file]
+                numbers = [each.cell for each in cells if name in defined_names(each.text)]
+                if others := ", ".join(str(each) for each in numbers if each != marked.cell):
+                    notes.append(
+                        f"Note: this marks the {name} in cell {marked.cell} from the top, and not "
+                        f"the one in cell {others}. Delete whichever is an old draft."
+                    )
+        return notes
+
     def summary(self, results: Sequence[QuestionResult]) -> str:
         """Notes, a row for each question, and the total."""
         width = max(len(result.name) for result in results)
         lines = [f"Note: {note}" for note in self.program.notes]
+        lines += self.drafts(result.name for result in results)
         for result in results:
             verdict = result.failures[0].reason if result.failures else "ok"
             lines.append(f"{result.name:<{width}}  {out_of([result]):>11}  {verdict}")
