@@ -20,6 +20,9 @@ class Plot(AnswerKind):
     is_costly = True
     has_expected = False  # the audit has the reference draw, in a worker
 
+    def show_call(self, case: Case) -> str:
+        return f"import matplotlib.pyplot as plt\n{super().show_call(case)}"
+
     def encode(self, answer: Drawing) -> bytes:
         return codec.encode(answer.plain())
 
