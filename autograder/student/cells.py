@@ -16,10 +16,10 @@ class Execution(NamedTuple):
     """One run of one cell."""
 
     text: str
-    count: int  # the number that the notebook shows beside it
+    number: int  # its execution count
+    on_disk: set[int]  # hashes of the notebooks that were saved at the time
     cell_id: str | None = None  # JupyterLab sends the id in the file; VS Code, one of its own
     deleted: Sequence[str] = ()  # ids of the cells deleted just before. Only JupyterLab tells
-    on_disk: Collection[int] = ()  # hashes of the notebooks that were saved at the time
 
 
 def text_of(cell: Json) -> str:
@@ -75,7 +75,7 @@ def replay(
             cell.pop("attachments", None)
             cell.update(cell_type="code", source=each.text, outputs=[])
             rewritten.append(cell)
-        cell["execution_count"] = each.count
+        cell["execution_count"] = each.number
 
     gone = {id(cell) for cell_id, cell in by_id.items() if cell_id in deleted}
     cells[:] = [cell for cell in cells if id(cell) not in gone]

@@ -12,10 +12,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from autograder.data.errors import UserError
 from autograder.student import layout
 from autograder.student.cells import Execution, Json, code_cells, replay, text_of
 
-_SAVE_SECONDS = 3
+_SAVE_TRIES, _SAVE_SECONDS = 3, 1.0
 _COLAB_SECONDS = 30
 
 
@@ -23,7 +24,6 @@ class OpenNotebook(NamedTuple):
     name: str
     content: Json
     caveat: str = ""  # what it may lack
-    rival: str = ""  # another file that may be the open one
 
     def encode(self) -> bytes:
         return json.dumps(self.content, indent=1).encode()
@@ -47,30 +47,37 @@ class Editor:
         self._shell, self._usual_name, self._questions = shell, usual_name, questions
         # Once this is printed, a file that holds it was saved from this kernel's notebook.
         self.mark = f"session {secrets.token_hex(4)}"
-        history, on_disk = shell.history_manager.input_hist_raw[1:], self._on_disk()
+        self._saves_when_asked = True
+        self._asked_at = 0  # an execution's number: once is enough for `check_all`
+        history = shell.history_manager.input_hist_raw[1:]
         self.executions = [
-            Execution(text.rstrip(), count, on_disk=on_disk)
-            for count, text in enumerate(history, 1)
+            Execution(text.rstrip(), number, self._on_disk())
+            for number, text in enumerate(history, 1)
         ]
         shell.events.register("pre_run_cell", self._record)
 
-    def notebook(self, save: bool = False) -> OpenNotebook:
-        """The last save with what has been run since. `save` asks the editor for a fresh one."""
+    def notebook(self, insist: bool = False) -> OpenNotebook:
+        """The last save, with what has been run since.
+
+        It first asks the editor to save, unless that failed last time and it need not `insist`.
+        Raises UserError, which says what to do, if it cannot tell which file is open.
+        """
         if "google.colab" in sys.modules and (content := _ask_colab(len(self.executions))):
             return OpenNotebook(self._usual_name, content)
-        # JupyterLab reports a cell as deleted even if it was then pasted, or brought back.
-        on_disk = self._on_disk()
-        if save or any(each.deleted and each.on_disk == on_disk for each in self.executions):
-            self._ask_to_save()
-        files = self._saved()
-        if not files:
+        if insist or (self._saves_when_asked and self._asked_at != len(self.executions)):
+            self._saves_when_asked, self._asked_at = self._ask_to_save(), len(self.executions)
+        file, rival = self._choose()
+        if not file:
             return self.cells_run()
-        file = max(files, key=self._likelihood)
-        rival = self._rival(file, files)
+        if rival:
+            raise UserError(
+                f"this notebook could be {file.path.name} or {rival.path.name}.\n"
+                f"Save it now, and run this cell again ({self.mark})."
+            )
+        unsaved = self._since(file)
         saved = [each for each in self.executions if hash(file.data) not in each.on_disk]
-        unsaved = [each for each in self.executions if hash(file.data) in each.on_disk]
         rewritten = replay(file.content, saved, unsaved, self._questions)
-        return OpenNotebook(file.path.name, file.content, _caveat(file, unsaved, rewritten), rival)
+        return OpenNotebook(file.path.name, file.content, _caveat(file, unsaved, rewritten))
 
     def cells_run(self) -> OpenNotebook:
         """A notebook of nothing but the cells that were run."""
@@ -81,53 +88,79 @@ class Editor:
 
     def _record(self, info: Any) -> None:
         if info.store_history:
-            text, count = info.raw_cell.rstrip(), len(self.executions) + 1
+            text, number = info.raw_cell.rstrip(), len(self.executions) + 1
             cell_id, deleted = self._request.get("cellId"), self._request.get("deletedCells", ())
-            self.executions.append(Execution(text, count, cell_id, deleted, self._on_disk()))
+            self.executions.append(Execution(text, number, self._on_disk(), cell_id, deleted))
 
     @property
     def _request(self) -> Json:
         """What the editor sent along with the cell that is running."""
         return getattr(self._shell, "parent_header", {}).get("metadata", {})
 
-    def _ask_to_save(self) -> None:
-        """Only JupyterLab and Jupyter Notebook can be asked, through an extension of Otter's."""
+    def _since(self, file: _Saved) -> list[Execution]:
+        """Told by content, so that neither a copy of the file nor a wrong clock can mislead."""
+        return [each for each in self.executions if hash(file.data) in each.on_disk]
+
+    def _ask_to_save(self) -> bool:
+        """Only JupyterLab and Notebook 7 can be asked, through an extension that Otter installs."""
         if "deletedCells" not in self._request or not find_spec("ipylab"):
-            return
+            return False
         import ipylab
 
-        before, deadline = self._stamps(), time.monotonic() + _SAVE_SECONDS
-        ipylab.JupyterFrontEnd().commands.execute("docmanager:save")
+        before, commands = self._stamps(), ipylab.JupyterFrontEnd().commands
+        for _ in range(_SAVE_TRIES):  # it ignores the command while an earlier save is under way
+            commands.execute("docmanager:save")
+            if file := self._await_save(before):
+                for each in self._since(file):  # it may hold the same bytes as before
+                    each.on_disk.remove(hash(file.data))
+                return True
+        return False
+
+    def _await_save(self, before: dict[Path, tuple[int, int]]) -> _Saved | None:
+        deadline = time.monotonic() + _SAVE_SECONDS
         while time.monotonic() < deadline:
-            if any(_load(path) for path, _ in self._stamps().items() - before.items()):
-                return  # a file that is half written does not load
-            time.sleep(0.05)
+            time.sleep(0.02)
+            for path, _ in self._stamps().items() - before.items():
+                if file := _load(path):  # one that is half written does not load
+                    return file
+        return None
+
+    def _choose(self) -> tuple[_Saved | None, _Saved | None]:
+        """The likeliest file, and any copy of it with other code that was saved later."""
+        files = list(filter(None, map(_load, self._stamps())))
+        if named := next((each for each in files if each.path == self._vs_code_file), None):
+            return named, None
+        if not files:
+            return None, None
+        file = max(files, key=self._likelihood)
+        later = [each for each in files if each.time > file.time and each.code != file.code]
+        return file, next((each for each in later if "hand_in(" in "".join(each.code)), None)
 
     def _likelihood(self, file: _Saved) -> tuple[float, ...]:
         """Save As leaves Jupyter's name for the notebook stale, so the mark counts for more."""
-        if self.mark.encode() in file.data:
-            shown = {(text_of(c), c.get("execution_count")) for c in code_cells(file.content)}
-            counts = [each.count for each in self.executions if (each.text, each.count) in shown]
-            return 2, max(counts, default=0), file.time
-        run = {each.text for each in self.executions}
-        return file.path == self._named, len(run.intersection(file.code)), file.time
-
-    def _rival(self, file: _Saved, files: list[_Saved]) -> str:
-        """A copy of the handout's notebook that has other code, and was saved later."""
-        later = [each for each in files if each.time > file.time and each.code != file.code]
-        return next((each.path.name for each in later if "hand_in(" in "".join(each.code)), "")
+        if self.mark.encode() not in file.data:
+            run = {each.text for each in self.executions}
+            return file.path == _jupyter_file(), len(run.intersection(file.code)), file.time
+        # Of several that hold it, the open one shows the latest execution.
+        shown = {cell.get("execution_count"): cell for cell in code_cells(file.content)}
+        counts = [
+            each.number
+            for each in self.executions
+            if (cell := shown.get(each.number))
+            and (text_of(cell) == each.text or cell.get("id", "") == each.cell_id)
+        ]
+        return 2, max(counts, default=0), file.time
 
     @property
-    def _named(self) -> Path | None:
-        if name := self._shell.user_ns.get("__vsc_ipynb_file__"):
-            return Path(name).resolve()
-        name = os.environ.get("JPY_SESSION_NAME")  # it may be relative to the server's folder
-        return layout.FOLDER / Path(name).name if name else None
+    def _vs_code_file(self) -> Path | None:
+        name = self._shell.user_ns.get("__vsc_ipynb_file__")
+        return Path(name).resolve() if name else None
 
     def _stamps(self) -> dict[Path, tuple[int, int]]:
         """The time and size of each notebook that may be the open one."""
         stamps = {}
-        for path in filter(None, [*layout.FOLDER.glob("[!.]*.ipynb"), self._named]):
+        named = filter(None, [self._vs_code_file, _jupyter_file()])
+        for path in [*layout.FOLDER.glob("[!.]*.ipynb"), *named]:
             with contextlib.suppress(OSError):
                 stamps[path] = path.stat().st_mtime_ns, path.stat().st_size
         return stamps
@@ -135,11 +168,20 @@ class Editor:
     def _on_disk(self) -> set[int]:
         return {_hash(path, stamp) for path, stamp in self._stamps().items()}
 
-    def _saved(self) -> list[_Saved]:
-        return list(filter(None, map(_load, self._stamps())))
+
+def _jupyter_file() -> Path | None:
+    """The notebook for which Jupyter started the kernel."""
+    if not (name := os.environ.get("JPY_SESSION_NAME")):
+        return None
+    return Path(name).resolve() if os.path.isabs(name) else layout.FOLDER / Path(name).name
 
 
 def _caveat(file: _Saved, unsaved: list[Execution], rewritten: list[int]) -> str:
+    if "google.colab" in sys.modules:
+        return (
+            "WARNING: Colab did not send this notebook, so only the cells that you have run are "
+            "packed.\n  To be safe, choose File > Download > Download .ipynb, and upload that."
+        )
     if not unsaved:
         return ""
     when = time.strftime("%H:%M on %d %b", time.localtime(file.time))

@@ -35,6 +35,11 @@ def hand_in(practice: Practice, files: dict[str, bytes], chosen: str | None) -> 
     for kind, warning in _WARNINGS.items():
         if names := [r.name for r in results if any(f.kind == kind for f in r.failures)]:
             print(f"WARNING: {warning}: {', '.join(names)}")
+    for name in card.questions:
+        if callees := " and ".join(card.faulty_callees(name)):
+            print(
+                f"Note: {name} may earn more when graded, since it is tried with a right {callees}."
+            )
     if card.program.file.endswith(".ipynb"):
         for difference in last_checks.differences(card):
             print(printable(difference))

@@ -37,11 +37,14 @@ def start() -> None:
 def check(question: str) -> None:
     """The body of an Otter test."""
     editor = _editor()
-    if editor.executions and ".init_grading_mode(" in editor.executions[0].text:
-        card = _under_otter_check(editor)
-    else:
-        card = _mark(editor.notebook())
-        last_checks.remember(card, question)
+    try:
+        if editor.executions and ".init_grading_mode(" in editor.executions[0].text:
+            card = _under_otter_check(editor)
+        else:
+            card = _mark(editor.notebook())
+            last_checks.remember(card, question)
+    except UserError as error:
+        raise AssertionError(f"\nNot checked: {error}") from None
     result, drafts = card.result(question), card.drafts([question])
     if result.failures:
         lines = ["", *explain_question(result), *drafts, card.total([result])]
@@ -52,7 +55,11 @@ def check(question: str) -> None:
 
 def experiment(_: str, code: str) -> None:
     """Run a cell that is not graded, so that it can neither stop Run All nor change an answer."""
-    shell, card = get_ipython(), _mark(_editor().notebook())
+    try:
+        shell, card = get_ipython(), _mark(_editor().notebook())
+    except UserError as error:
+        print(f"The experiment is skipped: {error}")
+        return
     used = [card.result(name) for name in card.questions if re.search(rf"\b{name}\b", code)]
     if waiting := [each.name for each in used if any(f.kind in _UNFINISHED for f in each.failures)]:
         print(f"The experiment is skipped until you finish {', '.join(waiting)}.")
@@ -68,18 +75,13 @@ def experiment(_: str, code: str) -> None:
 
 def hand_in() -> None:
     """Write the file to upload."""
-    notebook = _editor().notebook(save=True)
     try:
-        if notebook.rival:
-            raise UserError(
-                f"nothing was packed, since this could be {notebook.name} or {notebook.rival}.\n"
-                f"Save this notebook now, and run this cell again ({_editor().mark})."
-            )
+        notebook = _editor().notebook(insist=True)
         if notebook.caveat:
             print(notebook.caveat, end="\n\n")
         path = handing.hand_in(_practice(), _files(notebook), notebook.name)
     except (UserError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
+        print(f"Nothing was packed: {error}", file=sys.stderr)
     else:
         if "google.colab" in sys.modules:
             from google.colab import files as colab

@@ -47,9 +47,15 @@ class Scorecard:
                 if others := ", ".join(str(each) for each in numbers if each != marked.cell):
                     notes.append(
                         f"Note: this marks the {name} in cell {marked.cell} from the top, and not "
-                        f"the one in cell {others}. Delete whichever is an old draft."
+                        f"the one in cell {others}. If one is an old draft, delete it."
                     )
         return notes
+
+    def faulty_callees(self, question: str) -> list[str]:
+        """The earlier questions that the grader would replace with right ones, for this one."""
+        if not self.result(question).failures:
+            return []
+        return self._runs.failing_callees(self.questions[question], only_earlier=True)
 
     def summary(self, results: Sequence[QuestionResult]) -> str:
         """Notes, a row for each question, and the total."""

@@ -165,6 +165,7 @@ def test_the_copied_package_imports_nothing_that_a_student_lacks():
         "pytest",
         "IPython",
         "google",
+        "ipylab",  # it comes with Otter
         "mpl_toolkits",
     }
     for path in (path for path in files if path.startswith("autograder/")):

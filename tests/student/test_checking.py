@@ -69,7 +69,7 @@ def test_pytest_takes_the_file_with_more_answers_unless_told(arguments, checked,
     assert ("perceptron.py holds a different attempt" in output) == (not arguments)
 
 
-def test_on_colab_the_cells_that_were_run_are_checked_and_handed_in(tmp_path, monkeypatch):
+def test_if_colab_sends_no_notebook_the_cells_that_were_run_stand_in(tmp_path, monkeypatch):
     """There the notebook is not on disk. A mock of `google.colab` uploads and downloads."""
     files = handout_files() | {
         "perceptron.py": RIGHT.encode(),
@@ -101,10 +101,11 @@ def test_on_colab_the_cells_that_were_run_are_checked_and_handed_in(tmp_path, mo
     assert not list(tmp_path.glob("numgrade-*"))
     assert "Not attempted" in shown(unwritten)
     assert "still running after 2 s" in shown(endless)
-    assert "cell 7, line 2" in shown(raising)
+    assert "line 2: raise ValueError" in shown(raising)
     assert "a&lt;b&gt;c" in shown(raising, "text/html")
     assert "Error at line" not in shown(raising, "text/html")
     assert "All test cases passed" in shown(right)
+    assert "WARNING: Colab did not send this notebook" in shown(handing_in)
     assert "WARNING: not answered: count_errors" in shown(handing_in)
     handed_in = read_files(folder / "down.zip")
     assert list(handed_in) == ["perceptron.ipynb", "signs.py"]

@@ -2,6 +2,7 @@
 
 from xml.etree import ElementTree
 
+import nbformat
 import pytest
 
 from autograder.lms import read_files
@@ -31,7 +32,7 @@ def test_the_reference_passes_every_public_check(name, tmp_path):
 @pytest.mark.parametrize("name", [FIRST, *(pytest.param(name, marks=slow) for name in LATER)])
 def test_the_filled_in_notebook_runs_and_its_zip_earns_full_marks(name, tmp_path):
     folder = unzip(tmp_path, name)
-    cells = execute(folder, fill_in(folder / f"{name}.ipynb", reference(name)))
+    cells = execute(folder, notebook := fill_in(folder / f"{name}.ipynb", reference(name)))
 
     checks = [shown(cell) for cell in cells if cell.source.startswith("grader.check")]
     assert len(checks) == len(COURSE.questions[name])
@@ -39,5 +40,7 @@ def test_the_filled_in_notebook_runs_and_its_zip_earns_full_marks(name, tmp_path
     assert shown(cells[-2], "image/png").strip(), "the experiment drew nothing"
 
     handed_in = read_files(folder / f"{name}-submission.zip")
-    assert handed_in == {f"{name}.ipynb": (folder / f"{name}.ipynb").read_bytes()}
+    packed = nbformat.reads(handed_in[f"{name}.ipynb"], 4).cells
+    assert [cell.source for cell in packed] == [cell.source for cell in notebook.cells]
+    assert len(handed_in) == 1
     assert not lost(grade(handed_in, name))

@@ -46,8 +46,18 @@ def test_it_warns_of_unanswered_questions_and_forbidden_calls_and_still_writes(t
     assert (folder / "perceptron-submission.zip").is_file()
 
 
+def test_a_better_zip_is_kept_and_a_damaged_one_is_not(tmp_path):
+    work = "import numpy as np\ndef predict(X, w, b):\n    return np.where(X @ w + b %s 0, 1, -1)\n"
+    good = zipped({"perceptron.py": (work % ">").encode()})
+    folder = unzip(tmp_path, perceptron=work % "<")
+    lay_out(folder, {"perceptron-submission.zip": good, "perceptron-earlier-1.zip": good[:50]})
+    _, output = run(folder, "hand_in.py")
+    assert output.count("an earlier zip does better at predict (1/1, and now 0/1)") == 1
+    assert (folder / "perceptron-earlier-2.zip").read_bytes() == good
+
+
 @pytest.mark.parametrize(
-    ("arguments", "message"), [([], "no function has been filled in"), (["a.py"], "no script")]
+    ("arguments", "message"), [([], "no question has been answered"), (["a.py"], "no script")]
 )
 def test_nothing_is_written_where_there_is_no_work(arguments, message, tmp_path):
     folder = unzip(tmp_path)
