@@ -47,6 +47,7 @@ class Editor:
         self._shell, self._usual_name, self._questions = shell, usual_name, questions
         # Once this is printed, a file that holds it was saved from this kernel's notebook.
         self.mark = f"session {secrets.token_hex(4)}"
+        self._marked: set[Path] = set()  # the files that have ever held it
         self._saves_when_asked = True
         self._asked_at = 0  # an execution's number: once is enough for `check_all`
         history = shell.history_manager.input_hist_raw[1:]
@@ -64,11 +65,12 @@ class Editor:
         """
         if "google.colab" in sys.modules and (content := _ask_colab(len(self.executions))):
             return OpenNotebook(self._usual_name, content)
+        file, rival = self._choose()  # first, since a save drops the running cell's old output
         if insist or (self._saves_when_asked and self._asked_at != len(self.executions)):
             self._saves_when_asked, self._asked_at = self._ask_to_save(), len(self.executions)
-        file, rival = self._choose()
+            file, rival = self._choose()
         if not file:
-            return self.cells_run()
+            return self._cells_run()
         if rival:
             raise UserError(
                 f"this notebook could be {file.path.name} or {rival.path.name}.\n"
@@ -79,7 +81,7 @@ class Editor:
         rewritten = replay(file.content, saved, unsaved, self._questions)
         return OpenNotebook(file.path.name, file.content, _caveat(file, unsaved, rewritten))
 
-    def cells_run(self) -> OpenNotebook:
+    def _cells_run(self) -> OpenNotebook:
         """A notebook of nothing but the cells that were run."""
         content = {"nbformat": 4, "nbformat_minor": 5, "metadata": {}, "cells": []}
         replay(content, [], self.executions, self._questions)
@@ -128,6 +130,7 @@ class Editor:
     def _choose(self) -> tuple[_Saved | None, _Saved | None]:
         """The likeliest file, and any copy of it with other code that was saved later."""
         files = list(filter(None, map(_load, self._stamps())))
+        self._marked |= {each.path for each in files if self.mark.encode() in each.data}
         if named := next((each for each in files if each.path == self._vs_code_file), None):
             return named, None
         if not files:
@@ -138,18 +141,10 @@ class Editor:
 
     def _likelihood(self, file: _Saved) -> tuple[float, ...]:
         """Save As leaves Jupyter's name for the notebook stale, so the mark counts for more."""
-        if self.mark.encode() not in file.data:
-            run = {each.text for each in self.executions}
-            return file.path == _jupyter_file(), len(run.intersection(file.code)), file.time
-        # Of several that hold it, the open one shows the latest execution.
-        shown = {cell.get("execution_count"): cell for cell in code_cells(file.content)}
-        counts = [
-            each.number
-            for each in self.executions
-            if (cell := shown.get(each.number))
-            and (text_of(cell) == each.text or cell.get("id", "") == each.cell_id)
-        ]
-        return 2, max(counts, default=0), file.time
+        if file.path in self._marked:
+            return 2, file.time
+        run = {each.text for each in self.executions}
+        return file.path == _jupyter_file(), len(run.intersection(file.code)), file.time
 
     @property
     def _vs_code_file(self) -> Path | None:

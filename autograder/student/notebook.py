@@ -17,6 +17,7 @@ from autograder.data.errors import UserError
 from autograder.data.program import Program
 from autograder.marking.wording import advice, explain_question
 from autograder.reading import read_program
+from autograder.reading.sources import write_notebook
 from autograder.student import handing, last_checks, layout
 from autograder.student.editor import Editor, OpenNotebook
 from autograder.student.practice import Practice
@@ -103,7 +104,8 @@ def _under_otter_check(editor: Editor) -> Scorecard:
     for name, data in files.items():
         if len(run) == 3 and data.decode(errors="replace").split() == run[1].text.split():
             return _scorecard(files, name)
-    return _mark(editor.cells_run())
+    name = f"{_practice().brief.name}.ipynb"
+    return _scorecard(files | {name: write_notebook([each.text for each in run])}, name)
 
 
 def _scorecard(files: dict[str, bytes], name: str) -> Scorecard:

@@ -50,7 +50,7 @@ class Screen:
         if self.editor == VS_CODE:
             metadata = {"cellId": f"vscode-notebook-cell:work#{cell.id}"}
         self._deleted, cell.outputs, cell.execution_count = [], [], None
-        cell.execution_count = self._execute(cell, {} if self.editor == CLASSIC else metadata)
+        self._execute(cell, {} if self.editor == CLASSIC else metadata)
         return "".join(
             each.get("text") or each.get("data", {}).get("text/plain") or each.get("ename", "")
             for each in cell.outputs
@@ -106,5 +106,8 @@ class Screen:
             elif kind == "comm_msg" and "docmanager:save" in str(content):
                 if self.editor == LAB_THAT_SAVES:
                     self.save()
+            elif kind == "execute_input":
+                count = content["execution_count"]
             elif content.get("execution_state") == "idle":
-                return self._client.get_shell_msg(timeout=120)["content"]["execution_count"]
+                cell.execution_count = count  # as in JupyterLab, only once it has finished
+                return

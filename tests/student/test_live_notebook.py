@@ -190,6 +190,17 @@ def test_after_save_as_and_a_restart_it_packs_the_open_notebook_or_asks(path):
         assert "It holds mine.ipynb" in screen.hand_in()
 
 
+def test_saving_settles_which_copy_is_open_even_with_the_outputs_cleared(path):
+    with open_notebook(path, LAB_THAT_SAVES) as screen:
+        screen.check("predict")
+        screen.cell("otter.Notebook()").outputs = []
+        screen.cell("def predict(").source = RIGHT
+        screen.save("mine.ipynb")
+        assert "Save it now" in screen.check("predict")
+        screen.save()
+        assert PASSED in screen.check("predict")
+
+
 def test_a_lower_draft_and_a_deleted_import_are_named_and_the_good_zip_is_kept(path):
     with open_notebook(path, LAB_THAT_SAVES) as screen:
         check = screen.cell('check("predict")')
