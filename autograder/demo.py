@@ -41,7 +41,7 @@ class Inventor:
         self._assignment = assignment
         self._scratch = scratch
         self._random = random.Random(seed)
-        self._path, source = assignment.modules.sources["reference"]
+        self._path, source = assignment.reference.path, assignment.reference.script
         self.reference = source.decode()
         folder = assignment.root / "solutions" / assignment.name / "alternatives"
         self._right = [self.reference, *(p.read_text("utf-8") for p in sorted(folder.glob("*.py")))]

@@ -1,5 +1,9 @@
 """The kinds of answer. Each module knows how to get its kind, store it, show it and spoil it."""
 
+import contextlib
+import dis
+import importlib
+
 from autograder.answers.assertions import Assertions, Beside
 from autograder.answers.call import AnswerKind, Arguments, Case
 from autograder.answers.plot import Plot
@@ -25,9 +29,20 @@ def answer_kind(brief: Brief, question: str, check: Check | None = None) -> Answ
     return Plot() if names[:1] == ("ax",) else AnswerKind()
 
 
+def _import_ahead(brief: Brief, check: Check) -> None:
+    """Or the first student's time would pay for it."""
+    code = getattr(check.run, "__code__", None) if not check.beside else None
+    steps = dis.get_instructions(code) if code else ()
+    names = [step.argval for step in steps if step.opname == "IMPORT_NAME"]
+    for name in [*names, "autograder.authoring.tables"] if brief.uses_tables else names:
+        with contextlib.suppress(ImportError):  # it may be one of the assignment's own
+            importlib.import_module(name)
+
+
 def make_case(brief: Brief, check: Check, public: bool, arguments: Arguments) -> Case:
     """It has no answer yet."""
     question = check.question
+    _import_ahead(brief, check)
     is_the_answer = brief.questions[question] is None and not arguments
     return Case(
         check,

@@ -19,7 +19,7 @@ from autograder.answers.call import Arguments, Case
 from autograder.answers.script import Script, script_of
 from autograder.answers.showing import MAX_LENGTH, source_of
 from autograder.authoring.assertions import watched
-from autograder.authoring.judges import Wrong
+from autograder.authoring.values import Wrong
 from autograder.data import codec
 from autograder.data.messages import Call
 from autograder.worker.client import Threw, Worker

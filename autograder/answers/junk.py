@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.authoring.judges import is_table, values_of
+from autograder.authoring.values import is_table, values_of
 from autograder.data.codec import Opaque
 
 _MAX_DEPTH = 2
@@ -60,8 +60,11 @@ def like(right: Any, depth: int = 0) -> Iterator[tuple[str, Any]]:
     yield "the right shape, filled with infinity", filled(right, -math.inf)
     yield "the right shape, filled with 1e308", filled(right, 1e308)
     yield "the right answer twice over", [right, right]
-    if isinstance(right, (list, tuple)) or getattr(right, "ndim", 0):
-        yield "the right answer without its last item", (right.iloc if is_table(right) else right)[:-1]
+    if isinstance(right, (list, tuple)) or len(getattr(right, "shape", "")):
+        yield (
+            "the right answer without its last item",
+            (right.iloc if is_table(right) else right)[:-1],
+        )
     if isinstance(right, (list, tuple, dict)) and depth < _MAX_DEPTH:
         parts = right if isinstance(right, dict) else dict(enumerate(right))
         for key in list(parts)[: 1 if isinstance(right, list) else 6]:

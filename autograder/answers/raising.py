@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from autograder.answers.call import AnswerKind, Arguments, Case
-from autograder.authoring.judges import Wrong
+from autograder.authoring.values import Wrong
 from autograder.data.codec import Malformed
 from autograder.worker.client import Threw, Worker
 

@@ -6,7 +6,7 @@ from typing import Any
 from autograder.answers.call import AnswerKind, Arguments, Case
 from autograder.answers.showing import name_arguments, source_of
 from autograder.authoring.checks import Function
-from autograder.authoring.judges import Wrong
+from autograder.authoring.values import Wrong
 from autograder.data.codec import Style
 from autograder.worker.client import Threw, Worker
 from autograder.worker.process import LaunchError

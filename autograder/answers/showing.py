@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.authoring.judges import is_table, show_number, values_of
+from autograder.authoring.values import is_table, kind_of, show_number, values_of
 from autograder.data.codec import is_tensor
 
 MAX_LENGTH = 1500
@@ -51,9 +51,14 @@ def source_of(function: Callable[..., Any]) -> str:
 
 
 def show(value: Any, limit: int = _MAX_ANSWER_ITEMS, exact: bool = False) -> str:
-    """The value as Python, cut short after about `limit` items."""
-    if is_table(value) and not exact:
-        return _as_text(value)
+    """The value as Python, cut short after about `limit` items. An answer may be a table."""
+    try:
+        return _as_text(value) if is_table(value) and not exact else _as_python(value, limit, exact)
+    except Exception:  # pandas can hold what it can't write
+        return f"<{kind_of(value)}>"
+
+
+def _as_python(value: Any, limit: int, exact: bool) -> str:
     counter = itertools.count()
 
     def join(items: Any, write: Callable[[Any], str]) -> str:
@@ -71,11 +76,14 @@ def show(value: Any, limit: int = _MAX_ANSWER_ITEMS, exact: bool = False) -> str
         return f"[{join(array, rows)}]"
 
     def table(value: Any) -> str:
+        value = value.iloc[: limit + 1]
         labels = value.index.tolist()
         index = "" if labels == list(range(len(labels))) else f", index={write(labels)}"
         if value.ndim == 1:
             return f"pd.Series({write(value.tolist())}{index})"
-        return f"pd.DataFrame({write({name: each.tolist() for name, each in value.items()})}{index})"
+        return (
+            f"pd.DataFrame({write({name: each.tolist() for name, each in value.items()})}{index})"
+        )
 
     def write(value: Any) -> str:
         match value:

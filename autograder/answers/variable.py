@@ -22,4 +22,6 @@ class Variable(AnswerKind):
     def junk(self, case: Case) -> Iterator[tuple[str, Any]]:
         yield from super().junk(case)
         if isinstance(case.check.judge, Choice):
-            yield from ((f"the option {each!r}", each) for each in case.check.judge.options.values())
+            yield from (
+                (f"the option {each!r}", each) for each in case.check.judge.options.values()
+            )

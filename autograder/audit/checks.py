@@ -14,7 +14,7 @@ from autograder.course.planning import make_plan
 from autograder.data.errors import UserError
 from autograder.data.results import format_points
 from autograder.marking.marker import Marker
-from autograder.marking.plan import Question, Spies, judge, score
+from autograder.marking.plan import Outcome, Question, Spies, judge, score
 
 _ADVICE = "Read `got` with as_array, as_number or as_parts, and write tests that NaN fails"
 
@@ -44,24 +44,25 @@ def try_judges(assignment: Assignment, marker: Marker) -> Iterator[Trial]:
 
 def _feed(assignment: Assignment, question: Question, case: Case) -> Iterator[tuple[str, bool]]:
     """Each kind of junk that differs from the right answer, and whether it was accepted."""
-    calls = _calls_of_reference(assignment, question, case)
+    calls = _calls_of_reference(assignment, case)
+    # A sealed case does not know the right answer, but a hidden one beside it may.
+    known = [each.expected for each in question.cases if not (each.is_sealed or each.arguments)]
+    right = known[0] if case.is_sealed and known else case.expected
     for name, answer in case.kind.junk(case):
         try:
             with assignment.blaming_author(case.check):
                 accepted = not judge(case, answer, calls).kind
         except UserError as error:
             raise UserError(f"its judge breaks on {name}: {error}") from None
-        if not (accepted and _is_same(answer, case.expected)):
+        if not (accepted and _is_same(answer, right)):
             yield name, accepted
 
 
-def _calls_of_reference(
-    assignment: Assignment, question: Question, case: Case
-) -> dict[str, list[dict[str, Any]]]:
+def _calls_of_reference(assignment: Assignment, case: Case) -> dict[str, list[dict[str, Any]]]:
     """With the right calls on record, a judge goes on to look at the answer."""
     spies = Spies(case)
     if case.callbacks:
-        case.kind.expect(assignment.references[question.name], case, copy.deepcopy(spies.arguments))
+        case.kind.expect(assignment.in_reference, case, copy.deepcopy(spies.arguments))
     return spies.calls
 
 
@@ -87,12 +88,19 @@ def try_constants(assignment: Assignment, marker: Marker) -> Iterator[Trial]:
 
 
 def _score(question: Question, answers: list[Any]) -> Decimal:
-    pairs = zip(question.cases, answers)
-    return score(question, {case: judge(case, got, Spies(case).calls) for case, got in pairs})
+    outcomes = {
+        case: Outcome("value")
+        if case.kind.takes_any_value(case)
+        else judge(case, got, Spies(case).calls)
+        for case, got in zip(question.cases, answers)
+    }
+    return score(question, outcomes)
 
 
 def try_repeats(assignment: Assignment, marker: Marker) -> Iterator[Trial]:
-    for question, again in zip(marker.plan.questions, make_plan(assignment).questions):
+    for question, again in zip(
+        marker.plan.questions, make_plan(assignment, True, marker.launcher).questions
+    ):
         for (check, cases), (_, others) in zip(question.by_check(), again.by_check()):
             varies = [case.encoded for case in cases] != [case.encoded for case in others]
             problem = "draws other inputs each time. Take all its random numbers from `rng`"

@@ -3,7 +3,7 @@
 import ast
 import copy
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -39,12 +39,13 @@ class Mutant:
     source: str
 
 
-def mutants_of(source: bytes) -> Iterator[Mutant]:
+def mutants_of(source: bytes, given: Collection[str] = ()) -> Iterator[Mutant]:
+    """`given` holds statements that students don't write."""
     tree = ast.parse(source)
     texts = [ast.unparse(statement) for statement in tree.body]
     seen: Counter[tuple[str, str]] = Counter()
     for index, statement in enumerate(tree.body):
-        if owner := _name_bound(statement):
+        if (owner := _name_bound(statement)) and texts[index] not in given:
             for line, changed in _variants(statement):
                 text = ast.unparse(changed)
                 pairs = zip(texts[index].splitlines(), text.splitlines())

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from autograder.answers import Case
 from autograder.audit.mutants import Mutant, mutants_of
 from autograder.audit.report import Trial
-from autograder.audit.submissions import reference_files
 from autograder.course import Assignment
 from autograder.course.settings import read_settings
 from autograder.data.program import Program, Statement
@@ -26,21 +25,27 @@ class Mutation:
     """One assignment's mutants, to be tried under one seed after another."""
 
     def __init__(self, assignment: Assignment) -> None:
-        self._path, source = assignment.modules.sources["reference"]
+        reference, self._is_run_whole = assignment.reference, bool(assignment.brief.variables)
+        self._path = reference.path
         self._records = assignment.root / "solutions" / assignment.name / "equivalents.toml"
-        self._mutants = list(mutants_of(source))
+        source = reference.with_checks if self._is_run_whole else reference.script
+        self._mutants = list(mutants_of(source, assignment.brief.starter))
         self._caught_by: dict[Mutant, Case | None] = {}  # under the previous seed
 
     def try_mutants(self, assignment: Assignment, marker: Marker) -> Iterator[Trial]:
         recorded = self._read_records()
-        program = marker.reader.read(reference_files(assignment))
+        program = marker.reader.read(assignment.as_handed_in)
         for mutant in self._mutants:
-            checks = self._likeliest_first(mutant, _checks_facing(marker, program, mutant))
             caught = self._caught_by.get(mutant)
             if not (caught and caught.public):  # no seed changes a public check
-                caught = self._caught_by[mutant] = _first_failure(
-                    assignment, marker, mutant, checks
-                )
+                if self._is_run_whole:
+                    if not any(mutant.owner in each.reaches for each in program.answers.values()):
+                        continue  # no answer rests on it
+                    caught = _first_failure_as_handed_in(marker, mutant)
+                else:
+                    checks = self._likeliest_first(mutant, _checks_facing(marker, program, mutant))
+                    caught = _first_failure(assignment, marker, mutant, checks)
+                self._caught_by[mutant] = caught
             reason = recorded.pop((mutant.owner, mutant.after), "")
             subject = f"{self._path}, line {mutant.line}: `{mutant.before}` as `{mutant.after}`"
             yield Trial(subject, _problem(mutant, caught, reason), excused=bool(reason))
@@ -88,6 +93,13 @@ def _checks_facing(marker: Marker, program: Program, mutant: Mutant) -> list[Que
         for question in questions
         for _, cases in question.by_check()
     ]
+
+
+def _first_failure_as_handed_in(marker: Marker, mutant: Mutant) -> Case | None:
+    result = marker.mark({"mutant.py": mutant.source.encode()})
+    failed = {check.name for each in result.questions for check in each.checks if check.failure}
+    cases = (case for each in marker.plan.questions for case in each.cases)
+    return next((case for case in cases if case.check.name in failed or not result.questions), None)
 
 
 def _first_failure(

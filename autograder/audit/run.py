@@ -63,7 +63,7 @@ def _try_seeds(assignment: Assignment, numbers: range, quick: bool, unconfined: 
             seed = f"{assignment.seed}/{number}" if number else assignment.seed
             reseeded = dataclasses.replace(assignment, seed=seed)
             try:
-                plan = make_plan(reseeded)
+                plan = make_plan(reseeded, launcher=first.launcher if first else None)
             except UserError as error:
                 trials.append(("reference", number, Trial("the checks", str(error))))
                 continue
@@ -107,9 +107,18 @@ def _guarded(test: Test, assignment: Assignment, marker: Marker) -> Iterator[Tri
 def _notes(assignment: Assignment) -> list[str]:
     try:
         covered = {check.question for check in assignment.hidden_checks}
-        bare = [name for name in assignment.references if name not in covered]
+        bare = [name for name in assignment.brief.functions if name not in covered]
+        beside = [check for check in assignment.checks if check.beside]
     except UserError:  # already among the flaws
         return []
     return [
-        f"{name} has no hidden check, so copying the public answers earns it all" for name in bare
+        *(
+            f"{name} has no hidden check, so copying the public answers earns it all"
+            for name in bare
+        ),
+        *(
+            f"{check.origin}: {check.name} is weaker than the others. It runs beside the student's "
+            "code, which could read it or fake its result"
+            for check in beside
+        ),
     ]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from autograder.audit.report import Trial
 from autograder.authoring.checks import Mistake
 from autograder.course import Assignment, skeleton
-from autograder.data.results import Result
+from autograder.data.results import RIGHT_VALUE, Result
 from autograder.grading.staff import run_mistake
 from autograder.marking import hints
 from autograder.marking.marker import Marker
@@ -13,16 +13,14 @@ from autograder.marking.plan import Question
 from autograder.marking.wording import explain_failure
 
 
-def reference_files(assignment: Assignment) -> dict[str, bytes]:
-    return {f"{assignment.name}.py": assignment.modules.sources["reference"][1]}
-
-
 def try_reference(assignment: Assignment, marker: Marker) -> Iterator[Trial]:
-    yield Trial("reference.py", _shortfall(marker.mark(reference_files(assignment))))
+    yield Trial(
+        f"reference{assignment.reference.suffix}", _shortfall(marker.mark(assignment.as_handed_in))
+    )
 
 
 def try_skeleton(assignment: Assignment, marker: Marker) -> Iterator[Trial]:
-    result = marker.mark({f"{assignment.name}.py": skeleton.script(assignment).encode()})
+    result = marker.mark(skeleton.as_handed_in(assignment))
     problem = ""
     if result.status != "not attempted" or result.notes:
         said = " ".join([result.message, *map(str, result.notes)]).strip()
@@ -75,9 +73,7 @@ def _problem(assignment: Assignment, marker: Marker, question: Question, mistake
             if known.hint == mistake.text:
                 return ""
             return f"gets the hint of {known.name}. Add a case on which their outputs differ"
-    if kinds <= {"changed arguments", "loop"} or any(
-        mistake.text in each.hint for each in failures
-    ):
+    if kinds <= set(RIGHT_VALUE) or any(mistake.text in each.hint for each in failures):
         return ""
     return (
         "gets no hint, since its outputs are a plot or vary from run to run. "

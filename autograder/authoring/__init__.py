@@ -2,22 +2,17 @@
 
 from autograder.authoring import plots
 from autograder.authoring.checks import check, mistake, picture, test
-from autograder.authoring.judges import (
-    Choice as choice,
-    Table as table,
+from autograder.authoring.judges import Choice as choice
+from autograder.authoring.judges import Table as table
+from autograder.authoring.judges import any_order, at_least, at_most, close, compare, credit
+from autograder.authoring.values import (
     Wrong,
-    as_dict,
-    credit,
-    any_order,
     as_array,
+    as_dict,
     as_indices,
     as_list,
     as_number,
     as_parts,
-    at_least,
-    at_most,
-    close,
-    compare,
 )
 
 __all__ = [

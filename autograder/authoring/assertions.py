@@ -21,7 +21,9 @@ def watch(line: int, text: str, value: Value) -> Value:
 def rewrite(module: ast.Module) -> ast.Module:
     """A test that runs beside the student's code has no watcher there, and is left as it is."""
     for statement in module.body:
-        if "beside=True" not in str(list(map(ast.unparse, getattr(statement, "decorator_list", [])))):
+        if "beside=True" not in str(
+            list(map(ast.unparse, getattr(statement, "decorator_list", [])))
+        ):
             for node in ast.walk(statement):
                 if isinstance(node, ast.Assert):
                     _watch_operand(node)

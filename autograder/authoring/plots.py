@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.authoring.judges import Wrong
+from autograder.authoring.values import Wrong
 from autograder.data.drawing import Drawing, Mark
 
 Graph = Callable[[np.ndarray], np.ndarray]

@@ -12,9 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from autograder.authoring import judges
+from autograder.authoring import judges, values
 from autograder.authoring.checks import Function
-from autograder.authoring.judges import Choice, Close, Table, Wrong
+from autograder.authoring.judges import Choice, Close, Table
+from autograder.authoring.values import Wrong
 from autograder.data.codec import is_from_pandas
 
 Seal = tuple[Any, list[tuple[float, np.ndarray]], dict[str, str]]  # form, grids, and digests
@@ -42,7 +43,8 @@ def verify(judge: Function, got: Any, sealed: Seal) -> None:
     if isinstance(judge, Choice):
         judge.read(got, is_single=form[1])
         return
-    found = _digests(list(_leaves(got, form, "the answer", _rules(judge))), grids)
+    with values.refusing_oddities("the answer"):
+        found = _digests(list(_leaves(got, form, "the answer", _rules(judge))), grids)
     for where, digest in digests.items():
         if found[where] != digest:
             part = f"is wrong in {where}" if where else "is not the right value"
@@ -56,21 +58,21 @@ def _rules(judge: Any) -> Table:
 
 
 def _form(value: Any, rules: Table) -> tuple[Any, ...]:
-    if judges.is_table(value):
+    if values.is_table(value):
         from autograder.authoring.tables import Form
 
         form = Form.of(value, rules)
         return "table", form.empty, form.rows, form.has_labels and not form.has_positions(rules)
-    value = judges.values_of(value)
+    value = values.values_of(value)
     if isinstance(value, np.ndarray) and value.ndim and value.dtype.kind in "biuf":
         return "array", value.shape
-    if isinstance(value, (int, float, np.ndarray)) and judges.holds_only_numbers(value):
+    if isinstance(value, (int, float, np.ndarray)) and values.holds_only_numbers(value):
         return ("number",)
     if isinstance(value, (list, tuple, np.ndarray)):
-        return "parts", [_form(item, rules) for item in judges.as_list(value)]
+        return "parts", [_form(item, rules) for item in values.as_list(value)]
     if isinstance(value, dict):
         return "dict", {key: _form(item, rules) for key, item in value.items()}
-    return ("set",) if isinstance(value, (set, frozenset)) else ("text", judges.kind_of(value))
+    return ("set",) if isinstance(value, (set, frozenset)) else ("text", values.kind_of(value))
 
 
 def _leaves(got: Any, form: tuple[Any, ...], what: str, rules: Table) -> Iterator[Leaf]:
@@ -87,21 +89,21 @@ def _leaves(got: Any, form: tuple[Any, ...], what: str, rules: Table) -> Iterato
                 if kind not in "biuf":
                     yield where, repr(list(map(tables.key, tables.as_cells(column))))
         case ("array", sides):
-            yield "", judges.as_array(got, sides, what)
+            yield "", values.as_array(got, sides, what)
         case ("number",):
-            yield "", judges.as_array([judges.as_number(got, what)], [1], what)
+            yield "", values.as_array([values.as_number(got, what)], [1], what)
         case ("parts", forms):
-            for i, pair in enumerate(zip(judges.as_parts(got, len(forms), what), forms)):
+            for i, pair in enumerate(zip(values.as_parts(got, len(forms), what), forms)):
                 yield from _leaves(*pair, f"part {i + 1} of {what}", rules)
         case ("dict", forms):
-            for key, item in judges.as_dict(got, forms, what).items():
+            for key, item in values.as_dict(got, forms, what).items():
                 yield from _leaves(item, forms[key], f"the {key!r} of {what}", rules)
         case ("set",):
-            yield "", repr(sorted(map(judges.spelling, judges.as_list(got, what, any_order=True))))
+            yield "", repr(sorted(map(values.spelling, values.as_list(got, what, any_order=True))))
         case ("text", kind):
             if is_from_pandas(got) or (kind.endswith(" str") and not isinstance(got, str)):
-                raise Wrong(f"{what} should be {kind}, but is {judges.kind_of(got)}", kind="type")
-            yield "", judges.spelling(got)
+                raise Wrong(f"{what} should be {kind}, but is {values.kind_of(got)}", kind="type")
+            yield "", values.spelling(got)
 
 
 def _grid(numbers: np.ndarray, rules: Table) -> tuple[float, np.ndarray]:

@@ -1,14 +1,15 @@
 """Compare a Series or DataFrame with the reference's, and say where they differ."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from autograder.authoring.judges import Table, Wrong, compare, kind_of, show_number
+from autograder.authoring.judges import Table, compare
+from autograder.authoring.values import Wrong, kind_of, show_number
 
-Labelled = pd.DataFrame | pd.Series
+Labelled: TypeAlias = pd.DataFrame | pd.Series
 LABELS = "its row labels"
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "boolean", "empty")
 _MAX_LISTED = 5
@@ -47,7 +48,11 @@ def compare_tables(got: Any, expected: Labelled, what: str, rules: Table) -> Non
     form = Form.of(expected, rules)
     if form.has_positions(rules) and isinstance(got, Labelled) and _is_counted(got.index):
         form = form._replace(has_labels=False)  # the student has reset the index
-    if form.has_labels and isinstance(got, Labelled) and got.index.nlevels == expected.index.nlevels:
+    if (
+        form.has_labels
+        and isinstance(got, Labelled)
+        and got.index.nlevels == expected.index.nlevels
+    ):
         _compare_names(got.index, expected.index, what, "row", LABELS)
     pairs = zip(columns(got, form, what, rules), columns(expected, form, what, rules))
     for (where, mine), (_, theirs) in pairs:
@@ -113,7 +118,7 @@ def as_cells(column: pd.Series) -> list[Any]:
     """With None for what is missing, and instants in one zone."""
     if isinstance(column.dtype, pd.DatetimeTZDtype):
         column = column.dt.tz_convert("UTC")
-    return np.where(column.isna(), None, column.astype(object)).tolist()
+    return column.astype(object).to_numpy(object, na_value=None).tolist()
 
 
 def _as_table(got: Any, form: Form, what: str) -> Any:
@@ -168,7 +173,7 @@ def _keys(labels: pd.Index) -> list[tuple[str, ...]]:
 
 def key(cell: Any) -> str:
     """Equal for equal cells."""
-    if isinstance(cell, (bool, int, float, np.number, np.bool_)) and abs(cell) < 2**53:
+    if isinstance(cell, (bool, int, float, np.number, np.bool_)) and -(2**53) < cell < 2**53:
         return repr(float(cell))
     return repr(cell) if isinstance(cell, str) else str(cell)
 
@@ -226,8 +231,8 @@ def _hint(mine: pd.Series, theirs: pd.Series, where: str, rules: Table) -> str:
         return "Your answer has missing values where there should be none."
     if theirs.dtype.kind == "M" and pd.api.types.infer_dtype(mine) == "string":
         return "Your dates are still text."
-    in_order = [column.iloc[np.argsort(_ranks(column))] for column in (mine, theirs)]
-    if where == LABELS and _agree(*in_order, rules).all():
+    found, wanted = (column.iloc[np.argsort(_ranks(column))] for column in (mine, theirs))
+    if where == LABELS and _agree(found, wanted, rules).all():
         return "The rows have the right labels, but not in the right order."
     return ""
 

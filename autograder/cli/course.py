@@ -125,14 +125,14 @@ def release(assignment: str, out: Path, course: Path | None, unconfined: bool) -
 
     # Everything is built before anything is written.
     files = handout.build(chosen, unconfined)
-    zips = {
-        "handout": {f"{assignment}/{name}": data for name, data in files.items()},
-        "autograder": autograder_zip.build(chosen),
-    }
+    zips = {"handout": {f"{assignment}/{name}": data for name, data in files.items()}}
+    zips["autograder"] = autograder_zip.build(chosen, unfit := autograder_zip.why_unfit(chosen))
     for kind, contents in zips.items():
         path = out / f"{assignment}-{kind}.zip"
         write_atomically(path, zipped(contents))
         print(f"Wrote {path}")
+    if unfit:
+        print(f"That zip is for `otter run` alone, and Gradescope will refuse it, because {unfit}.")
 
 
 @click.command()

@@ -4,7 +4,6 @@ import ast
 import contextlib
 import functools
 import hashlib
-import inspect
 import re
 import tempfile
 import traceback
@@ -17,10 +16,9 @@ from pathlib import Path, PurePosixPath
 from typing import Any, cast
 
 import msgspec
-from msgspec import structs
 
 import autograder
-from autograder.authoring.checks import Authored, Check, Function, Mistake, Picture, positional
+from autograder.authoring.checks import Authored, Check, Function, Mistake, Picture
 from autograder.authoring.modules import AuthorModules, Decorated
 from autograder.course import questions
 from autograder.course.author_file import AuthorFile
@@ -80,11 +78,11 @@ class Assignment:
             for path, content in self.files.items()
             if path.startswith(prefix) and not path.endswith((".py", "/reference.ipynb"))
         }
-        return _lay_out(data | self.provided) if data or self.provided else None
+        return lay_out(data | self.provided) if data or self.provided else None
 
     def moved(self, stack: contextlib.ExitStack) -> "Assignment":
-        """The same on a machine that lacks its files, which lie in a folder until the stack ends."""
-        return replace(self, root=Path(stack.enter_context(_lay_out(self.files))))
+        """For a machine that lacks its files: they lie in a folder until the stack ends."""
+        return replace(self, root=Path(stack.enter_context(lay_out(self.files))))
 
     @cached_property
     def reference(self) -> AuthorFile:
@@ -132,7 +130,9 @@ class Assignment:
 
     @cached_property
     def brief(self) -> Brief:
-        code = [source for name, (_, source) in self.modules.sources.items() if name != "experiment"]
+        code = [
+            source for name, (_, source) in self.modules.sources.items() if name != "experiment"
+        ]
         plain = Brief(
             self.name,
             {},
@@ -178,7 +178,9 @@ class Assignment:
         digests = {
             "checks": _digest(self.seed.encode(), *rest),
             "reference": _digest(reference),
-            "settings": _digest(repr((self.settings.limits, self.rules, self.settings.aliases)).encode()),
+            "settings": _digest(
+                repr((self.settings.limits, self.rules, self.settings.aliases)).encode()
+            ),
             "engine": _engine_digest(),
             "installed versions": _digest(repr(installed(self.rules.allowed)).encode()),
         }
@@ -230,7 +232,7 @@ class Assignment:
         return items
 
 
-def _lay_out(files: Mapping[str, bytes]) -> tempfile.TemporaryDirectory[str]:
+def lay_out(files: Mapping[str, bytes]) -> tempfile.TemporaryDirectory[str]:
     folder = tempfile.TemporaryDirectory(prefix="numgrade-")
     for name, content in files.items():
         Path(folder.name, name).parent.mkdir(parents=True, exist_ok=True)

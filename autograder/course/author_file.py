@@ -6,6 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from autograder.data.errors import UserError
+from autograder.data.program import MAIN, Source
+from autograder.data.settings import Brief
+from autograder.reading.library import Library, Module
+from autograder.reading.moments import Timeline
 from autograder.reading.sources import UnusableFile, read_sources
 from autograder.reading.statements import Parsed, checks, read_statements
 from autograder.reading.syntax import Broken
@@ -23,18 +27,23 @@ class AuthorFile:
     @cached_property
     def statements(self) -> list[Parsed]:
         """Those that are Python. A starter's may not all be."""
-        return [each for _, each in self._read if isinstance(each, Parsed)]
+        return self._module.statements
 
     @cached_property
     def script(self) -> bytes:
         """As a module that can be imported: with no magics, and none of Otter's checks."""
         if self.suffix == ".py" and b"grader.check" not in self.content:
             return self.content
-        for where, each in self._read:
-            if isinstance(each, Broken):
-                raise UserError(f"{self.path}, {where}line {each.line}: {each.message}")
+        for source, error in self._module.errors:
+            raise UserError(f"{self._sources[source].place(error.line)}: {error.message}")
         plain = [each for each in self.statements if not {"otter", "grader"} & each.mentions]
         return "\n".join(ast.unparse(each.node) for each in plain if not each.is_guarded).encode()
+
+    @property
+    def with_checks(self) -> bytes:
+        """As a script that a student could hand in."""
+        plain = "\n".join(ast.unparse(each.node) for each in self.statements).encode()
+        return self.content if self.suffix == ".py" else plain
 
     def binds(self, name: str) -> bool:
         return any(name in each.binds for each in self.statements)
@@ -48,14 +57,35 @@ class AuthorFile:
         ]
         return marks[-1] if marks else max(firsts, default=len(self.statements))
 
+    def spans(self, brief: Brief) -> dict[str, range]:
+        """The statements of each question that it has, from its first to its last."""
+        library = Library({}, brief)
+        library.sources = self._sources
+        timeline = Timeline(library, self._module)
+        spans, start = {}, 0
+        for question, end in timeline.finishes.items():
+            if own := [i for i in timeline.touching(brief.names(question), end) if i >= start]:
+                spans[question], start = range(own[0], end), end
+        return spans
+
+    def cell_of(self, position: int) -> int:
+        """The number of the cell that holds this statement."""
+        return self._sources[self.statements[position].source].cell or 0
+
     @cached_property
-    def _read(self) -> list[tuple[str, Parsed | Broken]]:
+    def _sources(self) -> list[Source]:
         try:
-            sources = read_sources(self.path, self.content)[self.path]
+            return read_sources(self.path, self.content)[self.path]
         except UnusableFile as problem:
             raise UserError(problem.message) from None
-        return [
-            (f"cell {source.cell}, " if source.cell else "", each)
-            for source in sources
-            for each in read_statements(source.text, 0, "")
-        ]
+
+    @cached_property
+    def _module(self) -> Module:
+        module = Module(MAIN, self.path)
+        for number, source in enumerate(self._sources):
+            for each in read_statements(source.text, number, ""):
+                if isinstance(each, Broken):
+                    module.errors.append((number, each))
+                else:
+                    module.statements.append(each)
+        return module

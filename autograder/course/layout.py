@@ -102,7 +102,7 @@ class Course:
         return self._read(path for path in paths if path.is_file())
 
     def _files(self, name: str) -> dict[str, bytes]:
-        """All that can change a result, with the data that solutions/ holds for every assignment."""
+        """All that can change a result, with the data in solutions/ that assignments share."""
         public, solutions = self.root / "assignments" / name, self.root / "solutions"
         paths = [*public.glob("*.py"), *public.glob("starter.ipynb"), *public.glob("files/**/*")]
         for path in (solutions / name).rglob("*"):

@@ -12,7 +12,7 @@ import numpy as np
 from autograder.answers import Case, make_case
 from autograder.authoring import sealing
 from autograder.authoring.checks import Check, call_by_name, parameters
-from autograder.authoring.judges import Wrong
+from autograder.authoring.values import Wrong
 from autograder.course.assignment import Assignment
 from autograder.course.reference_run import ReferenceRun
 from autograder.data import codec

@@ -6,7 +6,7 @@ from typing import Any
 
 from autograder.answers import Case
 from autograder.answers.call import Arguments
-from autograder.authoring.judges import Wrong
+from autograder.authoring.values import Wrong
 from autograder.course.assignment import Assignment
 from autograder.data import codec
 from autograder.data.errors import UserError
@@ -77,7 +77,9 @@ class ReferenceRun:
         if question.name not in self._brief.variables:
             return question
         worker, code = self._ready(question.name)
-        names = self._brief.names(question.name)
+        listed = list(self._brief.questions)
+        later = map(self._brief.names, listed[listed.index(question.name) + 1 :])
+        names = set(self._brief.names(question.name)).difference(*later)  # those are built up
         return dataclasses.replace(
             question,
             imports=tuple(code.packages),
@@ -101,12 +103,16 @@ class ReferenceRun:
 
     def _ready(self, question: str) -> tuple[Worker, Code]:
         code, limits = self.code(question), self._brief.limits
-        if self._loaded and self._loaded[0].alive and self._loaded[1].reading.runs_like(code.reading):
+        if (
+            self._loaded
+            and self._loaded[0].alive
+            and self._loaded[1].reading.runs_like(code.reading)
+        ):
             code.opened = self._loaded[1].opened
             return self._loaded[0], code
         if self._loaded:
             self._loaded[0].kill()
-        self._launcher = self._launcher or Spawner()
+        self._launcher = self._launcher or Spawner(reuse=False)
         loader = Loader(self._launcher, limits, limits.statement_seconds)
         try:
             self._loaded = loader.load(code, limits.file_seconds), code

@@ -19,6 +19,7 @@ _PYTEST_INI = b"# Without this file, pytest may obey one that a student handed i
 # The assignment's name becomes NAME.py beside the first of these, and NAME.csv beside the rest.
 _RESERVED = (
     *("reference", "public", "hidden", "mistakes", "pictures", "experiment", "submission"),
+    "starter",
     *("tests", "conftest", "gradebook", "canvas", "moodle", "blackboard", "brightspace"),
 )
 
@@ -29,6 +30,9 @@ def init_course(directory: Path, empty: bool = False) -> None:
     source = built_in_root()
     paths = [] if empty else [path for name in _FOLDERS for path in _files(source / name)]
     files = {path.relative_to(source): path.read_bytes() for path in [*paths, source / SETTINGS]}
+    if empty:  # the built-in course's bans and title are for its own topics
+        text = re.sub(rb"(?s)forbidden = \[.*?\]", b"forbidden = []", files[Path(SETTINGS)])
+        files[Path(SETTINGS)] = re.sub(rb"^title = .*", b'title = "My course"', text)
     files[Path("solutions/seed.txt")] = f"{secrets.token_hex(16)}\n".encode()
     if not any((directory / name).exists() for name in ("pytest.ini", "pyproject.toml")):
         files[Path("pytest.ini")] = _PYTEST_INI

@@ -3,52 +3,115 @@
 import ast
 import builtins
 import copy
+import itertools
 import re
 import textwrap
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from autograder.course.assignment import Assignment
 from autograder.data.errors import UserError
+from autograder.data.text import decode_text
 
 # These say how a thing is called. Any other decorator, such as a cache, could be a hint.
 _INTERFACE = re.compile(r"(static|class)method|property|\w+\.setter")
+_REPLACE = "Replace each `raise NotImplementedError`"
 
 
-def imports(assignment: Assignment) -> str:
-    """NumPy, the helper modules, and what the stubs name. Other imports could be hints."""
+class Parts(NamedTuple):
+    """A skeleton's code."""
+
+    opening: str
+    questions: dict[str, str]
+    closing: str = ""
+
+
+def is_notebook(assignment: Assignment) -> bool:
+    """Whether the author's own notebook is handed out, and no script."""
+    return bool(assignment.starter and assignment.starter.suffix == ".ipynb")
+
+
+def as_handed_in(assignment: Assignment) -> dict[str, bytes]:
+    """The files of a student who has done nothing."""
+    if assignment.starter and is_notebook(assignment):
+        return {f"{assignment.name}.ipynb": assignment.starter.content}
+    return {f"{assignment.name}.py": script(assignment).encode()}
+
+
+def script(assignment: Assignment) -> str:
+    opening, questions, closing = parts(assignment)
+    blanks = "Fill in what is missing" if assignment.starter else "Replace each `...`"
+    is_plain = not (assignment.starter or assignment.brief.variables)
+    heading = f"{assignment.settings.title}. {_REPLACE if is_plain else blanks}."
+    opening = opening if opening.startswith('"""') else f'"""{heading}"""\n\n{opening}'.rstrip()
+    return "\n\n\n".join(filter(None, [opening, *questions.values(), closing])) + "\n"
+
+
+def parts(assignment: Assignment) -> Parts:
+    """The starter, cut after each question, with a blank for each answer that it lacks."""
+    starter, brief = assignment.starter, assignment.brief
+    given = _cut(assignment) if starter else Parts("", {})
+    known = {name for each in starter.statements for name in each.binds} if starter else set()
+    stubs, questions, made = _stubs(assignment), {}, []
+    for question in brief.questions:
+        lacking = [name for name in brief.names(question) if name not in known]
+        known.update(lacking)
+        made += (blanks := [stubs.get(name, f"{name} = ...") for name in lacking])
+        gap = "\n\n\n" if any(name in stubs for name in lacking) else "\n"
+        questions[question] = gap.join(filter(None, [given.questions.get(question), *blanks]))
+    lines = _imports(assignment, "\n".join(made))
+    opening = [given.opening, *(line for line in lines if line not in given.opening.split("\n"))]
+    return Parts("\n".join(filter(None, opening)), questions, given.closing)
+
+
+def _cut(assignment: Assignment) -> Parts:
+    assert assignment.starter
+    lines = decode_text(assignment.starter.content).splitlines()
+    order, spans = assignment.starter.statements, assignment.starter.spans(assignment.brief)
+
+    def text(start: int, end: int | None) -> str:
+        """Of these statements, with the comments above them."""
+        first, last = ((order[i - 1].node.end_lineno if i else 0) for i in (start, end or 0))
+        return "\n".join(lines[first : None if end is None else last]).strip("\n")
+
+    ends = [min((span.start for span in spans.values()), default=len(order))]
+    ends += [span.stop for span in spans.values()]
+    questions = {name: text(*pair) for name, pair in zip(spans, itertools.pairwise(ends))}
+    return Parts(text(0, ends[0]), questions, text(ends[-1], None))
+
+
+def _imports(assignment: Assignment, stubs: str) -> list[str]:
+    """What the stubs name and, with no starter, NumPy and the helpers. Others could be hints."""
     helpers = [path.removesuffix(".py") for path in assignment.provided if path.endswith(".py")]
     lines = ["import numpy as np", *(f"import {name}" for name in helpers if name.isidentifier())]
-    nodes = ast.walk(ast.parse("\n".join(stubs(assignment).values())))
-    read = {node.id for node in nodes if isinstance(node, ast.Name)}
+    read = {node.id for node in ast.walk(ast.parse(stubs)) if isinstance(node, ast.Name)}
+    read -= set().union(*assignment.brief.variables.values())
     shown = {name: line for name, line in _showable(assignment) if name in read}
+    given = {*shown, *assignment.references, *dir(builtins)}
     for node in _reference(assignment):
-        if lacking := (_defined(node) & read) - {*shown, *assignment.references, *dir(builtins)}:
-            raise UserError(
-                f"{assignment.modules.sources['reference'][0]}, line {node.lineno}: a signature "
-                f"names {min(lacking)}, which students lack. Make it a literal, or put it in files/"
-            )
-    return "\n".join(dict.fromkeys([*lines, *shown.values()]))
+        for name in sorted((_defined(node) & read) - given):
+            if not (assignment.starter and assignment.starter.binds(name)):
+                raise UserError(
+                    f"{assignment.reference.path}, line {node.lineno}: a signature names {name}, "
+                    "which students lack. Make it a literal, or put it in files/"
+                )
+    return list(dict.fromkeys([*([] if assignment.starter else lines), *shown.values()]))
 
 
-def stubs(assignment: Assignment) -> dict[str, str]:
-    """Each question's signature and docstring, with a body that reads as "not attempted"."""
-    nodes = _reference(assignment)
+def _stubs(assignment: Assignment) -> dict[str, str]:
+    """Each function's signature and docstring, with a body that reads as "not attempted"."""
+    nodes, brief = _reference(assignment), assignment.brief
+    asked = {name for question in brief.questions for name in brief.names(question)}
     private = {n.name: n for n in nodes if isinstance(n, ast.ClassDef) and n.name.startswith("_")}
     return {
         node.name: _stub(_flattened(node, private) if isinstance(node, ast.ClassDef) else node)
         for node in nodes
-        if isinstance(node, (ast.FunctionDef, ast.ClassDef)) and node.name in assignment.references
+        if isinstance(node, (ast.FunctionDef, ast.ClassDef)) and node.name in asked
     }
 
 
-def script(assignment: Assignment) -> str:
-    heading = f'"""{assignment.settings.title}. Replace each `raise NotImplementedError`."""'
-    parts = [f"{heading}\n\n{imports(assignment)}", *stubs(assignment).values()]
-    return "\n\n\n".join(parts) + "\n"
-
-
 def _reference(assignment: Assignment) -> list[ast.stmt]:
-    return ast.parse(assignment.modules.sources["reference"][1]).body
+    return ast.parse(assignment.reference.script).body
 
 
 def _showable(assignment: Assignment) -> Iterator[tuple[str, str]]:

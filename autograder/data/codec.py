@@ -28,7 +28,11 @@ _PRINTABLE_BITS = 14_000
 _TREE_GROWTH = 40  # an empty set is 5 bytes in a tree, and 216 in memory
 _TEXT_GROWTH = 20  # two letters are 3 bytes in a message, and 60 in memory
 
-_TIMES = [f"{kind}8[{unit}]" for kind in "Mm" for unit in "Y M W D h m s ms us ns".split()]
+_TIMES = [
+    f"{kind}8[{unit}]"
+    for kind in "Mm"
+    for unit in ["Y", "M", "W", "D", "h", "m", "s", "ms", "us", "ns"]
+]
 _DTYPES = {np.dtype(c).str: np.dtype(np.dtype(c).str) for c in [*"?bBhHiIqQefdFD", *_TIMES]}
 _CODES = {dtype: code for code, dtype in _DTYPES.items()}
 _LEAVES = frozenset({type(None), bool, float})

@@ -95,6 +95,10 @@ class CheckResult(Struct, frozen=True, omit_defaults=True):
     def score(self) -> Decimal:
         return self.failure.earned if self.failure else self.points
 
+    @property
+    def lost(self) -> Decimal:
+        return self.points - self.score
+
 
 class FailureGroup(Struct, frozen=True):
     """A question's checks that failed for one cause, which is then explained once."""

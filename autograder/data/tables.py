@@ -97,7 +97,7 @@ class Assembler:
             case ("column", column):
                 return self._column(column)
             case ("scalar", column):
-                (value,) = self._column(column)
+                (value,) = self._series(column, 1)
                 return value
         raise ValueError("unknown kind of table")
 

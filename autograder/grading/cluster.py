@@ -127,6 +127,7 @@ class _Markers(distributed.WorkerPlugin):
                         "students may use than this machine"
                     )
                 secrets = [*self._options["secrets"], *self._assignment.secrets]
-                marker = open_marker(self._here, **self._options | {"secrets": secrets})
+                options: dict[str, Any] = self._options | {"secrets": secrets}
+                marker = open_marker(self._here, **options)
                 self._mine.marker = self._open.enter_context(marker)
         return grade(self._mine.marker, files)

@@ -135,7 +135,9 @@ def _reference_with(assignment: Assignment, mistake: Mistake) -> Code:
 def _with_module(code: Code, assignment: Assignment, module: str) -> Code:
     """A copy that can import this module of the staff's, and so obeys no rules."""
     more = staff_code(assignment, module).opening.modules
-    modules = code.opening.modules | {n: s for n, s in more.items() if n not in code.opening.modules}
+    modules = code.opening.modules | {
+        n: s for n, s in more.items() if n not in code.opening.modules
+    }
     return dataclasses.replace(code, opening=replace(code.opening, modules=modules, rules=None))
 
 

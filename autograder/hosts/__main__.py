@@ -55,7 +55,7 @@ def _only_modes_keep_secrets() -> bool:
 
 def _with_no_points(result: Result, assignment: Assignment) -> Result:
     failure = Failure("not attempted", "Nothing to grade.")
-    questions = {name: list[CheckResult]() for name in assignment.references}
+    questions = {name: list[CheckResult]() for name in assignment.brief.questions}
     for checks, public in ((assignment.public_checks, True), (assignment.hidden_checks, False)):
         for check in checks:
             failed = CheckResult(check.name, check.text, check.points, public, failure)

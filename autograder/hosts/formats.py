@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import Any
 
 from msgspec.structs import replace
@@ -54,18 +55,25 @@ def for_otter(result: Result) -> Json:
 def _otter_cases(question: QuestionResult) -> Iterator[Json]:
     for public, part in _parts(question):
         for check in part.checks:
-            yield {
-                "test_case": {
-                    "name": check.title,
-                    "code": "",
-                    "hidden": not public,
-                    "points": float(check.points),
-                    "success_message": None,
-                    "failure_message": None,
-                },
-                "passed": not check.failure,
-                "error": explain(part, check) if check.failure else "Passed.",
-            }
+            if check.failure and check.score:  # Otter gives a case all of its points or none
+                yield _otter_case(f"{check.title} (the part earned)", public, check.score, "")
+            error = explain(part, check) if check.failure else ""
+            yield _otter_case(check.title, public, check.lost if error else check.points, error)
+
+
+def _otter_case(title: str, public: bool, points: Decimal, error: str) -> Json:
+    return {
+        "test_case": {
+            "name": title,
+            "code": "",
+            "hidden": not public,
+            "points": float(points),
+            "success_message": None,
+            "failure_message": None,
+        },
+        "passed": not error,
+        "error": error or "Passed.",
+    }
 
 
 def _parts(question: QuestionResult) -> Iterator[tuple[bool, QuestionResult]]:
@@ -79,7 +87,7 @@ def _parts(question: QuestionResult) -> Iterator[tuple[bool, QuestionResult]]:
 def _overview(result: Result) -> str:
     """Gradescope hides the total until publishing, so the public score is spelt out."""
     checks = [check for question in result.questions for check in question.checks]
-    earned = total_points(check for check in checks if check.public and not check.failure)
+    earned = sum((check.score for check in checks if check.public), Decimal(0))
     public = total_points(check for check in checks if check.public)
     hidden = total_points(check for check in checks if not check.public)
     lines = [

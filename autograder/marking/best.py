@@ -14,16 +14,14 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from autograder.data.messages import Open
-from autograder.data.program import Answer, Program, Reading
-from autograder.data.settings import MIN_MEMORY_MB, Limits
-from autograder.marking.code import Code
+from autograder.data.program import Program, Reading
+from autograder.data.settings import MIN_MEMORY_MB
 from autograder.marking.ledger import Ledger
-from autograder.marking.variables import VariableRuns
 from autograder.marking.loader import Loader
-from autograder.marking.plan import Outcome, Plan, Question
+from autograder.marking.plan import Plan, Question
 from autograder.marking.run import Run
 from autograder.marking.stand_ins import StandIns
+from autograder.marking.variables import VariableRuns
 from autograder.worker.client import Ended, Worker
 from autograder.worker.process import Launcher
 
@@ -89,7 +87,11 @@ class BestRuns:
     def _settle_functions(self, fresh: Sequence[Question]) -> None:
         for question in fresh:
             self._try_quick_readings(question)
-        failing = [each for each in fresh if self.ledger.best[each].fails and self.ledger.answer(each).readings]
+        failing = [
+            each
+            for each in fresh
+            if self.ledger.best[each].fails and self.ledger.answer(each).readings
+        ]
         at_fault = [each for each in failing if not self.failing_callees(each, only_earlier=True)]
         self._try_whole_readings(at_fault)
         for question in failing:
@@ -109,7 +111,9 @@ class BestRuns:
         if not answer.readings:
             self.ledger.keep_unwritten(question)
         for number, reading in enumerate(answer.readings):
-            if number == 0 or (reading.mode == "quick" and self.ledger.wants_more(question, reading)):
+            if number == 0 or (
+                reading.mode == "quick" and self.ledger.wants_more(question, reading)
+            ):
                 run = self.ledger.new_run(question, reading).finish(self._loader)
                 free = self._limits.question_seconds if number == 0 else 0
                 self.ledger.seconds_left -= max(run.spent - free, 0)

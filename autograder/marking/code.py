@@ -51,7 +51,9 @@ class Code:
     opened: Opened = field(default_factory=Opened)  # said before the worker had seen any input
 
     @classmethod
-    def of(cls, program: Program, brief: Brief, reading: Reading, reaches: tuple[str, ...]) -> "Code":
+    def of(
+        cls, program: Program, brief: Brief, reading: Reading, reaches: tuple[str, ...]
+    ) -> "Code":
         provided = {path: data for path, data in brief.provided.items() if not path.endswith(".py")}
         opening = Open(
             {name: [program.statements[i] for i in each] for name, each in reading.modules.items()},

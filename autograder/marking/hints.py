@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from autograder.answers.showing import Abridged
-from autograder.authoring.judges import Wrong, compare, is_table
+from autograder.answers.showing import Abridged, show
+from autograder.authoring.judges import compare
+from autograder.authoring.values import Wrong, is_table
 from autograder.data.drawing import Drawing
 from autograder.data.results import RIGHT_VALUE
 from autograder.marking.plan import Outcomes
@@ -64,7 +65,7 @@ def digest(student: Trace) -> str:
 
 def _rounded(value: Any) -> Iterator[object]:
     if is_table(value):
-        yield from _rounded(value.iloc[:_DIGESTED_ITEMS].to_numpy())
+        yield show(value)
     elif isinstance(value, np.ndarray):
         yield from _rounded(value.flat[:_DIGESTED_ITEMS].tolist())
     elif isinstance(value, (list, tuple)):

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from autograder.answers import Case
-from autograder.authoring.judges import Wrong
+from autograder.authoring.values import Wrong
 from autograder.data.codec import TooLarge
 from autograder.data.messages import MAX_STEPS
 from autograder.worker.client import Threw, Worker

@@ -107,7 +107,9 @@ class Marker:
                 if paint and case.public and outcome.kind == "value" and is_whole:
                     picture = paint(case, outcome.value)
                     paint = None if picture else paint
-                failure = replace(_failure(run, case, answer, picture), earned=earned(cases, outcomes))
+                failure = replace(
+                    _failure(run, case, answer, picture), earned=earned(cases, outcomes)
+                )
             yield CheckResult(check.name, check.text, check.points, cases[0].public, failure)
 
 

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from autograder.answers import Case
-from autograder.authoring import judges, sealing
+from autograder.authoring import sealing, values
 from autograder.authoring.checks import Check, call_by_name
 from autograder.data.results import RIGHT_VALUE, FailureKind, Place
 from autograder.data.settings import Brief
@@ -98,7 +98,7 @@ class Spies:
 
     def __init__(self, case: Case) -> None:
         self.calls: dict[str, list[dict[str, Any]]] = {name: [] for name in case.callbacks}
-        self.objection: judges.Wrong | None = None
+        self.objection: values.Wrong | None = None
         spies = {name: self._spy(name, function) for name, function in case.callbacks.items()}
         self.arguments = case.arguments | spies
 
@@ -109,9 +109,9 @@ class Spies:
             try:
                 if len(self.calls[name]) >= _MAX_RECORDED_CALLS:
                     hint = f"You call {name} far more often than the question needs."
-                    raise judges.Wrong(f"{name} was called too often", hint)
+                    raise values.Wrong(f"{name} was called too often", hint)
                 answer = function(*args, **kwargs)
-            except judges.Wrong as wrong:
+            except values.Wrong as wrong:
                 self.objection = self.objection or wrong
                 raise
             self.calls[name].append(signature.bind(*args, **kwargs).arguments)
@@ -120,7 +120,7 @@ class Spies:
         return spy
 
 
-def from_wrong(wrong: judges.Wrong, case: Case, got: Any) -> Outcome:
+def from_wrong(wrong: values.Wrong, case: Case, got: Any) -> Outcome:
     detail = wrong.detail.removesuffix(".") + "."
     # A detail may start with a name from the code, whose case matters.
     detail = detail[0].upper() + detail[1:] if _SENTENCE_START.match(detail) else detail
@@ -133,7 +133,7 @@ def from_wrong(wrong: judges.Wrong, case: Case, got: Any) -> Outcome:
 def judge(case: Case, got: Any, calls: dict[str, list[dict[str, Any]]]) -> Outcome:
     """Any exception but `Wrong` is a fault of the check, and goes up."""
     remarks: set[str] = set()
-    judges.remarks.set(remarks)
+    values.remarks.set(remarks)
     try:
         with np.errstate(all="ignore"):
             if case.is_sealed:
@@ -141,6 +141,6 @@ def judge(case: Case, got: Any, calls: dict[str, list[dict[str, Any]]]) -> Outco
             else:
                 extras = {"got": got, "expected": case.expected, "calls": calls}
                 call_by_name(case.check.judge, case.arguments, **extras)
-    except judges.Wrong as wrong:
+    except values.Wrong as wrong:
         return from_wrong(wrong, case, got)
     return Outcome(value=got, remarks=frozenset(remarks))

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from autograder.answers import Case
 from autograder.answers.showing import Abridged
-from autograder.authoring.judges import Wrong
+from autograder.authoring.values import Wrong
 from autograder.data import codec
 from autograder.data.results import FailureKind
 from autograder.data.settings import Limits

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from autograder.authoring.judges import holds_only_numbers
+from autograder.authoring.values import holds_only_numbers
 from autograder.data import codec
 from autograder.data.messages import Call, Returned
 from autograder.data.settings import MIN_MEMORY_MB, Limits
@@ -95,7 +95,12 @@ class StandIns:
         def give(caller: Worker, call: Call) -> Returned:
             code, key = self._snapshots(), (call.snapshot, str(call.target))
             (statements, *_) = code.opening.modules.values()
-            offered = {(s.snapshot, name) for s in statements if s.snapshot in questions for name in s.binds}
+            offered = {
+                (s.snapshot, name)
+                for s in statements
+                if s.snapshot in questions
+                for name in s.binds
+            }
             if call.action != "read" or key not in offered:
                 raise KeyError(call.target)
             if key in self._values:

@@ -29,8 +29,8 @@ class Timeline:
     def find(self, question: str, end: int | None = None) -> Found:
         """The last of the student's own statements on which the answer rests."""
         names, sources = self._brief.names(question), self._library.sources
-        direct = self._touching(names, end)
-        for positions in (direct, self._touching(self.reaches(question, end), end)):
+        direct = self.touching(names, end)
+        for positions in (direct, self.touching(self.reaches(question, end), end)):
             own = [self.order[i] for i in positions if self._is_own(self.order[i])]
             if own and not any(self._is_blank(name, end) for name in self._new(question)):
                 node, source = own[-1].node, sources[own[-1].source]
@@ -50,7 +50,7 @@ class Timeline:
         reached = list(self._brief.names(question))
         seen, taken = set(reached), set[int]()
         for name in reached:
-            for position in self._touching([name], end):
+            for position in self.touching([name], end):
                 if position not in taken:
                     taken.add(position)
                     reached += self.order[position].reads - seen
@@ -61,7 +61,7 @@ class Timeline:
         """The proper one first. Another is listed only if the answer may differ there."""
         marks = self._checks(question)
         found = [marks[-1], marks[0]] if marks else self._without_a_check(question)
-        touching = self._touching(self.reaches(question), None)
+        touching = self.touching(self.reaches(question), None)
         by_effect: dict[int, int] = {}
         for end in [*found, len(self.order)]:
             by_effect.setdefault(sum(position < end for position in touching), end)
@@ -77,7 +77,7 @@ class Timeline:
         """By question and in their order: where its answer is complete, and not yet used."""
         found, last = {}, 0
         for question in self._brief.questions:
-            touching = self._touching(self._brief.names(question), self.moments(question)[0])
+            touching = self.touching(self._brief.names(question), self.moments(question)[0])
             last = found[question] = max(last, touching[-1] + 1 if touching else 0)
         return found
 
@@ -90,9 +90,9 @@ class Timeline:
         listed, names = list(self._brief.questions), self._brief.names(question)
         later = listed[listed.index(question) + 1 :]
         start = max((each[0] for each in map(self._written, names) if each), default=-1)
-        beginnings = self._touching({name for each in later for name in self._new(each)}, None)
+        beginnings = self.touching({name for each in later for name in self._new(each)}, None)
         found = [next((i for i in beginnings if i > start), len(self.order))]
-        steps = [i for i in self._touching(names, None) if i >= start]
+        steps = [i for i in self.touching(names, None) if i >= start]
         for before, position in zip(steps, steps[1:]):
             statement = self.order[position]
             is_afresh = any(name in statement.binds for name in names)
@@ -110,7 +110,7 @@ class Timeline:
         earlier = listed[: listed.index(question)]
         return set(self._brief.names(question)).difference(*map(self._brief.names, earlier))
 
-    def _touching(self, names: Collection[str], end: int | None) -> list[int]:
+    def touching(self, names: Collection[str], end: int | None) -> list[int]:
         positions = {i for name in names for i in self._touches.get(name, ())}
         return sorted(i for i in positions if end is None or i < end)
 

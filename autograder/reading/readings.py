@@ -93,10 +93,12 @@ class Readings:
         broken = {source for source, _ in main.errors} if mode == "strict" else ()
         order = timeline.order[: max(end for _, end in stops)]
         runs = [self._is_work(each) and each.source not in broken for each in order]
-        modules = {m: list(filter(self._is_work, m.statements)) for m in self._library.with_imports(main)}
+        modules = {
+            m: list(filter(self._is_work, m.statements)) for m in self._library.with_imports(main)
+        }
         modules[main] = list(itertools.compress(order, runs))
         whole = self._reading(mode, modules, definitions.Found("written"))
-        indices, labels = list(whole.modules[main.name]), {}
+        indices, labels = list(whole.modules[main.name]), dict[tuple[str, int], str]()
         for number, (name, end) in enumerate(sorted(stops, key=lambda stop: stop[1])):
             label = labels[name, end] = f"{name} {end}" if name in labels.values() else name
             indices.insert(sum(runs[:end]) + number, self._snapshot(label, name))

@@ -126,7 +126,9 @@ def _read_cells(path: str, notebook: _SavedNotebook) -> dict[str, list[Source]]:
 
 def _test_id(metadata: object) -> str:
     match metadata:
-        case {"nbgrader": {"grade": True, "grade_id": str(name), **rest}} if not rest.get("solution"):
+        case {"nbgrader": {"grade": True, "grade_id": str(name), **rest}} if not rest.get(
+            "solution"
+        ):
             return _normalise(name)
     return ""
 

@@ -1,15 +1,15 @@
-"""What Otter and Gradescope are given, and whether it fits Gradescope's default container."""
+"""What Otter and Gradescope are given, and whether it fits Gradescope's container."""
 
 import importlib.metadata
 import json
 import re
+import shlex
 import sysconfig
 
 import autograder
 from autograder.course import Assignment
 from autograder.course.assignment import pack_release
 from autograder.course.planning import make_plan
-from autograder.data.errors import UserError
 from autograder.data.versions import distribution
 from autograder.marking import loader
 from autograder.marking.plan import Plan
@@ -22,22 +22,23 @@ _PACKAGES = dict.fromkeys([*layout.PACKAGES, "python-calamine", "python-dateutil
 _PACKAGES |= {"py-landlock": "<0.2", "pyseccomp": "<0.2"}
 _OTTER_CONFIG = {"plugins": ["autograder.hosts.otter_plugin.Plugin"], "show_hidden": True}
 _PUBLISHED_VERSION = re.compile(r"\d+(\.\d+)*(\.post\d+)?(?=\+|$)")
-SECONDS = 580  # of its 10 minutes; the rest is for Gradescope to collect the results
-_CPUS = 0.5
-_MEMORY_MB = 768
-
+_COLLECTING_SECONDS = 20  # that Gradescope needs for itself
 _OWN_SECONDS = 15  # to start, to answer the cases, and to run the known mistakes
 _CASE_SECONDS = 0.2  # a try in a shared worker, and what falls between the meter's ticks
 _OWN_MEMORY_MB = 250  # the judge and its fork servers
 
 
-def build(assignment: Assignment) -> dict[str, bytes]:
-    """The zip's files, by path."""
-    require_fit(assignment)
+def build(assignment: Assignment, unfit: str = "") -> dict[str, bytes]:
+    """The zip's files, by path. If it is `unfit` for Gradescope, its set-up there says why."""
+    refusal = (
+        f"#!/usr/bin/env bash\necho {shlex.quote(f'Not for Gradescope: {unfit}.')} >&2\nexit 1\n"
+    )
     packages = _PACKAGES | dict.fromkeys(map(distribution, handout.extra_packages(assignment)), "")
     texts = {
-        "setup.sh": template("setup.sh", python=sysconfig.get_python_version()),
-        "run_autograder": template("run_autograder", seconds=SECONDS),
+        "setup.sh": refusal
+        if unfit
+        else template("setup.sh", python=sysconfig.get_python_version()),
+        "run_autograder": template("run_autograder", seconds=_seconds(assignment)),
         "requirements.txt": "".join(f"{name}{_pin(name) or packages[name]}\n" for name in packages),
         "otter_config.json": json.dumps(_OTTER_CONFIG, indent=1),
         "tests/README.txt": "Otter needs this folder. The checks are run by its plugin.\n",
@@ -55,20 +56,32 @@ def _pin(name: str) -> str:
     return f"=={version[0]}" if version else ""
 
 
-def require_fit(assignment: Assignment) -> None:
+def _seconds(assignment: Assignment) -> int:
+    return round(60 * assignment.settings.gradescope.minutes) - _COLLECTING_SECONDS
+
+
+def why_unfit(assignment: Assignment) -> str:
+    """Empty if no submission can run past Gradescope's limits, and so be left with no result."""
     plan, limits = make_plan(assignment), assignment.settings.limits
-    advice = f"under [limits] in assignments/{assignment.name}/settings.toml"
-    if (seconds := worst_cpu_seconds(plan) / _CPUS) > SECONDS:
-        raise UserError(
-            f"nothing was released, because a submission that used all its time would take "
-            f"{seconds:.0f} s on Gradescope's half a CPU, where it has {SECONDS} s. "
-            f"Lower question_seconds or follow_through_seconds {advice}"
+    container, settings = (
+        assignment.settings.gradescope,
+        f"assignments/{assignment.name}/settings.toml",
+    )
+    if (seconds := worst_cpu_seconds(plan) / min(container.cpus, 1)) > _seconds(assignment):
+        return (
+            f"a submission that used all its time would take {seconds:.0f} s on Gradescope's "
+            f"{container.cpus:g} CPU, where it has {_seconds(assignment)} s. In {settings}, lower "
+            "the seconds under [limits], or raise minutes or cpus under [gradescope] "
+            "and on Gradescope"
         )
-    if (memory := _OWN_MEMORY_MB + limits.memory_mb + side_memory_mb(limits)) > _MEMORY_MB:
-        raise UserError(
-            f"nothing was released, because a submission that used all its memory would take "
-            f"{memory} MB on Gradescope, where it has {_MEMORY_MB} MB. Lower memory_mb {advice}"
+    beside = limits.memory_mb if plan.brief.variables else side_memory_mb(limits)
+    if (memory := _OWN_MEMORY_MB + limits.memory_mb + beside) > container.memory_mb:
+        return (
+            f"a submission that used all its memory would take {memory} MB on Gradescope, where "
+            f"it has {container.memory_mb} MB. In {settings}, lower memory_mb under [limits], or "
+            "raise it under [gradescope] and on Gradescope"
         )
+    return ""
 
 
 def worst_cpu_seconds(plan: Plan) -> float:
@@ -77,4 +90,6 @@ def worst_cpu_seconds(plan: Plan) -> float:
     second_runs = limits.follow_through_seconds + min(count, 2) * limits.question_seconds
     cases = sum(len(question.cases) for question in plan.questions)
     fixed = _OWN_SECONDS + loader.READ_SECONDS + cases * _CASE_SECONDS
-    return fixed + count * limits.question_seconds + second_runs
+    # The first run of the file and the last. The reference's own are taken to be quick.
+    file_runs = 2 * limits.file_seconds if plan.brief.variables else 0
+    return fixed + count * limits.question_seconds + second_runs + file_runs

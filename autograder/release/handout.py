@@ -8,6 +8,7 @@ import msgspec
 
 import autograder
 from autograder.course import Assignment
+from autograder.course.assignment import lay_out
 from autograder.course.layout import built_in_root
 from autograder.data.errors import UserError
 from autograder.data.results import format_points
@@ -19,6 +20,8 @@ from autograder.release import leaks, markdown, skeletons, template
 from autograder.student import layout
 from autograder.student.practice import Practice, Record
 from autograder.student.scorecard import points_by_question
+
+_NO_CHECKS = ("experiment.py", "starter.py", "starter.ipynb")
 
 
 def build(assignment: Assignment, unconfined: bool = False) -> dict[str, bytes]:
@@ -50,16 +53,17 @@ def _checks(assignment: Assignment, marker: Marker) -> dict[str, bytes]:
     files = {layout.PUBLIC: b"", layout.RECORD: msgspec.msgpack.encode(record)}
     for path, data in assignment.files.items():
         folder, _, name = path.rpartition("/")
-        if folder == f"assignments/{assignment.name}" and name != "experiment.py":
+        if folder == f"assignments/{assignment.name}" and name not in _NO_CHECKS:
             files[f"checks/{name}"] = data
     return files
 
 
 def _try_reference(assignment: Assignment, checks: dict[str, bytes], staff: Marker) -> None:
     """With the cases as students get them: from the record."""
-    marker = Practice(checks, staff.launcher).marker
-    marker.reader = staff.reader
-    result = marker.mark({"reference.py": assignment.modules.sources["reference"][1]})
+    with lay_out(assignment.provided) as folder:
+        marker = Practice(checks, staff.launcher, Path(folder)).marker
+        marker.reader = staff.reader
+        result = marker.mark(assignment.as_handed_in)
     if failed := [c.name for q in result.questions for c in q.checks if c.failure]:
         raise UserError(
             f"in the handout, the reference fails {failed[0]}. "
@@ -71,7 +75,7 @@ def _otter_tests(assignment: Assignment) -> dict[str, str]:
     hidden = points_by_question(assignment.hidden_checks)
     public = points_by_question(assignment.public_checks)
     tests = {}
-    for name in assignment.references:
+    for name in assignment.brief.questions:
         points, more = format_points(public[name]), format_points(hidden[name])
         message = f"{points}/{points} points. Hidden checks are worth {more} more."
         # Otter reads these in the system's encoding, so they stay ASCII.

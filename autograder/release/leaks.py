@@ -5,6 +5,7 @@ import html
 import json
 import re
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 
 from autograder.course import Assignment, skeleton
 
@@ -18,8 +19,12 @@ Runs = set[tuple[str, ...]]
 def scan(files: Mapping[str, bytes], assignment: Assignment) -> list[str]:
     """Each leak, in words."""
     # A call that passes all its arguments on repeats a signature, which is no secret.
-    signatures = _runs(" ".join(re.findall(r"(?m)^ *def .*", skeleton.script(assignment))))
-    secrets = {what: runs - signatures for what, runs in _secrets(assignment)}
+    ((name, blank),) = skeleton.as_handed_in(assignment).items()
+    public = _runs(" ".join(re.findall(r"(?m)^ *def .*", _readable(name, blank))))
+    if starter := assignment.starter:  # nor is what the author chose to hand out
+        given = "\n".join(ast.unparse(each.node) for each in starter.statements)
+        public |= _runs(_readable(starter.path, starter.content)) | _runs(given)
+    secrets = {what: runs - public for what, runs in _secrets(assignment)}
     seed = bytes.fromhex(assignment.seed)
     spellings = re.compile(rb"(?<!\w)(%b|%b)(?!\w)" % (re.escape(seed), assignment.seed.encode()))
     found = []
@@ -39,12 +44,16 @@ def scan(files: Mapping[str, bytes], assignment: Assignment) -> list[str]:
 def _secrets(assignment: Assignment) -> Iterator[tuple[str, Runs]]:
     """The functions of the solutions, less their docstrings, which students are shown."""
     folder = assignment.root / "solutions" / assignment.name
-    answers = [folder / "reference.py", folder / "mistakes.py", *folder.glob("alternatives/*.py")]
-    for path in filter(lambda path: path.is_file(), [*answers, folder / "hidden.py"]):
-        source = path.read_bytes()
+    paths = [folder / "mistakes.py", *folder.glob("alternatives/*.py"), folder / "hidden.py"]
+    sources = {path: path.read_bytes() for path in paths if path.is_file()}
+    tests = {check.name for check in assignment.hidden_checks if check.is_test}
+    for path, source in (
+        {Path(assignment.reference.path): assignment.reference.script} | sources
+    ).items():
         lines = source.splitlines()
         for node in ast.walk(ast.parse(source)):
-            if isinstance(node, ast.FunctionDef):
+            # A hidden test is often a public one with other numbers.
+            if isinstance(node, ast.FunctionDef) and (node.name not in tests or path != paths[-1]):
                 body = node.body[bool(ast.get_docstring(node)) :]
                 code = b"\n".join(_segment(lines, statement) for statement in body)
                 runs = _runs(re.sub(r"(?m)(^|\s)#.*", "", code.decode(errors="replace")))

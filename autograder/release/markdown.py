@@ -17,13 +17,19 @@ from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from msgspec.structs import asdict
 
-from autograder.course import Assignment
+from autograder.course import Assignment, skeleton
 from autograder.data.errors import UserError
 from autograder.data.results import format_points
 from autograder.release import template
 from autograder.student.scorecard import points_by_question
 
 MARKER = "<!-- Everything below is written by `autograder generate`. -->"
+_VARIABLES = """
+
+Your file is run from the top, and a variable is read as it stands at its check, so you may use its
+name again afterwards. If an earlier answer is wrong, a right step from it still earns its points
+when you are graded.
+One statement may take {0.statement_seconds:g} s, and all of them {0.file_seconds:g} s."""
 _IMAGE = re.compile(r"(!\[(?:[^\[\]]|\[[^\]]*\])*\]\()([^):\s]+)")
 _TEX_TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|[{}]")
 
@@ -54,7 +60,7 @@ def source(assignment: Assignment, name: str) -> str:
 def handout(assignment: Assignment) -> str:
     """handout.md with a fresh tail."""
     written = source(assignment, "handout.md").partition(MARKER)[0].strip()
-    return f"{written or f'# {assignment.settings.title}'}\n\n{MARKER}\n\n{_tail(assignment)}"
+    return f"{written or f'# {assignment.settings.title}'}\n\n{MARKER}\n\n{tail(assignment)}"
 
 
 def standalone(assignment: Assignment) -> str:
@@ -71,7 +77,7 @@ def standalone(assignment: Assignment) -> str:
     return _IMAGE.sub(embed, handout(assignment).replace(f"{MARKER}\n\n", ""))
 
 
-def _tail(assignment: Assignment) -> str:
+def tail(assignment: Assignment) -> str:
     public = points_by_question(assignment.public_checks)
     hidden = points_by_question(assignment.hidden_checks)
     rows = [_row(f"`{name}`", public[name], hidden[name]) for name in assignment.outline.points]
@@ -81,14 +87,17 @@ def _tail(assignment: Assignment) -> str:
         forbidden = "\nThese would do the work for you, so a question that calls one earns nothing:"
         forbidden += "\n" + ", ".join(f"`{name}`" for name in rules.forbidden) + "."
     libraries = dict.fromkeys(["NumPy", "SciPy", "Matplotlib", "pandas", *rules.allowed])
+    limits = assignment.settings.limits
+    ways = "hand_in_notebook.md" if skeleton.is_notebook(assignment) else "hand_in_either.md"
     return template(
         "tail.md",
         name=assignment.name,
-        first=next(iter(assignment.references)),
+        ways=template(ways, name=assignment.name, first=next(iter(assignment.brief.questions))),
+        variables=_VARIABLES.format(limits) if assignment.brief.variables else "",
         rows="\n".join(rows),
         libraries=", ".join(libraries),
         forbidden=forbidden,
-        **{key: f"{value:g}" for key, value in asdict(assignment.settings.limits).items()},
+        **{key: f"{value:g}" for key, value in asdict(limits).items()},
     )
 
 

@@ -1,6 +1,7 @@
 """The files that `generate` keeps in the course, above all the skeleton as a notebook."""
 
 import ast
+import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,6 +10,8 @@ import nbformat
 from nbformat import NotebookNode, v4
 
 from autograder.course import Assignment, skeleton
+from autograder.data.text import decode_text
+from autograder.reading.statements import checks
 from autograder.release import markdown, template
 
 _GRADER = """\
@@ -28,9 +31,12 @@ _METADATA = {
 
 
 def build(assignment: Assignment) -> dict[str, str]:
+    name = assignment.name
+    if skeleton.is_notebook(assignment):
+        return {f"{name}.ipynb": _notebook(_starters_cells(assignment))}
     return {
-        f"{assignment.name}.py": skeleton.script(assignment),
-        f"{assignment.name}.ipynb": _notebook(assignment),
+        f"{name}.py": skeleton.script(assignment),
+        f"{name}.ipynb": _notebook(_cells(assignment)),
     }
 
 
@@ -46,37 +52,74 @@ def stale(assignment: Assignment) -> dict[Path, str]:
     }
 
 
-def _notebook(assignment: Assignment) -> str:
-    cells = list(_cells(assignment))
+def _notebook(made: Iterator[NotebookNode]) -> str:
+    cells = list(made)
     for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"  # by default it is random
     return nbformat.writes(v4.new_notebook(cells=cells, metadata=_METADATA)) + "\n"
 
 
 def _cells(assignment: Assignment) -> Iterator[NotebookNode]:
-    stubs, experiment = skeleton.stubs(assignment), _experiment(assignment)
+    imports, stubs, closing = skeleton.parts(assignment)
+    experiment = _experiment(assignment, imports)
     (_, opening), *sections = _sections(markdown.standalone(assignment))
     yield v4.new_markdown_cell(opening)
-    yield _not_work(template("set_up_cell.py", name=assignment.name).rstrip())
-    yield _not_work(_GRADER)
-    yield v4.new_code_cell(skeleton.imports(assignment))
+    yield from _set_up(assignment)
+    yield v4.new_code_cell(imports)
     for heading, section in sections:
         if heading in ("## Experiment", "## Points"):  # questions that have no heading go here
             for name in list(stubs):
                 yield v4.new_markdown_cell(f"### {name}")
                 yield from _question(name, stubs.pop(name))
+            if closing:
+                yield v4.new_code_cell(closing)
+                closing = ""
         if heading == "## Points" and experiment:  # the generated tail begins
             yield _not_work(f"%%experiment\n{experiment}")
             experiment = ""
         yield v4.new_markdown_cell(section)
-        names = re.findall(r"\w+", heading) if heading.startswith("### ") else []
+        names = re.findall(r"\w+(?:\.\d\w*)*", heading) if heading.startswith("### ") else []
         if name := next((name for name in names if name in stubs), ""):
             yield from _question(name, stubs.pop(name))
     yield _not_work(_HAND_IN)
 
 
+def _starters_cells(assignment: Assignment) -> Iterator[NotebookNode]:
+    """The author's own, with a check after each question that has none."""
+    starter = assignment.starter
+    assert starter
+    with assignment.blaming_author():
+        cells = nbformat.reads(decode_text(starter.content), as_version=4).cells
+    checked = set().union(*map(checks, starter.statements))
+    ends = {
+        name: starter.cell_of(span[-1]) for name, span in starter.spans(assignment.brief).items()
+    }
+    yield from _set_up(assignment)
+    for number, cell in enumerate(cells, 1):
+        if cell.cell_type == "code":
+            cell.outputs, cell.execution_count = [], None  # which may be the solution's
+        yield cell
+        yield from (_check(name) for name in ends if ends[name] == number and name not in checked)
+    yield from (
+        _check(name) for name in assignment.brief.questions if name not in {*ends, *checked}
+    )
+    yield v4.new_markdown_cell(markdown.tail(assignment))
+    yield _not_work(_HAND_IN)
+
+
+def _set_up(assignment: Assignment) -> list[NotebookNode]:
+    return [
+        _not_work(template("set_up_cell.py", name=assignment.name).rstrip()),
+        _not_work(_GRADER),
+    ]
+
+
 def _question(name: str, stub: str) -> list[NotebookNode]:
-    return [v4.new_code_cell(stub), _not_work(f'grader.check("{name}")')]
+    return [v4.new_code_cell(stub), _check(name)]
+
+
+def _check(question: str) -> NotebookNode:
+    return _not_work(f"grader.check({json.dumps(question, ensure_ascii=False)})")
 
 
 def _not_work(code: str) -> NotebookNode:
@@ -95,7 +138,7 @@ def _sections(text: str) -> list[tuple[str, str]]:
     ]
 
 
-def _experiment(assignment: Assignment) -> str:
+def _experiment(assignment: Assignment, imports: str) -> str:
     """Without what the notebook has already: a description, NumPy and the student's functions."""
     code = markdown.source(assignment, "experiment.py")
     lines = code.split("\n")
@@ -104,6 +147,6 @@ def _experiment(assignment: Assignment) -> str:
     for node in reversed(statements):
         is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
         is_work = isinstance(node, ast.ImportFrom) and node.module == assignment.name
-        if is_text or is_work or ast.unparse(node) in skeleton.imports(assignment).split("\n"):
+        if is_text or is_work or ast.unparse(node) in imports.split("\n"):
             del lines[node.lineno - 1 : node.end_lineno]
     return re.sub(r"\n{4,}", "\n\n\n", "\n".join(lines)).strip()

@@ -118,7 +118,8 @@ def _scorecard(files: dict[str, bytes], name: str) -> Scorecard:
 @functools.cache
 def _editor() -> Editor:
     brief = _practice().brief
-    return Editor(get_ipython(), f"{brief.name}.ipynb", brief.questions)
+    names = {name for question in brief.questions for name in brief.names(question)}
+    return Editor(get_ipython(), f"{brief.name}.ipynb", names)
 
 
 @functools.cache

@@ -1,5 +1,7 @@
 """Marking in a handout's folder, from a record of the public cases: no reference, and no seed."""
 
+import contextlib
+import dataclasses
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from pathlib import Path
@@ -9,7 +11,7 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
-from autograder.answers import Case, answer_kind
+from autograder.answers import make_case
 from autograder.authoring.checks import Check, parameters
 from autograder.authoring.modules import AuthorModules
 from autograder.data import codec
@@ -32,32 +34,43 @@ class Record(Struct):
 
     brief: Brief
     hidden_points: dict[str, Decimal]  # by question
-    cases: dict[str, list[bytes]]  # by check: the arguments, and the answer if the judge takes it
+    cases: dict[str, list[bytes]]  # by check: arguments, the answer if needed, and data paths
     mistakes: dict[tuple[str, bool], list[bytes]]  # by question and `loops`; without code or names
+    guessable: set[str]  # as in `Question`
 
     @classmethod
     def of(cls, marker: Marker, hidden_points: dict[str, Decimal]) -> "Record":
         """The marker must have been opened without the hidden checks."""
-        record = cls(marker.plan.brief, hidden_points, {}, {})
+        guessable = {each.name for each in marker.plan.questions if each.is_guessable}
+        record = cls(marker.plan.brief, hidden_points, {}, {}, guessable)
         for question in marker.plan.questions:
             for check, cases in question.by_check():
                 is_needed = "expected" in parameters(check.judge)
-                pairs = [(case.arguments, case.expected if is_needed else None) for case in cases]
-                record.cases[check.name] = list(map(codec.encode, pairs))
+                record.cases[check.name] = [
+                    codec.encode(
+                        (c.arguments, c.expected if is_needed else None, sorted(c.data_paths))
+                    )
+                    for c in cases
+                ]
             for loops in (False, True):
-                known = [each for each in marker.mistakes(question, loops) if each.can_match]
+                # A wrong value and its hint would all but give a variable's right one.
+                is_function = question.name in record.brief.functions
+                mistakes = marker.mistakes(question, loops) if is_function else []
+                known = [each for each in mistakes if each.can_match]
                 listed = [(each.hint, each.tolerance, each.trace) for each in known]
                 record.mistakes[question.name, loops] = list(map(codec.encode, listed))
         return record
 
     def plan(self, checks: dict[str, Check]) -> Plan:
-        questions = {name: Question(name, []) for name in self.brief.questions}
+        questions = {
+            name: Question(name, [], is_guessable=name in self.guessable)
+            for name in self.brief.questions
+        }
         for name, recorded in self.cases.items():
             check = checks[name]
-            names = self.brief.questions[check.question]
-            for number, (arguments, expected) in enumerate(map(codec.decode, recorded)):
-                arguments = _with_callbacks(arguments, check, number)
-                case = Case(check, answer_kind(names, check), True, names, arguments, expected)
+            for number, (arguments, expected, paths) in enumerate(map(codec.decode, recorded)):
+                case = make_case(self.brief, check, True, _with_callbacks(arguments, check, number))
+                case = dataclasses.replace(case, expected=expected, data_paths=frozenset(paths))
                 questions[check.question].cases.append(case)
         return Plan(self.brief, list(questions.values()))
 
@@ -88,8 +101,8 @@ def _version_notes(brief: Brief) -> Iterator[Note]:
 
 
 class Practice:
-    def __init__(self, handout: Mapping[str, bytes], launcher: Launcher) -> None:
-        """`handout` holds at least the record and the modules beside it, by path."""
+    def __init__(self, handout: Mapping[str, bytes], launcher: Launcher, folder: Path) -> None:
+        """`handout` holds at least the record and the modules beside it, and `folder` the data."""
         record = self._record = msgspec.msgpack.decode(handout[layout.RECORD], type=Record)
         self.brief = record.brief
         modules = {
@@ -97,7 +110,8 @@ class Practice:
             for path, data in {**self.brief.provided, **handout}.items()
             if path.endswith(".py")
         }
-        checks = {check.name: check for check in AuthorModules(modules).collect("public", Check)}
+        with contextlib.chdir(folder):
+            checks = {each.name: each for each in AuthorModules(modules).collect("public", Check)}
         if record.cases.keys() - checks.keys():
             raise UserError(f"{layout.PUBLIC} has been changed. Take it from the handout again")
         self.marker = Marker(record.plan(checks), launcher, record.known_mistakes)
@@ -105,7 +119,9 @@ class Practice:
     @classmethod
     def in_folder(cls, folder: Path, launcher: Launcher) -> "Practice":
         paths = [folder / layout.RECORD, *(folder / layout.PUBLIC).parent.glob("*.py")]
-        return cls({p.relative_to(folder).as_posix(): p.read_bytes() for p in paths}, launcher)
+        return cls(
+            {p.relative_to(folder).as_posix(): p.read_bytes() for p in paths}, launcher, folder
+        )
 
     def close(self) -> None:
         self.marker.close()

@@ -41,7 +41,10 @@ class Scorecard:
         """A note for each question that several cells define."""
         notes = []
         for name in questions:
-            if (marked := self.source(name)) and marked.cell:
+            is_function = (
+                name in self._marker.plan.brief.functions
+            )  # a variable may be set in steps
+            if is_function and (marked := self.source(name)) and marked.cell:
                 cells = [each for each in self.program.sources if each.file == marked.file]
                 numbers = [each.cell for each in cells if name in defined_names(each.text)]
                 if others := ", ".join(str(each) for each in numbers if each != marked.cell):

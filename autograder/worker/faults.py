@@ -34,7 +34,9 @@ def refuse(*_args: object, **_kwargs: object) -> NoReturn:
 
 def describe(error: BaseException) -> Fault:
     builtin = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
-    fault = locate(Fault(builtin.__name__, classes=classes_of(error)), traceback.walk_tb(error.__traceback__))
+    fault = locate(
+        Fault(builtin.__name__, classes=classes_of(error)), traceback.walk_tb(error.__traceback__)
+    )
     if isinstance(error, MemoryError):
         traceback.clear_frames(error.__traceback__)
         return replace(fault, cause="memory")

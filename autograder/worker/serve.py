@@ -10,7 +10,6 @@ import sys
 import threading
 import traceback
 import warnings
-from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from pathlib import Path
 from types import CodeType, FrameType, FunctionType, ModuleType, TracebackType
@@ -52,16 +51,15 @@ def _run_beside(module: ModuleType, code: bytes, names: list[str]) -> Any:
     return test(*(eval(name, vars(module)) for name in names))
 
 
-_ACTIONS: dict[str, Callable[..., Any]] = {
+_ACTIONS: dict[str, Any] = {
     "read": lambda target: target,
     "beside": _run_beside,
     "getslice": lambda target, *ends: target[slice(*ends)],
     "array": lambda target: target.toarray() if hasattr(target, "toarray") else np.asarray(target),
     "isinstance": lambda kind, instance: isinstance(instance, kind),
     "classes": classes_of,
-} | {
-    action.__name__: action
-    for action in (getattr, setattr, operator.getitem, operator.setitem, len, iter, next, bool, str)
+    **{each.__name__: each for each in (getattr, setattr, operator.getitem, operator.setitem)},
+    **{each.__name__: each for each in (len, iter, next, bool, str)},
 }
 
 

@@ -30,6 +30,10 @@ class Snapshots:
 
 
 def _copy(value: Any, copies: dict[int, Any]) -> Any:
-    if is_from_pandas(value) and hasattr(value, "iloc") and sys.modules["pandas"].__version__ >= "3":
+    if (
+        is_from_pandas(value)
+        and hasattr(value, "iloc")
+        and sys.modules["pandas"].__version__ >= "3"
+    ):
         return copies.setdefault(id(value), value.copy(deep=False))  # pandas copies it on a write
     return copy.deepcopy(value, copies)
