@@ -6,8 +6,7 @@ OTHERS = $(abspath $(VENV))/others
 # Enough to tell whether another environment gives the same grades.
 GRADER_TESTS = tests/data tests/reading/test_backport.py tests/grading/test_versions.py \
 	tests/grading/test_rules.py tests/worker/test_plots.py tests/cli/test_commands.py
-STUDENT_TESTS = tests/student/test_rehearsal.py tests/student/test_checking.py \
-	"tests/student/test_course_handouts.py::test_the_reference_passes_every_public_check"
+STUDENT_TESTS = tests/student -k "rehearsal or memory_hog or on_colab or reference_passes and svm"
 
 .PHONY: demo test test-slow test-laptop test-versions test-windows lint bench
 
@@ -34,6 +33,7 @@ test-grader-%: environment-%
 test-student-%: environment-%
 	STUDENT_PYTHON=$(OTHERS)/$*/bin/python $(BIN)/pytest -n 2 $(STUDENT_TESTS)
 
+.PRECIOUS: environment-%
 environment-%: $(VENV)/developing
 	PATH="$(abspath $(BIN)):$$PATH" tests/environments/build $* $(OTHERS)/$*
 

@@ -111,8 +111,8 @@ def test_hand_in_gives_the_graders_verdict(prelude, tmp_path):
     work = with_prelude("count_errors", prelude)
     failures = question(grade(work), "count_errors").failures
     _, output = run(unzip(tmp_path, perceptron=work), "hand_in.py")
-    row = next(line for line in output.splitlines() if line.startswith("count_errors"))
-    assert row.endswith(failures[0].reason if failures else "ok")
+    verdict = failures[0].reason if failures else "ok"
+    assert re.search(rf"^count_errors .* {re.escape(verdict)}$", output, re.MULTILINE), output
 
 
 @slow
@@ -130,7 +130,7 @@ import contextlib, psutil, subprocess, sys, time
 from pathlib import Path
 pytest = subprocess.Popen([sys.executable, "-m", "pytest"], stdout=subprocess.PIPE)
 def loops(process):
-    with contextlib.suppress(psutil.Error):
+    with contextlib.suppress(psutil.Error, OSError):
         return Path(process.cwd(), "looping").exists()
 while not (looping := list(filter(loops, psutil.Process(pytest.pid).children(recursive=True)))):
     assert pytest.poll() is None
@@ -144,4 +144,4 @@ print("left:", len(left))
 """
     work = "def predict(X, w, b):\n    open('looping', 'w')\n    while True: pass"
     _, output = run(unzip(tmp_path, perceptron=work), "-c", killer)
-    assert output.strip() == "left: 0"
+    assert output.strip() == "left: 0", output
