@@ -127,15 +127,19 @@ class Assignment:
                     f"{inspect.getsourcelines(self.references[name])[1]}: {name} has no check. "
                     "If it is a helper, start its name with an underscore"
                 )
-        reference = self.modules.sources["reference"][1]
+        return Outline(self.name, self.settings.title, points, self.digests)
+
+    @cached_property
+    def digests(self) -> dict[str, str]:
+        """Of all that a result depends on. Finding them runs none of the assignment's code."""
+        reference = self.modules.sources.get("reference", ("", b""))[1]
         rest = [data for data in self.files.values() if data is not reference]
-        digests = {
+        return {
             "checks": _digest(self.seed.encode(), *rest),
             "reference": _digest(reference),
             "settings": _digest(repr((self.settings.limits, self.rules)).encode()),
             "engine": _engine_digest(),
         }
-        return Outline(self.name, self.settings.title, points, digests)
 
     @contextlib.contextmanager
     def blaming_author(self, doing: Authored | None = None) -> Iterator[None]:
