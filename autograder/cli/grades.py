@@ -1,4 +1,4 @@
-"""The commands that work on a term's grades: grade, demo, explain and export."""
+"""The commands that work on a term's grades: grade, demo, explain, export and forget."""
 
 import os
 import sys
@@ -27,7 +27,9 @@ from autograder.data.errors import UserError
 @click.option("--preview", is_flag=True, help="Show what would move; save nothing.")
 @click.option("--again", is_flag=True, help="Run even the work that has not changed.")
 @click.option(
-    "--replace", is_flag=True, help="Count these submissions even where newer ones are held."
+    "--replace",
+    is_flag=True,
+    help="Count these submissions, even if they look older or meant for another assignment.",
 )
 @options.unconfined
 def grade(**given: Any) -> None:
@@ -148,3 +150,18 @@ def export(lms: str, into: Path | None, out: Path, course: Path | None, **given:
         raise UserError("An LMS needs --into with the sheet downloaded from it; otter takes none.")
     path, exported, changes = export_grades(out, course, lms, into, ExportOptions(**given))
     print_export(exported, changes, path)
+
+
+@click.command()
+@click.argument("assignment")
+@options.out()
+@options.course
+def forget(assignment: str, out: Path, course: Path | None) -> None:
+    """Take an assignment out of the term.
+
+    What was stored is kept, and grading it again brings it back.
+    """
+    from autograder.reports.terminal import print_forgotten
+    from autograder.workflow.term import forget_assignment
+
+    print_forgotten(assignment, forget_assignment(out, course, assignment))

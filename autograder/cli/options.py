@@ -12,7 +12,7 @@ course = click.option(
     "--course",
     type=PATH,
     metavar="DIR",
-    help="The course. By default the one in this folder, else the built-in one.",
+    help="The course. By default the term's, else the one in this folder, else the built-in one.",
 )
 jobs = click.option(
     "--jobs", type=COUNT, metavar="N", help="Processes to use. By default one per core."

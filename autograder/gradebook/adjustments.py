@@ -9,15 +9,16 @@ from functools import partial
 from pathlib import Path
 
 from autograder.data.errors import UserError
-from autograder.gradebook.book import Adjustment
+from autograder.gradebook.book import Adjustment, format_time
 from autograder.gradebook.policy import Policy
-from autograder.lms.sheets import Sheet, parse_number, parse_tick, parse_time, read_sheet, squash
+from autograder.lms.sheets import Sheet, parse_number, parse_tick, read_sheet, squash
+from autograder.lms.times import parse_time
 
 STEM = "adjustments"
 _SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
 _ACTIONS = ("extension", "submitted", "excused", "points", "override", "submission")
 COLUMNS = ("student", "assignment", *_ACTIONS, "reason")
-_ALL = ("*", "all")
+_ALL = ("*", "all", "everyone")
 _MOST_DAYS = 1000
 
 
@@ -58,9 +59,10 @@ def _read_row(
         raise sheet.error(row, f"{text['assignment']!r} is not an assignment: {known}, or all")
 
     zone = policy.zone(assignment)
+    disowned = re.fullmatch(r"not (.+)", text["submission"], re.IGNORECASE)
     adjustment = Adjustment(
         row,
-        text["student"],
+        "" if text["student"].casefold() in _ALL else text["student"],
         assignment,
         text["reason"],
         sheet.value(row, columns["extension"], partial(_extension, zone)),
@@ -68,10 +70,17 @@ def _read_row(
         sheet.value(row, columns["excused"], parse_tick) or False,
         sheet.value(row, columns["points"], parse_number),
         sheet.value(row, columns["override"], _score),
-        text["submission"],
+        "" if disowned else text["submission"],
+        disowned[1] if disowned else "",
     )
     if not adjustment.effect:
         raise sheet.error(row, f"it changes nothing. Fill in one of {', '.join(_ACTIONS)}")
+    if not adjustment.student and (adjustment.submitted or text["submission"]):
+        raise sheet.error(row, "a time or a submission is one student's, not the whole class's")
+    due = policy.due.get(assignment)
+    if due and isinstance(adjustment.extension, datetime) and adjustment.extension < due:
+        cause = f"the extension ends before the deadline, {format_time(due.astimezone(zone))}"
+        raise sheet.error(row, cause)
     return adjustment
 
 

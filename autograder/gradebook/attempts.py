@@ -1,62 +1,161 @@
 """Which of a student's attempts counts, and what there is to say about the others."""
 
+import hashlib
 from collections.abc import Iterator
 from datetime import UTC, tzinfo
+from typing import NamedTuple
 
-from autograder.data.results import format_points
-from autograder.gradebook.records import Attempt
-from autograder.gradebook.store import GradingHistory
+from msgspec.structs import replace
 
+from autograder.data.filenames import is_document
+from autograder.data.results import Outline, format_points
+from autograder.gradebook.records import Attempt, Grading, GradingHistory, Work
 
-def choose_attempt(
-    attempts: list[Attempt], history: GradingHistory, zone: tzinfo | None
-) -> Attempt | None:
-    """The last received, unless it is known to be older. Work for another assignment counts
-    only if there is nothing else, so grading the wrong download does no lasting harm."""
-    if len(attempts) > 1:
-        meant = [a for a in attempts if a.forced or _status(a, history) != "wrong assignment"]
-        attempts = meant or attempts
-    chosen = None
-    for attempt in attempts:
-        if not chosen or attempt.forced or not _is_older(attempt, chosen, zone or UTC):
-            chosen = attempt
-    return chosen
+_HOLDS_NO_WORK = {
+    "wrong assignment": "is for another assignment",
+    "not attempted": "is the untouched skeleton",
+    "empty": "is empty",
+    "no code": "holds no code",
+    "unreadable": "can't be read",
+    "refused": "was refused",
+}
 
 
-def remarks_on_other_attempts(
-    chosen: Attempt, attempts: list[Attempt], history: GradingHistory
-) -> Iterator[str]:
-    """Whatever could make the instructor prefer another attempt, or an earlier result."""
-    place = attempts.index(chosen)
-    for order, other in enumerate(attempts):
-        if other.work == chosen.work:
-            continue
-        if other.download == chosen.download and other.sender != chosen.sender:
-            yield f"Also handed in {other.origin}; {chosen.origin} counts."
-        elif order > place:
-            misplaced = _status(other, history) == "wrong assignment"
-            why = "for another assignment" if misplaced else "older"
-            yield f"Passed over {other.origin}, which is {why}; {chosen.origin} counts."
-    if _status(chosen, history) not in (None, "graded"):
-        earlier = [
-            (number, grading.score)
-            for attempt in attempts
-            for number, grading in history.get((attempt.assignment, attempt.work), ())
-            if grading.score
+class Verdict(NamedTuple):
+    attempt: Attempt  # the one that counts, which may be made of several
+    grading: Grading | None  # None until all of `works` have been graded
+    works: tuple[Work, ...]  # all whose results decided this
+    outdated: bool
+    remarks: list[str]
+
+
+class AttemptChooser:
+    """Chooses among the attempts at one assignment, from the results that are in."""
+
+    def __init__(self, outline: Outline, history: GradingHistory, zone: tzinfo | None) -> None:
+        self._outline, self._history, self._zone = outline, history, zone or UTC
+
+    def choose(self, attempts: list[Attempt]) -> Verdict:
+        """The latest that holds work for the assignment, with any files that the others add.
+
+        The attempts come in the order received. As results come in, more may be asked for.
+        """
+        eligible = self._in_order(_since_replacement(attempts))
+        works = []
+        for chosen in reversed(eligible):
+            works.append(Work(chosen.work, chosen.refusal))
+            if self._status(chosen) not in _HOLDS_NO_WORK:
+                break
+        else:
+            chosen = eligible[-1]
+        counted = chosen
+        if len(eligible) > 1 and self._status(chosen) == "graded":
+            counted = self._with_additions(chosen, eligible, works)
+        results = [self._grading(work.digest) for work in works]
+        outdated = any(each and each.digests != self._outline.digests for each in results)
+        grading = self._grading(counted.work) if all(results) else None
+        remarks = list(self._remarks(counted, chosen, eligible, attempts)) if grading else []
+        return Verdict(counted, grading, tuple(works), outdated, remarks)
+
+    def _with_additions(
+        self, chosen: Attempt, eligible: list[Attempt], works: list[Work]
+    ) -> Attempt:
+        """The chosen attempt with the files of the others, if they earn more together.
+
+        Otherwise a stray upload would change nothing but the time. What this needs to have graded
+        is added to `works`.
+        """
+        own, place = self._grading(chosen.work), eligible.index(chosen)
+        if not own or own.score == self._outline.maximum:
+            return chosen
+        # An earlier attempt can add what is absent. A later one can also bring a newer helper.
+        adding = [
+            attempt
+            for order, attempt in enumerate(eligible)
+            if order != place
+            and _usable(attempt) - (set(chosen.paths) if order < place else {own.file})
         ]
-        if earlier:
-            yield f"Had {format_points(max(earlier)[1])} before; `autograder explain` shows it."
+        works += (Work(attempt.work) for attempt in adding if Work(attempt.work) not in works)
+        parts: list[tuple[Attempt, tuple[str, ...]]] = []  # the latest first
+        answered, main_files = own.answered, {own.file}
+        for attempt in reversed(eligible):
+            if attempt is chosen:
+                parts.append((attempt, ()))
+            elif attempt in adding and (other := self._grading(attempt.work)):
+                left_out = {own.file}
+                if other.answered & answered:  # another go at the same questions adds nothing
+                    left_out.add(other.file)
+                else:
+                    answered, main_files = answered | other.answered, main_files | {other.file}
+                if other.score is not None and _usable(attempt) - left_out:
+                    parts.append((attempt, tuple(sorted(left_out))))
+        if len(parts) == 1 or not all(self._grading(work.digest) for work in works):
+            return chosen
+
+        recipe = tuple((attempt.work, left_out) for attempt, left_out in reversed(parts))
+        works.append(Work(hashlib.sha256(repr(recipe).encode()).hexdigest()[:32], parts=recipe))
+        both = self._grading(works[-1].digest)
+        if both and (
+            both.score is None or (both.score > (own.score or 0) and both.file in main_files)
+        ):
+            origin = " + ".join(attempt.origin for attempt, _ in reversed(parts))
+            return replace(parts[0][0], work=both.work, origin=origin)
+        return chosen
+
+    def _remarks(
+        self, counted: Attempt, chosen: Attempt, eligible: list[Attempt], attempts: list[Attempt]
+    ) -> Iterator[str]:
+        """Whatever could make the instructor prefer another attempt, or an earlier result."""
+        if counted is not chosen:
+            yield f"Graded together: {counted.origin}."
+        for other in eligible:
+            if other.work == chosen.work or counted is not chosen:
+                continue
+            if other.download == chosen.download and other.sender != chosen.sender:
+                yield f"Also handed in {other.origin}; {chosen.origin} counts."
+            elif eligible.index(other) > eligible.index(chosen):
+                why = _HOLDS_NO_WORK[self._status(other)]
+                yield f"Passed over {other.origin}, which {why}; {chosen.origin} counts."
+            elif other.number > chosen.number:
+                yield f"Passed over {other.origin}, which is older; {chosen.origin} counts."
+        if self._status(counted) != "graded":
+            history = (self._history.get((self._outline.name, a.work), ()) for a in attempts)
+            earlier = [(g.number, g.score) for gradings in history for g in gradings if g.score]
+            if earlier:
+                yield f"Had {format_points(max(earlier)[1])} before; `autograder explain` shows it."
+
+    def _grading(self, work: str) -> Grading | None:
+        gradings = self._history.get((self._outline.name, work))
+        return gradings[-1] if gradings else None
+
+    def _status(self, attempt: Attempt) -> str:
+        return grading.status if (grading := self._grading(attempt.work)) else "pending"
+
+    def _in_order(self, attempts: list[Attempt]) -> list[Attempt]:
+        """As they were received, except where one is known to be older."""
+        ordered: list[Attempt] = []
+        for attempt in attempts:
+            newer = (place for place, other in enumerate(ordered) if self._is_older(attempt, other))
+            ordered.insert(next(newer, len(ordered)), attempt)
+        return ordered
+
+    def _is_older(self, attempt: Attempt, other: Attempt) -> bool:
+        one, two, zone = attempt.author.submitted_at, other.author.submitted_at, self._zone
+        if one and two:
+            return one.replace(tzinfo=one.tzinfo or zone) < two.replace(tzinfo=two.tzinfo or zone)
+        if attempt.serial and other.serial and attempt.serial != other.serial:
+            return attempt.serial < other.serial
+        return attempt.work != other.work and attempt.late is False and other.late is True
 
 
-def _status(attempt: Attempt, history: GradingHistory) -> str | None:
-    gradings = history.get((attempt.assignment, attempt.work))
-    return gradings[-1][1].status if gradings else None
+def _since_replacement(attempts: list[Attempt]) -> list[Attempt]:
+    """Without those that came before the last download that was given with --replace."""
+    last = next((attempt for attempt in reversed(attempts) if attempt.forced), None)
+    if not last:
+        return attempts
+    return attempts[[attempt.received_at for attempt in attempts].index(last.received_at) :]
 
 
-def _is_older(attempt: Attempt, other: Attempt, zone: tzinfo) -> bool:
-    one, two = attempt.author.submitted_at, other.author.submitted_at
-    if one and two:
-        return one.replace(tzinfo=one.tzinfo or zone) < two.replace(tzinfo=two.tzinfo or zone)
-    if attempt.serial and other.serial and attempt.serial != other.serial:
-        return attempt.serial < other.serial
-    return attempt.work != other.work and attempt.late is False and other.late is True
+def _usable(attempt: Attempt) -> set[str]:
+    """The files that code could use."""
+    return {path for path in attempt.paths if not is_document(path)}

@@ -12,7 +12,8 @@ from msgspec import Struct
 
 from autograder.data.errors import UserError
 from autograder.data.results import Outline, Result, Status, format_points
-from autograder.gradebook.records import Attempt, Grading
+from autograder.gradebook.policy import Ruling
+from autograder.gradebook.records import Attempt, Grading, Timing, Work
 from autograder.lms.sheets import squash
 
 ZERO = Decimal(0)
@@ -26,7 +27,9 @@ class Student(Struct, frozen=True):
     ids: dict[str, str]  # as in `Person`
     enrolled: bool  # is on the roster
     doubt: str = ""  # why we can't tell who this is
-    submitted_as: tuple[str, ...] = ()  # their ids in downloads
+    aliases: tuple[str, ...] = ()  # their ids in downloads and on earlier rosters
+    number: int | None = None  # as a `Member`, if they have been on the roster
+    evidence: dict[int, str] = {}  # by attempt: what shows that it is theirs
 
     def __str__(self) -> str:
         return self.id if self.name in ("", self.id) else f"{self.id} ({self.name})"
@@ -36,7 +39,7 @@ class Adjustment(Struct, frozen=True):
     """One row of the instructor's sheet."""
 
     row: int
-    student: str
+    student: str  # empty for the whole class
     assignment: str  # empty for all of them
     reason: str
     extension: datetime | Decimal | None = None  # a new deadline, or days to add
@@ -45,6 +48,7 @@ class Adjustment(Struct, frozen=True):
     points: Decimal | None = None
     override: Decimal | None = None
     submission: str = ""  # the id, in the download, of work that is this student's
+    disowned: str = ""  # the same, of work that is not
 
     @property
     def effect(self) -> str:
@@ -65,6 +69,8 @@ class Adjustment(Struct, frozen=True):
             effects.append(f"score set to {format_points(self.override)}")
         if self.submission:
             effects.append(f"credited with submission {self.submission}")
+        if self.disowned:
+            effects.append(f"not credited with submission {self.disowned}")
         return ", ".join(effects)
 
     def __str__(self) -> str:
@@ -76,6 +82,7 @@ class Lateness(Struct, frozen=True):
     submitted_at: datetime | None = None
     days: int = 0  # begun since the grace period ended
     forgiven: int = 0  # how many of those the budget of late days covers
+    extended: bool = False
     unmeasured: bool = False  # the LMS says late, and nothing says by how much
 
     def __str__(self) -> str:
@@ -93,7 +100,9 @@ class Entry(Struct, frozen=True, kw_only=True):
     assignment: str
     status: EntryStatus
     maximum: Decimal
-    raw: Decimal | None  # what the checks gave; None if they gave nothing
+    raw: Decimal | None  # the questions together; None if the checks gave nothing
+    questions: dict[str, Decimal] = {}  # empty unless there was something to grade
+    rulings: dict[str, Ruling] = {}  # by question
     manual: Decimal = ZERO
     penalty: Decimal = ZERO
     score: Decimal | None  # None if excused, pending or a grader fault; 0 if missing
@@ -104,13 +113,9 @@ class Entry(Struct, frozen=True, kw_only=True):
     attempt: Attempt | None = None  # the one that counts
     attempts: tuple[Attempt, ...] = ()  # all of them, in the order received
     grading: Grading | None = None
-    grading_number: int | None = None
+    works: tuple[Work, ...] = ()  # those whose results decide the score
     outdated: bool = False  # graded before the assignment last changed
-
-    @property
-    def questions(self) -> dict[str, Decimal]:
-        """Raw scores. Empty unless there was something to grade."""
-        return self.grading.questions if self.grading else {}
+    caveats: tuple[str, ...] = ()  # those of `attention` that an export must repeat
 
     @property
     def stamp(self) -> str:
@@ -132,6 +137,7 @@ class Total(Struct, frozen=True):
 class Book:
     title: str
     outlines: dict[str, Outline]  # of the assignments graded so far, in the course's order
+    maxima: dict[str, Decimal]  # by assignment, after the policy's rulings on questions
     students: list[Student]  # ordered by id
     # By assignment, then by student id. One who is not known to be in the class has entries
     # only where they handed something in.
@@ -139,17 +145,21 @@ class Book:
     totals: dict[str, Total]  # by student id
     strays: dict[str, list[str]]  # by assignment: files that belong to nobody
     notices: list[str]  # for the instructor, about no one entry
+    timings: list[Timing]  # the work that each time in the adjustments sheet is for
     load_result: Callable[[int], Result] = field(repr=False)
 
     def assignments(self, only: str | None = None) -> list[str]:
         names = [name for name in self.outlines if not only or squash(name) == squash(only)]
+        if not self.outlines:
+            raise UserError("No assignment is in the term. Run `autograder grade`.")
         if not names:
-            raise UserError(f"{only!r} is not among those graded: {', '.join(self.outlines)}.")
+            graded = ", ".join(self.outlines)
+            raise UserError(f"{only!r} is not among those graded: {graded}.")
         return names
 
     def result(self, entry: Entry) -> Result | None:
         """Read on demand, so the store must still be open."""
-        return None if entry.grading_number is None else self.load_result(entry.grading_number)
+        return self.load_result(entry.grading.number) if entry.grading else None
 
 
 def count(number: int | Decimal, noun: str) -> str:

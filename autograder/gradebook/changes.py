@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from autograder.data.results import format_points
 from autograder.gradebook.book import Book, Entry
-from autograder.gradebook.records import Grading, PublishedScore
-from autograder.gradebook.store import PublishedScores, Store
+from autograder.gradebook.records import Grading, PublishedScore, PublishedScores
+from autograder.gradebook.store import Store
 
 
 class ScoreChange(NamedTuple):
@@ -21,23 +21,27 @@ class ScoreChange(NamedTuple):
 
 def scores_of(book: Book) -> PublishedScores:
     return {
-        assignment: {student: _score_of(entry) for student, entry in entries.items()}
+        (assignment, student): _score_of(entry)
         for assignment, entries in book.entries.items()
+        for student, entry in entries.items()
     }
 
 
+def is_published(entry: Entry, published: PublishedScores) -> bool:
+    """Whether it was last published with the adjustments that it has now."""
+    before = published.get((entry.assignment, entry.student.id))
+    return before is not None and before.adjustments == _score_of(entry).adjustments
+
+
 def find_changes(book: Book, store: Store) -> list[ScoreChange]:
-    last, gradings = store.published(), store.gradings()
-    changes = []
+    published, changes = store.published(), []
     for assignment, entries in book.entries.items():
-        published = last.get(assignment, {})
         for student, entry in entries.items():
             # A roster may since have given the student another id.
-            known_as = [student, *entry.student.submitted_as]
-            ids = [id_ for id_ in known_as if id_ == student or id_ not in entries]
-            before = next((published[id_] for id_ in ids if id_ in published), None)
+            ids = [student, *(id_ for id_ in entry.student.aliases if id_ not in entries)]
+            before = next(filter(None, (published.get((assignment, id_)) for id_ in ids)), None)
             if before and before.score != entry.score:
-                changes.append(ScoreChange(entry, before, _why(entry, before, gradings)))
+                changes.append(ScoreChange(entry, before, _why(entry, before, store)))
     return changes
 
 
@@ -54,29 +58,35 @@ def why_regraded(old: Grading, new: Grading) -> str:
     return f"{cause}: {', '.join(moved)}" if moved else cause
 
 
-def _why(entry: Entry, before: PublishedScore, gradings: dict[int, Grading]) -> str:
-    causes = []
-    if before.grading != entry.grading_number:
+def _why(entry: Entry, before: PublishedScore, store: Store) -> str:
+    now, causes = _score_of(entry), []
+    if before.grading != now.grading:
         if before.grading and entry.grading:
-            causes.append(why_regraded(gradings[before.grading], entry.grading))
+            causes.append(why_regraded(store.grading(before.grading), entry.grading))
         else:
             causes.append("a submission came" if entry.attempt else "the work is someone else's")
+    if before.rulings != now.rulings:
+        new = [ruling for ruling in now.rulings if ruling not in before.rulings]
+        causes.append("; ".join(new) or "a question counts as written again")
     if before.penalty != entry.penalty:
-        was, now = format_points(before.penalty), format_points(entry.penalty)
-        causes.append(f"late penalty {was} -> {now}")
-    if before.adjustments != _effects(entry):
+        was, new_penalty = format_points(before.penalty), format_points(entry.penalty)
+        causes.append(f"late penalty {was} -> {new_penalty}")
+    if before.adjustments != now.adjustments:
         causes.append("; ".join(map(str, entry.adjustments)) or "an adjustment was removed")
     return "; ".join(causes)
 
 
 def _score_of(entry: Entry) -> PublishedScore:
     return PublishedScore(
-        entry.status, entry.score, entry.penalty, entry.grading_number, _effects(entry)
+        entry.assignment,
+        entry.student.id,
+        entry.status,
+        entry.score,
+        entry.penalty,
+        entry.grading.number if entry.grading else None,
+        tuple(row.effect for row in entry.adjustments),
+        tuple(f"{question} is {ruling}" for question, ruling in entry.rulings.items()),
     )
-
-
-def _effects(entry: Entry) -> tuple[str, ...]:
-    return tuple(row.effect for row in entry.adjustments)
 
 
 def _describe(published: PublishedScore) -> str:

@@ -1,62 +1,77 @@
 """Works out the book from the store, the course's policy and the adjustments sheet."""
 
 from collections import defaultdict
-from datetime import tzinfo
+from collections.abc import Iterator
 from decimal import Decimal
+
+from msgspec.structs import replace
 
 from autograder.data.errors import UserError
 from autograder.data.results import Outline
 from autograder.gradebook.adjustments import read_adjustments
-from autograder.gradebook.attempts import choose_attempt, remarks_on_other_attempts
-from autograder.gradebook.book import Adjustment, Book, Entry, Student
+from autograder.gradebook.attempts import AttemptChooser, Verdict
+from autograder.gradebook.book import ZERO, Adjustment, Book, Entry, Student
 from autograder.gradebook.identity import identify
 from autograder.gradebook.matching import PeopleIndex
 from autograder.gradebook.policy import Policy
-from autograder.gradebook.records import Attempt
+from autograder.gradebook.records import Attempt, GradingHistory, Timing
 from autograder.gradebook.scoring import apply_policy, course_total
-from autograder.gradebook.store import GradingHistory, Store
+from autograder.gradebook.store import Store
+from autograder.gradebook.worksheets import with_worksheets
 from autograder.lms.records import Person
 
+_DRAFT = "Moodle has this as a draft, which was never submitted."
 
-def derive_book(store: Store, title: str, names: list[str], policy: Policy) -> Book:
-    """`names` are all the term's assignments, graded or not, in order."""
-    outlines = {name: store.setup.outlines[name] for name in names if name in store.setup.outlines}
-    students, owned = identify(store.attempts(), store.setup)
+
+def derive_book(
+    store: Store, title: str, names: list[str], outlines: dict[str, Outline], policy: Policy
+) -> Book:
+    """`names` are all the course's assignments, and `outlines` those that have been graded."""
+    with store.transaction(writes=False):
+        timings, history, members = store.timings(), store.history(), store.members()
+        received = [attempt for attempt in store.attempts() if attempt.assignment in outlines]
+        received = with_worksheets(received, store.worksheets(), timings)
+        students, owned = identify(received, members, store.matches())
+        strays = {name: store.strays(name) for name in outlines}
     notices: list[str] = []
     rows = _adjustments_by_student(read_adjustments(store.folder, policy, names), students, notices)
     attempts = _attempts_by_entry(owned, students, rows, notices)
-    history = store.history()
-    has_roster = any(student.enrolled for student in students.values())
+    makers = {name: _EntryMaker(each, policy, history, timings) for name, each in outlines.items()}
 
     entries: dict[str, dict[str, Entry]] = {name: {} for name in outlines}
     totals = {}
     for id_, student in students.items():
         active = any(attempts[id_, name] for name in outlines)
-        in_class = student.enrolled or (active and not has_roster and not student.doubt)
+        in_class = student.enrolled or (active and not members and not student.doubt)
+        own = sorted([*rows[""], *rows[id_]], key=lambda row: row.row)
         unscored = [
-            _unscored_entry(
-                student, outline, attempts[id_, name], rows[id_], history, policy.zone(name)
-            )
-            for name, outline in outlines.items()
+            maker.entry(student, attempts[id_, name], own)
+            for name, maker in makers.items()
             if in_class or attempts[id_, name]
         ]
         if scored := apply_policy(unscored, policy):
             totals[id_] = course_total(scored, policy)
         for entry in scored:
             entries[entry.assignment][id_] = entry
-    strays = {
-        name: [stray for found in store.setup.strays.get(name, {}).values() for stray in found]
-        for name in outlines
-    }
-    listed = [students[id_] for id_ in totals]
-    return Book(title, outlines, listed, entries, totals, strays, notices, store.result)
+    return Book(
+        title=title,
+        outlines=outlines,
+        maxima={name: maker.maximum for name, maker in makers.items()},
+        students=[students[id_] for id_ in totals],
+        entries=entries,
+        totals=totals,
+        strays=strays,
+        notices=notices,
+        timings=[timing for maker in makers.values() for timing in maker.timings],
+        load_result=store.result,
+    )
 
 
 def _candidates(texts: set[str], students: dict[str, Student]) -> dict[str, list[Student]]:
     """Whom each text could mean: an id, even one from before the roster, an address or a name."""
     found: dict[str, list[Student]] = {}
     for student in students.values():
-        for text in texts.intersection(student.submitted_as):
+        for text in texts.intersection(student.aliases):
             found.setdefault(text, []).append(student)
     found |= {text: [students[text]] for text in texts & students.keys()}
     if texts - found.keys():
@@ -64,7 +79,7 @@ def _candidates(texts: set[str], students: dict[str, Student]) -> dict[str, list
         index = PeopleIndex(people)
         for text in texts - found.keys():
             fits = [students[people[place].id] for place in index.find(text).candidates]
-            found[text] = [student for student in fits if student.enrolled] or fits
+            found[text] = [student for student in fits if student.number] or fits
     return found
 
 
@@ -82,10 +97,13 @@ def find_student(book: Book, text: str) -> Student:
 def _adjustments_by_student(
     adjustments: list[Adjustment], students: dict[str, Student], notices: list[str]
 ) -> dict[str, list[Adjustment]]:
-    found = _candidates({row.student for row in adjustments}, students)
+    """Those for the whole class come under the empty id."""
+    found = _candidates({row.student for row in adjustments if row.student}, students)
     rows = defaultdict(list)
     for row in adjustments:
-        if len(fits := found[row.student]) == 1:
+        if not row.student:
+            rows[""].append(row)
+        elif len(fits := found[row.student]) == 1:
             rows[fits[0].id].append(row)
         else:
             who = f"could be {' or '.join(s.id for s in fits)}" if fits else "is no known student"
@@ -103,8 +121,8 @@ def _attempts_by_entry(
     links = defaultdict(list)
     for id_, own in rows.items():
         for row in own:
-            if row.submission:
-                links[row.submission].append((id_, row))
+            if label := row.submission or row.disowned:
+                links[label].append((id_, row))
     unused = {row for claims in links.values() for _, row in claims}
     attempts = defaultdict(list)
     for owner, attempt in owned:
@@ -115,65 +133,130 @@ def _attempts_by_entry(
             if row.assignment in ("", attempt.assignment)
         ]
         unused -= {row for _, row in claims}
-        owners = {id_ for id_, _ in claims}
-        if students[owner].enrolled or not owners:
+        owners = {id_ for id_, row in claims if row.submission}
+        disowning = [row for id_, row in claims if row.disowned and id_ == owner]
+        if disowning and not owners:
+            raise UserError(
+                f"Row {disowning[0].row} of the adjustments sheet takes a submission from "
+                f"{owner}. Add a row that says whose it is."
+            )
+        if not owners or (students[owner].enrolled and not disowning):
             owners.add(owner)
         for id_ in owners:
             attempts[id_, attempt.assignment].append(attempt)
     for row in sorted(unused, key=lambda row: row.row):
-        notices.append(f"Adjustments, row {row.row}: no submission has the id {row.submission!r}.")
+        label = row.submission or row.disowned
+        notices.append(f"Adjustments, row {row.row}: no submission has the id {label!r}.")
     return attempts
 
 
-def _unscored_entry(
-    student: Student,
-    outline: Outline,
-    attempts: list[Attempt],
-    rows: list[Adjustment],
-    history: GradingHistory,
-    zone: tzinfo | None,
-) -> Entry:
-    adjustments = tuple(row for row in rows if row.assignment in ("", outline.name))
-    _refuse_conflicts(adjustments, student, outline.name)
-    attempt = choose_attempt(attempts, history, zone)
-    gradings = history.get((outline.name, attempt.work), []) if attempt else []
-    number, grading = gradings[-1] if gradings else (None, None)
-    outdated = grading is not None and grading.digests != outline.digests
-    attention = ["Missing."]
-    if attempt:
-        attention = [
-            student.doubt,
-            *attempt.attention,
-            *remarks_on_other_attempts(attempt, attempts, history),
-        ]
+class _EntryMaker:
+    """Makes one assignment's entries, as yet without lateness or a final score."""
+
+    def __init__(
+        self, outline: Outline, policy: Policy, history: GradingHistory, timings: list[Timing]
+    ) -> None:
+        self._name, self.maximum = outline.name, policy.maximum(outline)
+        self._rulings = policy.questions.get(outline.name, {})
+        self._chooser = AttemptChooser(outline, history, policy.zone(outline.name))
+        own = [timing for timing in timings if timing.assignment == outline.name]
+        self._timed = {(timing.work, timing.time) for timing in own if not timing.participant}
+        self._on_worksheet = {timing.participant for timing in own if timing.participant}
+        self.timings: list[Timing] = []  # of the adjustments that it has come across
+
+    def entry(self, student: Student, attempts: list[Attempt], rows: list[Adjustment]) -> Entry:
+        rows = [row for row in rows if row.assignment in ("", self._name)]
+        entry = Entry(
+            student=student,
+            assignment=self._name,
+            status="missing",
+            maximum=self.maximum,
+            raw=None,
+            score=None,
+            rulings=self._rulings,
+            attention=("Missing.",),
+        )
+        if attempts:
+            verdict = self._chooser.choose(attempts)
+            expired = list(self._for_earlier_work(rows, verdict.attempt, attempts))
+            rows = [replace(row, submitted=None) if row in expired else row for row in rows]
+            entry = self._with_work(entry, verdict, attempts, self._untimed(verdict, rows, expired))
+        else:  # points or a score for the whole class are for those who handed something in
+            rows = [r if r.student else replace(r, points=None, override=None) for r in rows]
+        adjustments = tuple(row for row in rows if row.effect)
+        _refuse_conflicts(adjustments, student, self._name)
+        return replace(entry, adjustments=adjustments)
+
+    def _with_work(
+        self, entry: Entry, verdict: Verdict, attempts: list[Attempt], untimed: str
+    ) -> Entry:
+        attempt, grading = verdict.attempt, verdict.grading
+        caveats = [entry.student.doubt, untimed, _DRAFT if attempt.author.draft else ""]
+        attention = [*caveats, *attempt.attention, *verdict.remarks]
         attention += grading.attention if grading else ()
-        if outdated or not grading:
-            attention.append(f"Awaits grading. Run: autograder grade {outline.name}")
-    return Entry(
-        student=student,
-        assignment=outline.name,
-        status=grading.status if grading else "pending" if attempt else "missing",
-        maximum=outline.maximum,
-        raw=grading.score if grading else None,
-        score=None,
-        adjustments=adjustments,
-        attention=tuple(filter(None, attention)),
-        attempt=attempt,
-        attempts=tuple(attempts),
-        grading=grading,
-        grading_number=number,
-        outdated=outdated,
-    )
+        if verdict.outdated or not grading:
+            attention.append(f"Awaits grading. Run: autograder grade {self._name}")
+        raw, questions = (grading.score, grading.questions) if grading else (None, {})
+        if self._rulings and questions:
+            questions = {
+                name: self._rulings[name].score(score) if name in self._rulings else score
+                for name, score in questions.items()
+            }
+            raw = sum(questions.values(), ZERO)
+        return replace(
+            entry,
+            status=grading.status if grading else "pending",
+            raw=raw,
+            questions=questions,
+            attention=tuple(filter(None, attention)),
+            caveats=tuple(filter(None, caveats)),
+            attempt=attempt,
+            attempts=tuple(attempts),
+            grading=grading,
+            works=verdict.works,
+            outdated=verdict.outdated,
+        )
+
+    def _for_earlier_work(
+        self, rows: list[Adjustment], counted: Attempt, attempts: list[Attempt]
+    ) -> Iterator[Adjustment]:
+        """The rows whose time is not that of the work that counts.
+
+        A time is for the work that counted when it was first read.
+        """
+        works = [counted.work, *(attempt.work for attempt in attempts)]
+        for row in rows:
+            if row.submitted:
+                time = row.submitted.replace(tzinfo=None)  # so that it outlasts a change of zone
+                work = next((work for work in works if (work, time) in self._timed), counted.work)
+                self.timings.append(Timing(self._name, "", work, time))
+                if work != counted.work:
+                    yield row
+
+    def _untimed(self, verdict: Verdict, rows: list[Adjustment], expired: list[Adjustment]) -> str:
+        """A remark if this attempt has no time, although an earlier one was given one."""
+        author = verdict.attempt.author
+        if author.submitted_at or any(row.submitted for row in rows):
+            return ""
+        if expired:
+            return (
+                f"This attempt has no time: the one on row {expired[-1].row} of the adjustments "
+                "sheet is an earlier attempt's."
+            )
+        if author.ids.get("moodle") in self._on_worksheet:
+            return "This attempt has no time: the worksheet is older. Give a new one with --roster."
+        return ""
 
 
 def _refuse_conflicts(rows: tuple[Adjustment, ...], student: Student, assignment: str) -> None:
-    settings: dict[str, tuple[int, object]] = {}
+    settings: dict[tuple[str, bool], tuple[int, object]] = {}
     for row in rows:
         deadline = None if isinstance(row.extension, Decimal) else row.extension
         score = "excused" if row.excused else row.override
         for what, value in {"score": score, "deadline": deadline, "time": row.submitted}.items():
-            if value is not None and settings.setdefault(what, (row.row, value))[1] != value:
+            key = what, bool(row.student)  # a student's own row may differ from the class's
+            if value is not None and settings.setdefault(key, (row.row, value))[1] != value:
                 raise UserError(
-                    f"Rows {settings[what][0]} and {row.row} of the adjustments sheet both set "
+                    f"Rows {settings[key][0]} and {row.row} of the adjustments sheet both set "
                     f"the {what} of {student.id}'s {assignment}. Keep one."
                 )

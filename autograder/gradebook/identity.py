@@ -1,99 +1,212 @@
-"""Decides who the students are and whose each attempt is. Every run works this out again."""
+"""Decides who the students are, and whose each attempt is.
+
+A match is made once, and stored. After that only a shared id moves the work: a name never does.
+"""
 
 import hashlib
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterator, Sequence
 
 from msgspec.structs import replace
 
 from autograder.gradebook.book import Student
-from autograder.gradebook.matching import Match, PeopleIndex
-from autograder.gradebook.records import Attempt, Setup
+from autograder.gradebook.matching import Finding, PeopleIndex, names_agree
+from autograder.gradebook.records import Attempt, Match, Matches, Member
 from autograder.lms.records import Person
 from autograder.lms.roster import doubtful_rows
 
+_FOLDERS = ("folder", "git")  # whose names are chosen by hand
+_REMEDY = "Say whose it is under `submission` in the adjustments sheet."
+_KINDS = {"sid": "student number", "github": "GitHub login", "moodle": "participant number"}
 _PLAIN = re.compile(r"[\w@+(][\w@+(),.' -]*(?<![. ])")
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 _NAME_BYTES = 120
 
 
+def enrol(
+    members: list[Member], people: list[Person], *, provisional: bool = False
+) -> list[Member]:
+    """The members once a new roster has come. Those who are not on it stay, but not enrolled.
+
+    A `provisional` one is a Moodle worksheet. It only adds people, and only until a roster comes.
+    """
+    if provisional:
+        if not all(member.provisional for member in members):
+            return members
+        people = [_without(person, "moodle") for person in people if person.id]
+        names = Counter(person.id for person in people)
+        people = [person for person in people if names[person.id] == 1]
+    found = _recognise(members, people, provisional)
+    given = {(kind, value) for person in people for kind, value in person.ids.items()}
+    updated = [replace(member, enrolled=member.enrolled and provisional) for member in members]
+    for person, place in zip(people, found):
+        if place is None:
+            number = len(updated) + 1
+            updated.append(Member(number, person.id, person.name, person.ids, True, provisional))
+            continue
+        old = members[place]
+        id_ = old.id if provisional else person.id
+        ids = {kind: value for kind, value in old.ids.items() if (kind, value) not in given}
+        former = tuple(each for each in dict.fromkeys([*old.former_ids, old.id]) if each != id_)
+        name = person.name or old.name
+        updated[place] = Member(old.number, id_, name, ids | person.ids, True, provisional, former)
+    return updated
+
+
+def _recognise(members: list[Member], people: list[Person], provisional: bool) -> list[int | None]:
+    """Each person's place among the members, if they are one."""
+    index = PeopleIndex([_as_person(member) for member in members])
+    places: list[int | None] = []
+    for person, found in zip(people, index.match(people)):
+        fits = [place for place in found.candidates if members[place].enrolled]
+        place = found.candidates[0] if found.certain else None
+        if found.kind and len(found.candidates) > 1 and len(fits) == 1:
+            place = fits[0] if names_agree(members[fits[0]].name, person.name) else None
+        elif place is not None and not found.kind:
+            # A name will do only where one of the two lists has nothing better.
+            old = members[place]
+            place = None if person.ids and old.ids and old.provisional == provisional else place
+        places.append(place)
+    claims = Counter(places)
+    return [place if claims[place] == 1 else None for place in places]
+
+
+def match_attempts(
+    attempts: Sequence[Attempt], members: list[Member], held: Matches, *, again: bool = False
+) -> list[Match]:
+    """The matches to store: those of new attempts, and `again`, any that a new roster changes."""
+    matches, roster = dict(held), PeopleIndex([_as_person(member) for member in members])
+    batches = defaultdict(list)  # within each, different authors are different people
+    unsettled = set()
+    for attempt in attempts if members else ():
+        download = attempt.download if attempt.system == "folder" else ""
+        batch, key = (attempt.assignment, attempt.system, download), _key(attempt)
+        batches[batch].append(attempt)
+        if again or key not in held:
+            found, before = roster.by_id(attempt.author), held.get(key)
+            if found.certain and (members[found.candidates[0]].enrolled or not before):
+                matches[key] = _match(attempt, found, members)
+            elif not before or before.member is None:
+                matches.pop(key, None)
+                unsettled.add(batch)
+    for batch in (batch for batch in batches if batch in unsettled):
+        learned = _learned_ids(attempts, matches, batch[0])
+        for match in _by_likeness(batches[batch], members, roster, matches, learned):
+            matches[match.attempt, match.author] = match
+    return [match for key, match in matches.items() if match != held.get(key)]
+
+
+def _by_likeness(
+    batch: list[Attempt],
+    members: list[Member],
+    roster: PeopleIndex,
+    matches: Matches,
+    learned: dict[int, dict[str, str]],
+) -> Iterator[Match]:
+    """Matches what the roster's ids did not: by ids that earlier work came under, else by name.
+
+    Those who have left are candidates too, so that a newcomer never inherits a namesake's work.
+    """
+    people = [Person(m.id, m.name, learned.get(m.number, {}) | m.ids) for m in members]
+    authors = {attempt.sender: attempt.author for attempt in batch}
+    on_roster = {roster.by_id(author).kind for author in authors.values()}
+    kinds = {kind for ids in learned.values() for kind in ids} - on_roster
+    findings = dict(zip(authors, PeopleIndex(people).match([*authors.values()], learned=kinds)))
+    for attempt in batch:
+        if _key(attempt) not in matches:
+            yield _match(attempt, findings[attempt.sender], members)
+
+
+def _learned_ids(
+    attempts: Sequence[Attempt], matches: Matches, assignment: str
+) -> dict[int, dict[str, str]]:
+    """By member: the ids that a system gave their work. Moodle's hold for one assignment only."""
+    learned: dict[int, dict[str, str]] = defaultdict(dict)
+    for attempt in attempts:
+        kinds = ["canvas", "brightspace", "github", "username"]
+        kinds += ["moodle"] if attempt.assignment == assignment else []
+        if (match := matches.get(_key(attempt))) and match.member is not None:
+            learned[match.member] |= {k: v for k, v in attempt.author.ids.items() if k in kinds}
+    return learned
+
+
+def _match(attempt: Attempt, found: Finding, members: list[Member]) -> Match:
+    numbers = tuple(members[place].number for place in found.candidates)
+    if not found.certain:
+        return Match(*_key(attempt), None, candidates=numbers[:5])
+    author, kind = attempt.author, found.kind
+    evidence = f"the name {author.name or author.id}"
+    if kind:
+        default = kind if kind in ("id", "email", "username") else f"{kind.title()} id"
+        evidence = f"the {_KINDS.get(kind, default)} {author.ids[kind]}"
+    return Match(*_key(attempt), numbers[0], evidence)
+
+
+def _key(attempt: Attempt) -> tuple[int, str]:
+    return attempt.number, attempt.author.id
+
+
+def _as_person(member: Member) -> Person:
+    return Person(member.id, member.name, member.ids)
+
+
+def _without(person: Person, kind: str) -> Person:
+    return Person(person.id, person.name, {k: v for k, v in person.ids.items() if k != kind})
+
+
 def identify(
-    attempts: list[Attempt], setup: Setup
+    attempts: list[Attempt], members: list[Member], matches: Matches
 ) -> tuple[dict[str, Student], list[tuple[str, Attempt]]]:
     """The students by id, and each attempt with its student's id, in the order received."""
-    roster = PeopleIndex(setup.roster or _worksheet_roster(setup))
-    students = {p.id: Student(p.id, p.name, "", dict(p.ids), True) for p in roster.people}
-    attempts = list(_with_worksheets(attempts, setup))
-    authors = {attempt.sender: attempt for attempt in attempts}
-    matches = _match(authors.values(), roster)
-    keys = _outsider_keys([a for sender, a in authors.items() if not matches[sender].certain])
+    students: dict[str, Student] = {}
+    ids: dict[int | None, str] = {}
+    for member in sorted(members, key=lambda member: not member.enrolled):
+        id_ = ids[member.number] = _unused(member.id, students)
+        doubt = "" if member.enrolled else "No longer on the roster."
+        students[id_] = Student(
+            id_, member.name, "", dict(member.ids), member.enrolled, doubt, number=member.number
+        )
+    found = [matches.get(_key(attempt)) or Match(*_key(attempt), None) for attempt in attempts]
+    strangers = {a.sender: a for a, match in zip(attempts, found) if match.member not in ids}
+    keys = _outsider_keys(list(strangers.values()))
 
     outsiders: dict[Hashable, str] = {}
-    owners = {}
-    for sender, attempt in authors.items():
-        match, author = matches[sender], attempt.author
-        if match.certain:
-            owner = roster.people[match.candidates[0]].id
-        elif not (owner := outsiders.get(keys[sender], "")):
-            owner = outsiders[keys[sender]] = _unused(author.id, students)
-            doubt = _doubt(attempt, match, roster, keys[sender] == sender)
+    aliases: dict[str, dict[str, None]] = defaultdict(dict)
+    evidence: dict[str, dict[int, str]] = defaultdict(dict)
+    owned = []
+    for attempt, match in zip(attempts, found):
+        author = attempt.author
+        if not (owner := ids.get(match.member) or outsiders.get(keys[attempt.sender], "")):
+            owner = outsiders[keys[attempt.sender]] = _unused(author.id, students)
+            candidates = [students[ids[number]] for number in match.candidates if number in ids]
+            is_namesake = keys[attempt.sender] == attempt.sender and bool(author.name)
+            doubt = _doubt(candidates, bool(members), is_namesake)
             students[owner] = Student(owner, author.name, "", {}, False, doubt)
-        owners[sender] = owner
+        if author.name and not students[owner].name:
+            students[owner] = replace(students[owner], name=author.name)
         for kind, value in author.ids.items():
             if kind != "moodle":
                 students[owner].ids.setdefault(kind, value)
-        student = students[owner]
-        aliases = tuple(dict.fromkeys([*student.submitted_as, author.id]))
-        students[owner] = replace(student, name=student.name or author.name, submitted_as=aliases)
-    for person in doubtful_rows(roster.people):
-        if not students[person.id].submitted_as:
+        aliases[owner][author.id] = None
+        if match.evidence:
+            evidence[owner][attempt.number] = match.evidence
+        owned.append((owner, attempt))
+
+    enrolled = [Person(ids[m.number], m.name, m.ids) for m in members if m.enrolled]
+    for person in doubtful_rows(enrolled):
+        if person.id not in aliases:
             del students[person.id]
-    return _with_pages(students), [(owners[attempt.sender], attempt) for attempt in attempts]
-
-
-def _worksheet_roster(setup: Setup) -> list[Person]:
-    """Everyone on any worksheet, under the id that they first had."""
-    people: dict[str, Person] = {}
-    for worksheet in setup.worksheets.values():
-        for person in worksheet:
-            ids = {kind: value for kind, value in person.ids.items() if kind != "moodle"}
-            if person.id:
-                people.setdefault(ids.get("email", person.id), Person(person.id, person.name, ids))
-    return list(people.values())
-
-
-def _with_worksheets(attempts: list[Attempt], setup: Setup) -> Iterable[Attempt]:
-    """Moodle attempts learn their author's ids and time, and a team's goes to each member."""
-    rows = defaultdict(list)
-    for assignment, worksheet in setup.worksheets.items():
-        for person in worksheet:
-            rows[assignment, "participant", person.ids.get("moodle")].append(person)
-            rows[assignment, "team", person.group].append(person)
-    for attempt in attempts:
-        author = attempt.author
-        key = ("team", author.group) if author.group else ("participant", author.ids.get("moodle"))
-        members = rows.get((attempt.assignment, *key)) if attempt.system == "moodle" else None
-        if not members:
-            yield attempt
-        for member in members or ():
-            name = member.name or author.name
-            yield replace(
-                attempt, author=replace(member, id=member.ids["moodle"], name=name, group="")
-            )
-
-
-def _match(authors: Iterable[Attempt], roster: PeopleIndex) -> dict[Hashable, Match]:
-    batches = defaultdict(list)  # within each, different authors are different people
-    for attempt in authors:
-        download = attempt.download if attempt.system == "folder" else ""
-        batches[attempt.assignment, attempt.system, download].append(attempt)
+    for member in members:
+        aliases[ids[member.number]] |= dict.fromkeys(member.former_ids)
+    pages = _pages(list(students))
     return {
-        attempt.sender: match
-        for batch in batches.values()
-        for attempt, match in zip(batch, roster.match([attempt.author for attempt in batch]))
-    }
+        id_: replace(
+            students[id_], page=pages[id_], aliases=tuple(aliases[id_]), evidence=evidence[id_]
+        )
+        for id_ in sorted(students)
+    }, owned
 
 
 def _outsider_keys(authors: list[Attempt]) -> dict[Hashable, Hashable]:
@@ -102,7 +215,7 @@ def _outsider_keys(authors: list[Attempt]) -> dict[Hashable, Hashable]:
     shared_names = {name for (_, name), times in moodle_names.items() if times > 1} | {""}
     keys: dict[Hashable, Hashable] = {}
     by_id = defaultdict(set)
-    for attempt in (attempt for attempt in authors if attempt.system != "folder"):
+    for attempt in (attempt for attempt in authors if attempt.system not in _FOLDERS):
         author = attempt.author
         key: Hashable = attempt.system, author.ids.get("email", author.id).casefold()
         if attempt.system == "moodle":
@@ -110,21 +223,19 @@ def _outsider_keys(authors: list[Attempt]) -> dict[Hashable, Hashable]:
         keys[attempt.sender] = key
         by_id[attempt.assignment if attempt.system == "moodle" else "", author.id].add(key)
     # A file saved by hand under someone's id in the LMS is theirs.
-    for attempt in (attempt for attempt in authors if attempt.system == "folder"):
+    for attempt in (attempt for attempt in authors if attempt.system in _FOLDERS):
         id_ = attempt.author.id
         same = by_id[attempt.assignment, id_] | by_id["", id_]
         keys[attempt.sender] = same.pop() if len(same) == 1 else ("folder", id_)
     return keys
 
 
-def _doubt(attempt: Attempt, match: Match, roster: PeopleIndex, namesake: bool) -> str:
-    remedy = "Say whose it is under `submission` in the adjustments sheet."
-    if match.candidates:
-        people = (roster.people[place] for place in match.candidates[:5])
-        return f"Ambiguous: could be {' or '.join(f'{p.id} ({p.name})' for p in people)}. {remedy}"
-    if roster.people:
-        return f"Matches nobody on the roster. {remedy}"
-    if namesake and attempt.author.name:
+def _doubt(candidates: list[Student], has_roster: bool, is_namesake: bool) -> str:
+    if candidates:
+        return f"Ambiguous: could be {' or '.join(map(str, candidates))}. {_REMEDY}"
+    if has_roster:
+        return f"Matches nobody on the roster. {_REMEDY}"
+    if is_namesake:
         return "Shares a name with another student. Give Moodle's worksheet with --roster."
     return ""
 
@@ -137,14 +248,11 @@ def _unused(id_: str, students: dict[str, Student]) -> str:
     return candidate
 
 
-def _with_pages(students: dict[str, Student]) -> dict[str, Student]:
+def _pages(ids: list[str]) -> dict[str, str]:
     # Some file systems ignore case and the way an accent is composed.
-    folded = {id_: unicodedata.normalize("NFC", id_).casefold() for id_ in students}
+    folded = {id_: unicodedata.normalize("NFC", id_).casefold() for id_ in ids}
     times = Counter(folded.values())
-    return {
-        id_: replace(students[id_], page=safe_name(id_, distinct=times[folded[id_]] > 1))
-        for id_ in sorted(students)
-    }
+    return {id_: safe_name(id_, distinct=times[folded[id_]] > 1) for id_ in ids}
 
 
 def safe_name(student: str, *, distinct: bool = False) -> str:

@@ -3,75 +3,130 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Collection, Sequence
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from autograder.lms.records import Person
 
-# Numbers that mean nothing outside their own system, so that an equal one elsewhere is chance.
-_INTERNAL = {"moodle", "brightspace"}
+# An institution may use one code as student number and login, or an address as the login.
+_INSTITUTIONS = {"sid", "username", "email"}
+# What may lie behind an "id" of unknown kind, such as a file's name or your own sheet's column.
+_BEHIND_UNKNOWN = _INSTITUTIONS | {"canvas", "github", "brightspace"}
+_GROUP_NAME = re.compile(r"team|group|\d$", re.IGNORECASE)
 
 
-class Match(NamedTuple):
+class Finding(NamedTuple):
     candidates: list[int]  # places in the index
     certain: bool
+    kind: str = ""  # of the id that they share; empty if they are only alike in name
 
 
 class PeopleIndex:
     def __init__(self, people: Sequence[Person]) -> None:
         self.people = people
         self._by_id: dict[str, list[tuple[int, str]]] = defaultdict(list)
-        self._by_likeness: dict[str, set[int]] = defaultdict(set)
         for place, person in enumerate(people):
             for kind, value in person.ids.items():
                 self._by_id[value.casefold()].append((place, kind))
-            for key in _likenesses(person):
-                self._by_likeness[key].add(place)
 
-    def match(self, others: Sequence[Person]) -> list[Match]:
-        """A match for each of `others`, who are different people.
+    def match(self, others: Sequence[Person], *, learned: Collection[str] = ()) -> list[Finding]:
+        """A finding for each of `others`, who are different people.
 
         A shared id makes it certain. A similar name does so only if it fits one person, nobody
-        else matches that person, and their ids don't conflict.
+        else matches that person, and their ids don't conflict. The index has the `learned` kinds
+        of id for only some of its people.
         """
-        exact = [self._with_ids(other) for other in others]
-        taken = {place for found in exact for place in found}
+        exact = [self.by_id(other) for other in others]
+        taken = {place for found in exact for place in found.candidates}
         # If a kind of id has matched some people, an unmatched id of that kind is an outsider's.
-        proven = {kind for found in exact for kind in found.values()} - {"id", "email"}
+        proven = {found.kind for found in exact} - {"id", "email", *learned}
         alike = [
-            [] if found or proven & other.ids.keys() else self._like(other)
+            [] if found.candidates or proven & other.ids.keys() else self.by_name(other)
             for other, found in zip(others, exact)
         ]
         claims = Counter(place for places in alike for place in places)
         return [
-            Match(sorted(found), len(found) == 1 and not _clash(self.people[min(found)], other))
-            if found
-            else Match(places, len(places) == 1 == claims[places[0]] and places[0] not in taken)
-            for other, found, places in zip(others, exact, alike)
+            found
+            if found.candidates
+            else Finding(places, len(places) == 1 == claims[places[0]] and places[0] not in taken)
+            for found, places in zip(exact, alike)
         ]
 
-    def find(self, text: str) -> Match:
+    def find(self, text: str) -> Finding:
         """Whoever has this as an id, an address or a name."""
         return self.match([Person(text, ids={"id": text})])[0]
 
-    def _with_ids(self, other: Person) -> dict[int, str]:
-        """Those who share an id with `other`, and the kind of id that it is to `other`."""
-        found = {}
+    def by_id(self, other: Person) -> Finding:
+        """Those who share an id with `other`. An id of the same kind outranks any other."""
+        same: dict[int, str] = {}
+        related: dict[int, str] = {}
         for kind, value in other.ids.items():
             for place, listed_kind in self._by_id.get(value.casefold(), ()):
-                listed = self.people[place]
-                if kind == listed_kind or (
-                    (kind == "id" or kind not in listed.ids)
-                    and (listed_kind == "id" or listed_kind not in other.ids)
-                    and not ({kind, listed_kind} & _INTERNAL and _names_differ(listed, other))
-                ):
-                    found[place] = kind
-        return found
+                if kind == listed_kind:
+                    same.setdefault(place, kind)
+                elif self._may_be_one_id(self.people[place], listed_kind, other, kind):
+                    related.setdefault(place, kind)
+        # Two ids of unknown kind are no surer than one of them and another.
+        found = same if set(same.values()) - {"id"} or not other.name else same | related
+        found = found or related
+        if len(found) != 1:
+            return Finding(sorted(found), False, next(iter(found.values()), ""))
+        ((place, kind),) = found.items()
+        return Finding([place], not _clash(self.people[place], other, kind), kind)
 
-    def _like(self, other: Person) -> list[int]:
-        places = set().union(*(self._by_likeness.get(key, ()) for key in _likenesses(other)))
+    def by_name(self, other: Person) -> list[int]:
+        names, logins = self._likenesses
+        keys = _likenesses(other)
+        places = {place for key in keys for place in logins.get(key, ())}
+        keys |= _spellings(other.ids.get("github", ""))  # it may spell a name, but is no login
+        places |= {place for key in keys for place in names.get(key, ())}
         return sorted(place for place in places if not _ids_differ(self.people[place], other))
+
+    @cached_property
+    def _likenesses(self) -> tuple[dict[str, list[int]], dict[str, list[int]]]:
+        """Places by the spellings of names, and by those of ids."""
+        names, logins = defaultdict(list), defaultdict(list)
+        for place, person in enumerate(self.people):
+            for key in _spellings(person.name):
+                names[key].append(place)
+            for key in _likenesses(person) - _spellings(person.name):
+                logins[key].append(place)
+        return names, logins
+
+    def _may_be_one_id(self, listed: Person, listed_kind: str, other: Person, kind: str) -> bool:
+        """Whether two equal values of different kinds mean one person, or are equal by chance."""
+        if (kind != "id" and kind in listed.ids) or (
+            listed_kind != "id" and listed_kind in other.ids
+        ):
+            return False
+        kinds = {kind, listed_kind}
+        if kinds <= _INSTITUTIONS | {"id"}:
+            return True
+        if "id" not in kinds or not kinds & _BEHIND_UNKNOWN:
+            return False
+        if names_agree(listed.name, other.name) or "github" in kinds:
+            return True
+        # An LMS's own number can equal anyone's student number, so the names must allow it.
+        is_others_name = any(key in self._likenesses[0] for key in _spellings(other.name))
+        is_group = _GROUP_NAME.search(other.name)
+        conflict = is_others_name or (names_conflict(listed.name, other.name) and not is_group)
+        return "canvas" in kinds and not conflict
+
+
+def names_agree(one: str, other: str) -> bool:
+    """Whether they are one name, or one adds to the other, as a middle name or a team's does."""
+    shorter, longer = sorted([set(_words(one)), set(_words(other))], key=len)
+    return bool(_spellings(one) & _spellings(other)) or (len(shorter) > 1 and shorter <= longer)
+
+
+def names_conflict(one: str, other: str) -> bool:
+    """Whether they have no word in common, as they would after a marriage or with a nickname."""
+    these, those = _words(one), _words(other)
+    if not these or not those:
+        return False
+    pairs = (these, "".join(those)), (those, "".join(these))
+    return not any(word in joined for words, joined in pairs for word in words if len(word) > 1)
 
 
 def _likenesses(person: Person) -> set[str]:
@@ -95,14 +150,13 @@ def _ids_differ(one: Person, other: Person) -> bool:
     )
 
 
-def _clash(one: Person, other: Person) -> bool:
-    """Whether a shared id is probably mistyped, since the names and another id differ."""
-    words = set(_words(one.name)), set(_words(other.name))
-    return _ids_differ(one, other) and all(words) and words[0].isdisjoint(words[1])
-
-
-def _names_differ(one: Person, other: Person) -> bool:
-    return not _spellings(one.name) & _spellings(other.name)
+def _clash(one: Person, other: Person, kind: str) -> bool:
+    """Whether their shared id is mistyped or handed on, since another id and the names differ."""
+    if not _ids_differ(one, other):
+        return False
+    if kind == "email" and one.name and other.name:  # brothers and sisters may share one
+        return not names_agree(one.name, other.name)
+    return names_conflict(one.name, other.name)
 
 
 @cache

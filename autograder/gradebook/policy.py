@@ -4,15 +4,44 @@ import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from datetime import datetime, tzinfo
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
 from autograder.data.errors import UserError
-from autograder.lms.sheets import parse_time, parse_zone
+from autograder.data.results import Outline, format_points
+from autograder.lms.times import parse_time, parse_zone
+
+
+class Ruling(Struct, frozen=True):
+    """How a question counts, where that is not as its checks say."""
+
+    kind: Literal["drop", "free", "extra credit", "worth"]
+    worth: Decimal  # of a right answer
+    checks: Decimal  # what its checks add up to
+
+    @property
+    def maximum(self) -> Decimal:
+        """What it adds to the assignment's maximum."""
+        return Decimal(0) if self.kind == "extra credit" else self.worth
+
+    def score(self, earned: Decimal) -> Decimal:
+        """For an answer to which the checks gave `earned`."""
+        if self.kind == "free":
+            return self.worth
+        return (earned * self.worth / self.checks).quantize(Decimal("0.0001"), ROUND_HALF_UP)
+
+    def __str__(self) -> str:
+        worth = format_points(self.worth)
+        return {
+            "drop": "dropped",
+            "free": "given to everyone",
+            "extra credit": f"extra credit, worth {worth}",
+            "worth": f"worth {worth} instead of {format_points(self.checks)}",
+        }[self.kind]
 
 
 class Policy(Struct, frozen=True):
@@ -23,6 +52,11 @@ class Policy(Struct, frozen=True):
     drop_lowest: int = 0
     due: dict[str, datetime] = {}
     weights: dict[str, Decimal] = {}
+    questions: dict[str, dict[str, Ruling]] = {}  # by assignment, then by question
+
+    def maximum(self, outline: Outline) -> Decimal:
+        rulings = self.questions.get(outline.name, {}).values()
+        return outline.maximum + sum(ruling.maximum - ruling.checks for ruling in rulings)
 
     def zone(self, assignment: str) -> tzinfo | None:
         """For times that name none."""
@@ -32,7 +66,8 @@ class Policy(Struct, frozen=True):
 
 # Each setting's type, and how an error describes it.
 _WHOLE = Annotated[float, Meta(ge=0, le=1e6, multiple_of=1)], "a whole number from 0 to 1,000,000"
-_WEIGHT = Annotated[float, Meta(ge=0, le=1e6)], "a number from 0 to 1,000,000"
+_Points = Annotated[float, Meta(ge=0, le=1e6)]
+_WEIGHT = _Points, "a number from 0 to 1,000,000"
 _SETTINGS = {
     "timezone": (str, "a time zone's name, such as America/New_York"),
     "grace_minutes": _WHOLE,
@@ -41,11 +76,18 @@ _SETTINGS = {
     "drop_lowest": _WHOLE,
     "due": (dict, "a table, [policy.due], with a line per assignment"),
     "weights": (dict, "a table, [policy.weights], with a line per assignment"),
+    "questions": (dict[str, dict], 'a table, [policy.questions], with lines like svm.fit = "drop"'),
 }
+_RULING = (
+    Literal["drop", "free", "extra credit"]
+    | _Points
+    | dict[Literal["extra_credit"], _Points],
+    '"drop", "free", "extra credit", a number of points, or { extra_credit = POINTS }',
+)
 
 
 def read_policy(
-    table: dict[str, Any], file: Path, assignments: Collection[str], graded: Collection[str]
+    table: dict[str, Any], file: Path, assignments: Collection[str], graded: dict[str, Outline]
 ) -> Policy:
     """Checks the table, which came from `file`. An error names the line and the cause."""
     zone, due, weights = None, {}, table.get("weights", {})
@@ -66,8 +108,38 @@ def read_policy(
     if weights and (lacking := [name for name in graded if name not in weights]):
         place = _place(file, "policy", "weights")
         raise UserError(f"{place}: {lacking[0]} has no weight. Give it one, even if that is 0.")
-    parsed = table | {"timezone": zone, "due": due}
-    return msgspec.convert(parsed, Policy, strict=False)
+    questions = {}
+    for name, lines in table.get("questions", {}).items():
+        with _errors_at(file, "questions", name):
+            _require_known(name, "an assignment", assignments)
+        if name in graded:
+            questions[name] = _rulings(lines, graded[name], file)
+    parsed = table | {"timezone": zone, "due": due, "questions": questions}
+    policy = msgspec.convert(parsed, Policy, strict=False)
+    for name in questions:
+        if not policy.maximum(graded[name]):
+            place = _place(file, "questions", name)
+            raise UserError(
+                f"{place}: no question of {name} counts. Give it a weight of 0 instead."
+            )
+    return policy
+
+
+def _rulings(lines: dict[str, Any], outline: Outline, file: Path) -> dict[str, Ruling]:
+    rulings = {}
+    for question, value in lines.items():
+        with _errors_at(file, f"questions.*?{re.escape(outline.name)}", question):
+            _require_known(question, f"a question of {outline.name}", outline.points)
+            _require_type(value, *_RULING)
+        checks = outline.points[question]
+        if isinstance(value, dict):
+            worth = Decimal(str(value.get("extra_credit", checks)))
+            rulings[question] = Ruling("extra credit", worth, checks)
+        elif value in ("drop", "free", "extra credit"):
+            rulings[question] = Ruling(value, Decimal(0) if value == "drop" else checks, checks)
+        else:
+            rulings[question] = Ruling("worth", Decimal(str(value)), checks)
+    return rulings
 
 
 def _require_type(value: object, kind: Any, description: str) -> None:

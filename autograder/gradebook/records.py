@@ -1,11 +1,12 @@
-"""What the store keeps. Stored as is, so a new field needs a default."""
+"""What the store keeps. Each field is a column, so a new one needs a new format."""
 
 from datetime import UTC, datetime
 from decimal import Decimal
+from typing import NamedTuple
 
 from msgspec import Struct
 
-from autograder.data.results import Outline, Result, Status
+from autograder.data.results import Outline, QuestionResult, Result, Status
 from autograder.lms.records import Person
 
 _FAILURES_TO_FLAG = {
@@ -16,11 +17,36 @@ _FAILURES_TO_FLAG = {
 }
 
 
+class Member(Struct, frozen=True):
+    """Someone who is or was on the roster. Their number stays theirs, whatever their ids become."""
+
+    number: int
+    id: str
+    name: str
+    ids: dict[str, str]  # as in `Person`, from every roster that they were on
+    enrolled: bool = True
+    provisional: bool = False  # known only from Moodle's worksheets, for want of a roster
+    former_ids: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return self.id if self.name in ("", self.id) else f"{self.id} ({self.name})"
+
+
+class Match(Struct, frozen=True):
+    """Whose an attempt is, and how that is known."""
+
+    attempt: int
+    author: str  # their id in the download. A team's attempt has a match for each of its members
+    member: int | None  # None if that is not certain
+    evidence: str = ""
+    candidates: tuple[int, ...] = ()  # the members whom it could be
+
+
 class Attempt(Struct, frozen=True, omit_defaults=True):
     """One submission, as a download presented it."""
 
     assignment: str
-    system: str
+    system: str  # the LMS, "gradescope", "git" or "folder"
     author: Person
     work: str  # the digest of its files
     download: str  # the folder or zip that it came in, relative to the store
@@ -31,11 +57,32 @@ class Attempt(Struct, frozen=True, omit_defaults=True):
     attention: tuple[str, ...] = ()
     forced: bool = False  # counts even where it looks older than the attempt before
     serial: int = 0  # higher for a later upload; 0 if the system gives none
+    entries: tuple[str, ...] = ()  # the names that the system gave its files or folders
+    paths: tuple[str, ...] = ()  # its files, as the student named them
+    number: int = 0  # in the store
 
     @property
     def sender(self) -> tuple[str, str, str, str]:
         """Equal for attempts that are known to come from one author, on one assignment."""
         return self.assignment, self.system, self.author.id, self.author.ids.get("email", "")
+
+
+class Work(NamedTuple):
+    """Files to grade."""
+
+    digest: str
+    refusal: str = ""
+    # If it is made of other works: each one's digest, oldest first, and the files to leave out.
+    parts: tuple[tuple[str, tuple[str, ...]], ...] = ()
+
+
+class Timing(Struct, frozen=True):
+    """A time that came apart from the download. It holds for one work, and not for a later one."""
+
+    assignment: str
+    participant: str  # on Moodle's worksheet; empty for a time from the adjustments sheet
+    work: str
+    time: datetime
 
 
 class Grading(Struct, frozen=True, omit_defaults=True):
@@ -50,6 +97,12 @@ class Grading(Struct, frozen=True, omit_defaults=True):
     questions: dict[str, Decimal] = {}
     file: str = ""
     attention: tuple[str, ...] = ()
+    skipped: tuple[str, ...] = ()  # the questions that were not attempted
+    number: int = 0  # in the store
+
+    @property
+    def answered(self) -> set[str]:
+        return self.questions.keys() - set(self.skipped)
 
     @classmethod
     def of(cls, result: Result, outline: Outline, work: str) -> "Grading":
@@ -70,24 +123,27 @@ class Grading(Struct, frozen=True, omit_defaults=True):
             {question.name: question.score for question in result.questions},
             result.file,
             tuple(attention),
+            tuple(question.name for question in result.questions if is_skipped(question)),
         )
 
 
-class Setup(Struct, omit_defaults=True):
-    """What one run remembers for the next."""
-
-    course: str = ""  # its folder, relative to the store; empty for the built-in course
-    outlines: dict[str, Outline] = {}
-    roster: list[Person] = []
-    worksheets: dict[str, list[Person]] = {}  # Moodle's, by assignment
-    strays: dict[str, dict[str, list[str]]] = {}  # by assignment, then by download
-
-
-class PublishedScore(Struct, frozen=True, array_like=True):
+class PublishedScore(Struct, frozen=True):
     """An entry as the last finished run reported it, to tell what has moved since."""
 
+    assignment: str
+    student: str
     status: str
     score: Decimal | None
     penalty: Decimal
     grading: int | None
     adjustments: tuple[str, ...]
+    rulings: tuple[str, ...] = ()
+
+
+PublishedScores = dict[tuple[str, str], PublishedScore]  # by assignment and student
+GradingHistory = dict[tuple[str, str], list[Grading]]  # by assignment and work, oldest first
+Matches = dict[tuple[int, str], Match]  # by attempt and author
+
+
+def is_skipped(question: QuestionResult) -> bool:
+    return {failure.kind for failure in question.failures} == {"not attempted"}

@@ -52,14 +52,17 @@ def _score(entry: Entry, policy: Policy, budget: int) -> Entry:
     lateness = _lateness(entry, policy)
     manual = sum((row.points or ZERO for row in entry.adjustments), ZERO)
     entry = replace(entry, lateness=lateness, manual=manual)
-    if any(row.excused for row in entry.adjustments):
-        return replace(entry, status="excused", attention=())
-    for row in entry.adjustments:
+    # A student's own row outranks one for the whole class.
+    for row in sorted(entry.adjustments, key=lambda row: not row.student):
+        if row.excused:
+            return replace(entry, status="excused", attention=(), caveats=())
         if row.override is not None:
             attention = entry.attention if entry.student.doubt else ()
             if row.override > entry.maximum:
                 attention += (f"The override on row {row.row} is above the maximum.",)
-            return replace(entry, score=row.override, overridden=True, attention=attention)
+            return replace(
+                entry, score=row.override, overridden=True, attention=attention, caveats=()
+            )
     if entry.raw is None and entry.status != "missing":
         return entry
 
@@ -81,24 +84,28 @@ def _score(entry: Entry, policy: Policy, budget: int) -> Entry:
 
 def _lateness(entry: Entry, policy: Policy) -> Lateness:
     due, zone = policy.due.get(entry.assignment), policy.zone(entry.assignment)
-    submitted = entry.attempt.author.submitted_at if entry.attempt else None
-    due = due and due.astimezone(zone)
-    for row in entry.adjustments:
-        submitted = row.submitted or submitted
-        if isinstance(row.extension, datetime):
-            due = row.extension.astimezone(zone or row.extension.tzinfo)
+    author = entry.attempt.author if entry.attempt else None
+    submitted = author and author.submitted_at
+    given = [row.submitted for row in entry.adjustments if row.submitted]
+    submitted = given[-1] if given else submitted
+    deadlines = [row.extension for row in entry.adjustments if isinstance(row.extension, datetime)]
+    if due and author and author.extension:
+        deadlines.append(author.extension.replace(tzinfo=author.extension.tzinfo or zone))
     days = sum(row.extension for row in entry.adjustments if isinstance(row.extension, Decimal))
-    due = due and due + float(days) * _DAY
+    usual, due = due, max(filter(None, [due, *deadlines]), default=None)
+    # Days are added on the calendar, so that a deadline keeps its time of day.
+    due = due and due.astimezone(zone or due.tzinfo) + float(days) * _DAY
+    extended = due != usual
     if not submitted:
-        return Lateness(due, unmeasured=bool(entry.attempt and entry.attempt.late))
+        is_late = bool(entry.attempt and entry.attempt.late)
+        return Lateness(due, extended=extended, unmeasured=is_late)
     if zone := due.tzinfo if due else zone:
         submitted = (
             submitted.astimezone(zone) if submitted.tzinfo else submitted.replace(tzinfo=zone)
         )
     if not due:
         return Lateness(None, submitted)
-    # In one zone this goes by the clock, so a day stays a day when the clocks change.
-    # A deadline lasts to the end of its minute.
-    over = submitted.replace(second=0, microsecond=0) - due
+    # In UTC this is elapsed time, even if the clocks change. A deadline lasts its whole minute.
+    over = submitted.astimezone(UTC).replace(second=0, microsecond=0) - due.astimezone(UTC)
     over -= timedelta(minutes=policy.grace_minutes)
-    return Lateness(due, submitted, max(math.ceil(over / _DAY), 0))
+    return Lateness(due, submitted, max(math.ceil(over / _DAY), 0), extended=extended)

@@ -1,4 +1,8 @@
-"""The SQLite file that holds the term. Attempts, their files and results are only ever added."""
+"""The SQLite file that holds the term. Attempts, their files and results are only ever added.
+
+Any number of processes may have it open. Each write is a short transaction, so nobody waits long.
+Runs that publish take turns besides, through a lock of their own: see `open_store`.
+"""
 
 import hashlib
 import os
@@ -7,172 +11,376 @@ import sqlite3
 import time
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
+from msgspec import Struct
 
 from autograder.data.errors import UserError
-from autograder.data.results import Result
-from autograder.gradebook.records import Attempt, Grading, PublishedScore, Setup
+from autograder.data.results import Outline, Result
+from autograder.gradebook import format_1
+from autograder.gradebook.records import (
+    Attempt,
+    Grading,
+    GradingHistory,
+    Match,
+    Matches,
+    Member,
+    PublishedScore,
+    PublishedScores,
+    Timing,
+)
+from autograder.lms.records import Person
 
 FILENAME = "store.sqlite"
-FORMAT = 1
+FORMAT = 2
+_LOCK = ".lock"
 _APPLICATION = int.from_bytes(b"numg")
+_PATIENCE = 60  # seconds to wait for another process's transaction
+
+# A record's columns are named as its fields. A JSON column holds a list or a mapping. Numbers
+# of points are text, which keeps them exact.
+_PERSON = """
+    id TEXT NOT NULL, name TEXT NOT NULL, ids JSON NOT NULL, "group" TEXT NOT NULL,
+    submitted_at TEXT, extension TEXT, draft INTEGER NOT NULL"""
 _SCHEMA = f"""
-BEGIN;
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE attempts (id INTEGER PRIMARY KEY, attempt TEXT NOT NULL);
-CREATE TABLE works (digest TEXT PRIMARY KEY, files BLOB NOT NULL);
-CREATE TABLE gradings (id INTEGER PRIMARY KEY, grading TEXT NOT NULL);
-CREATE TABLE results (grading INTEGER PRIMARY KEY REFERENCES gradings, result TEXT NOT NULL);
-CREATE TABLE written (digest TEXT PRIMARY KEY);
+CREATE TABLE assignments (name TEXT PRIMARY KEY, outline JSON NOT NULL, forgotten INTEGER NOT NULL);
+CREATE TABLE members (
+    number INTEGER PRIMARY KEY, id TEXT NOT NULL, name TEXT NOT NULL, ids JSON NOT NULL,
+    enrolled INTEGER NOT NULL, provisional INTEGER NOT NULL, former_ids JSON NOT NULL);
+CREATE TABLE worksheets (assignment TEXT NOT NULL, {_PERSON});
+CREATE TABLE attempts (
+    number INTEGER PRIMARY KEY, assignment TEXT NOT NULL, system TEXT NOT NULL, {_PERSON},
+    work TEXT NOT NULL, download TEXT NOT NULL, origin TEXT NOT NULL, received_at TEXT NOT NULL,
+    late INTEGER, refusal TEXT NOT NULL, attention JSON NOT NULL, forced INTEGER NOT NULL,
+    serial INTEGER NOT NULL, entries JSON NOT NULL, paths JSON NOT NULL);
+CREATE INDEX attempts_by_assignment ON attempts (assignment);
+CREATE TABLE matches (
+    attempt INTEGER NOT NULL REFERENCES attempts, author TEXT NOT NULL,
+    member INTEGER REFERENCES members, evidence TEXT NOT NULL, candidates JSON NOT NULL,
+    PRIMARY KEY (attempt, author));
+CREATE INDEX matches_by_member ON matches (member);
+CREATE TABLE timings (
+    assignment TEXT NOT NULL, participant TEXT NOT NULL, work TEXT NOT NULL, time TEXT NOT NULL);
+CREATE TABLE strays (assignment TEXT NOT NULL, download TEXT NOT NULL, stray TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS works (digest TEXT PRIMARY KEY, files BLOB NOT NULL);
+CREATE TABLE gradings (
+    number INTEGER PRIMARY KEY, assignment TEXT NOT NULL, work TEXT NOT NULL,
+    graded_at TEXT NOT NULL, digests JSON NOT NULL, status TEXT NOT NULL, score TEXT,
+    questions JSON NOT NULL, file TEXT NOT NULL, attention JSON NOT NULL, skipped JSON NOT NULL);
+CREATE INDEX gradings_by_work ON gradings (assignment, work);
+CREATE TABLE IF NOT EXISTS results (
+    grading INTEGER PRIMARY KEY REFERENCES gradings, result TEXT NOT NULL);
+CREATE TABLE published (
+    assignment TEXT NOT NULL, student TEXT NOT NULL, status TEXT NOT NULL, score TEXT,
+    penalty TEXT NOT NULL, grading INTEGER REFERENCES gradings, adjustments JSON NOT NULL,
+    rulings JSON NOT NULL, PRIMARY KEY (assignment, student));
+CREATE TABLE IF NOT EXISTS written (digest TEXT PRIMARY KEY);
 PRAGMA application_id = {_APPLICATION};
-PRAGMA user_version = {FORMAT};
-COMMIT;
+PRAGMA user_version = {FORMAT}
 """
+sqlite3.register_converter("JSON", msgspec.json.decode)
 
 T = TypeVar("T")
-PublishedScores = dict[str, dict[str, PublishedScore]]  # by assignment, then by student
-# By assignment and work: each grading with its number, oldest first.
-GradingHistory = dict[tuple[str, str], list[tuple[int, Grading]]]
+Row = dict[str, Any]
 
 
 class Store:
     def __init__(self, database: sqlite3.Connection, folder: Path) -> None:
         self._database = database
         self.folder = folder
-        self.setup = self._fact("setup", Setup)
 
     @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """All that is saved inside is kept, or none of it. An error undoes it on closing."""
-        self._database.execute("SAVEPOINT step")
-        yield
-        self._database.execute("RELEASE step")
+    def transaction(self, *, writes: bool = True) -> Iterator[None]:
+        """All that is saved inside is kept, or none of it, and all that is read is of one moment.
 
-    def save_setup(self) -> None:
-        self._save_fact("setup", self.setup)
+        Other writers wait for one that `writes`. One inside another is part of it.
+        """
+        if self._database.in_transaction:
+            yield
+            return
+        self._database.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
+        with self._database:
+            yield
 
-    def published(self) -> PublishedScores:
-        """The scores as the sheets and pages last showed them."""
-        return self._fact("standings", PublishedScores)
+    # The course and its assignments
 
-    def save_published(self, scores: PublishedScores) -> None:
-        self._save_fact("standings", scores)
+    def course(self) -> str:
+        """Its folder, relative to the store's. Empty for the built-in course."""
+        return self._value("SELECT value FROM facts WHERE name = ?", "course") or ""
 
-    def attempts(self) -> list[Attempt]:
+    def save_course(self, folder: str) -> None:
+        self._insert("facts", [{"name": "course", "value": folder}])
+
+    def outlines(self, *, forgotten: bool = False) -> dict[str, Outline]:
+        """The term's assignments as they were last graded, or those that were taken out of it."""
+        rows = self._rows("assignments", forgotten=forgotten)
+        return {row["name"]: msgspec.convert(row["outline"], Outline) for row in rows}
+
+    def save_outline(self, outline: Outline, *, forgotten: bool = False) -> None:
+        row = {"name": outline.name, "outline": outline, "forgotten": forgotten}
+        self._insert("assignments", [row])
+
+    # People
+
+    def members(self) -> list[Member]:
+        """Everyone who has ever been on the roster."""
+        return _records(self._rows("members"), Member)
+
+    def save_members(self, members: Iterable[Member]) -> None:
+        self._insert("members", map(_row, members))
+
+    def worksheets(self) -> dict[str, list[Person]]:
+        """Moodle's, by assignment."""
+        rows, found = self._rows("worksheets"), defaultdict(list)
+        for row, person in zip(rows, _records(rows, Person)):
+            found[row["assignment"]].append(person)
+        return dict(found)
+
+    def save_worksheet(self, assignment: str, people: Iterable[Person]) -> None:
+        self._replace("worksheets", map(_row, people), assignment=assignment)
+
+    def matches(self) -> Matches:
+        return {(m.attempt, m.author): m for m in _records(self._rows("matches"), Match)}
+
+    def save_matches(self, matches: Iterable[Match]) -> None:
+        self._insert("matches", map(_row, matches))
+
+    # What they handed in
+
+    def attempts(self, assignment: str | None = None) -> list[Attempt]:
         """In the order received."""
-        rows = self._database.execute("SELECT attempt FROM attempts ORDER BY id")
-        return [msgspec.json.decode(text, type=Attempt) for (text,) in rows]
+        rows = self._rows("attempts", **({"assignment": assignment} if assignment else {}))
+        for row, author in zip(rows, _records(rows, Person)):
+            row["author"] = author
+        return _records(rows, Attempt)
 
-    def add_attempt(self, attempt: Attempt) -> None:
-        self._database.execute("INSERT INTO attempts (attempt) VALUES (?)", [_json(attempt)])
+    def add_attempts(self, attempts: Iterable[Attempt]) -> None:
+        """Each is given the next number."""
+        rows = [_row(attempt) | _row(attempt.author) | {"number": None} for attempt in attempts]
+        for row in rows:
+            del row["author"]
+        self._insert("attempts", rows)
+
+    def timings(self) -> list[Timing]:
+        return _records(self._rows("timings"), Timing)
+
+    def save_timings(self, timings: Iterable[Timing]) -> None:
+        self._replace("timings", map(_row, timings))
+
+    def strays(self, assignment: str) -> list[str]:
+        return [row["stray"] for row in self._rows("strays", assignment=assignment)]
+
+    def save_strays(self, assignment: str, download: str, strays: Iterable[str]) -> None:
+        rows = ({"stray": stray} for stray in strays)
+        self._replace("strays", rows, assignment=assignment, download=download)
 
     def files(self, work: str) -> dict[str, bytes]:
         packed = self._value("SELECT files FROM works WHERE digest = ?", work)
-        return msgspec.msgpack.decode(zlib.decompress(packed), type=dict[str, bytes])
+        packed = packed or self._value("SELECT files FROM staged WHERE digest = ?", work)
+        return msgspec.msgpack.decode(zlib.decompress(_whole(packed, bytes)), type=dict[str, bytes])
 
-    def add_files(self, files: dict[str, bytes]) -> str:
-        """Keeps them, once however often they come, and returns their digest."""
+    def stage_files(self, files: dict[str, bytes], work: str = "") -> str:
+        """Holds them, for this process alone, until `keep_files`. Returns their digest.
+
+        Given `work`, they go under that name instead.
+        """
         packed = msgspec.msgpack.encode(files, order="sorted")
-        work = _digest(packed)
+        work = work or _digest(packed)
         if not self._value("SELECT 1 FROM works WHERE digest = ?", work):
             row = work, zlib.compress(packed, 1)
-            self._database.execute("INSERT INTO works VALUES (?, ?)", row)
+            self._database.execute("INSERT OR IGNORE INTO staged VALUES (?, ?)", row)
         return work
 
-    def gradings(self) -> dict[int, Grading]:
-        """By number, oldest first."""
-        rows = self._database.execute("SELECT id, grading FROM gradings ORDER BY id")
-        return {number: msgspec.json.decode(text, type=Grading) for number, text in rows}
+    def keep_files(self) -> None:
+        """Stores all that are staged, each in a transaction of its own."""
+        run = self._database.execute
+        for row in run("SELECT digest FROM staged").fetchall():
+            run("INSERT OR IGNORE INTO works SELECT * FROM staged WHERE digest = ?", row)
+        run("DELETE FROM staged")
 
-    def history(self) -> GradingHistory:
+    # What it earned
+
+    def history(self, assignment: str | None = None) -> GradingHistory:
+        rows = self._rows("gradings", **({"assignment": assignment} if assignment else {}))
         history = defaultdict(list)
-        for number, grading in self.gradings().items():
-            history[grading.assignment, grading.work].append((number, grading))
+        for grading in _records(rows, Grading):
+            history[grading.assignment, grading.work].append(grading)
         return dict(history)
+
+    def grading(self, number: int) -> Grading:
+        found = _records(self._rows("gradings", number=number), Grading)
+        return _whole(next(iter(found), None), Grading)
 
     def result(self, grading: int) -> Result:
         text = self._value("SELECT result FROM results WHERE grading = ?", grading)
-        return msgspec.json.decode(text, type=Result)
+        return msgspec.json.decode(_whole(text, str), type=Result)
 
     def add_result(self, grading: Grading, result: Result) -> None:
-        run = self._database.execute
         with self.transaction():
-            number = run("INSERT INTO gradings (grading) VALUES (?)", [_json(grading)]).lastrowid
-            run("INSERT INTO results VALUES (?, ?)", [number, _json(result)])
+            self._insert("gradings", [_row(grading) | {"number": None}])
+            text = msgspec.json.encode(result).decode()
+            self._database.execute("INSERT INTO results VALUES (last_insert_rowid(), ?)", [text])
+
+    # What was published
+
+    def published(self) -> PublishedScores:
+        """The scores as the sheets and pages last showed them."""
+        scores = _records(self._rows("published"), PublishedScore)
+        return {(score.assignment, score.student): score for score in scores}
+
+    def save_published(self, scores: PublishedScores) -> None:
+        before = self.published()
+        with self.transaction():
+            delete = "DELETE FROM published WHERE assignment = ? AND student = ?"
+            self._database.executemany(delete, before.keys() - scores.keys())
+            self._insert(
+                "published", (_row(s) for key, s in scores.items() if s != before.get(key))
+            )
 
     def wrote(self, content: bytes) -> bool:
         """Whether a file with this content came from us."""
         return bool(self._value("SELECT 1 FROM written WHERE digest = ?", _digest(content)))
 
     def add_written(self, content: bytes) -> None:
-        self._database.execute("INSERT OR IGNORE INTO written VALUES (?)", [_digest(content)])
+        self._insert("written", [{"digest": _digest(content)}])
 
     def relative(self, path: Path) -> str:
         """The path as it is stored: relative to this folder, so that a term can be moved whole."""
         relative = os.path.relpath(path.resolve(), self.folder.resolve())
         return os.fsencode(relative).decode(errors="replace")
 
-    def _fact(self, name: str, kind: type[T]) -> T:
-        text = self._value("SELECT value FROM facts WHERE name = ?", name)
-        return msgspec.json.decode(text or "{}", type=kind)
-
-    def _save_fact(self, name: str, value: object) -> None:
-        self._database.execute("REPLACE INTO facts VALUES (?, ?)", [name, _json(value)])
+    # Rows
 
     def _value(self, query: str, key: object) -> Any:
         row = self._database.execute(query, [key]).fetchone()
         return row and row[0]
+
+    def _rows(self, table: str, **where: object) -> list[Row]:
+        """In the order in which they were saved."""
+        query = f"SELECT * FROM {table} WHERE {_condition(where)} ORDER BY rowid"
+        cursor = self._database.execute(query, where)
+        columns = [column[0] for column in cursor.description]
+        return [dict(zip(columns, row)) for row in cursor]
+
+    def _insert(self, table: str, rows: Iterable[Row]) -> None:
+        """A row replaces any that has its key."""
+        if plain := msgspec.to_builtins(list(rows)):
+            columns, marks = '", "'.join(plain[0]), ", ".join("?" * len(plain[0]))
+            values = ([_cell(value) for value in row.values()] for row in plain)
+            with self.transaction():
+                query = f'REPLACE INTO {table} ("{columns}") VALUES ({marks})'
+                self._database.executemany(query, values)
+
+    def _replace(self, table: str, rows: Iterable[Row], **where: object) -> None:
+        with self.transaction():
+            self._database.execute(f"DELETE FROM {table} WHERE {_condition(where)}", where)
+            self._insert(table, (row | where for row in rows))
+
+    def _upgrade(self) -> None:
+        """Makes the tables, and moves what an older format held into them: all of it, or none."""
+        with self.transaction():
+            if (version := _version(self._database, self.folder / FILENAME)) == FORMAT:
+                return  # another process was first
+            old = format_1.take_out(self._database) if version == 1 else None
+            for statement in _SCHEMA.split(";"):
+                self._database.execute(statement)
+            if old:
+                self._insert("gradings", map(_row, old.gradings))
+                format_1.put_in(old, self)
+
+
+class _Damage(sqlite3.DatabaseError):
+    pass
+
+
+def _whole(value: object, kind: type[T]) -> T:
+    if not isinstance(value, kind):
+        raise _Damage("a record is missing")
+    return value
+
+
+def _row(record: Struct) -> Row:
+    return msgspec.structs.asdict(record)
+
+
+def _records(rows: list[Row], kind: type[T]) -> list[T]:
+    return msgspec.convert(rows, list[kind], strict=False)  # type: ignore[valid-type]
+
+
+def _cell(value: object) -> object:
+    return msgspec.json.encode(value).decode() if isinstance(value, dict | list | tuple) else value
+
+
+def _condition(where: Row) -> str:
+    return " AND ".join(f"{column} = :{column}" for column in where) or "1"
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
 
 
 @contextmanager
 def open_store(
     folder: Path, *, keep: bool = True, on_wait: Callable[[Path], None] | None = None
 ) -> Iterator[Store]:
-    """The store in `folder`, made if absent, for this process alone: any other waits its turn.
+    """The store in `folder`, made if absent. Without `keep` it is a copy, which is thrown away.
 
-    Without `keep`, nothing that is saved outlasts the block. `on_wait` is called with the store's
-    path, once, if another process has it.
+    Whoever writes the sheets and pages must give `on_wait`, and then takes turns with the others
+    who do. It is called with the store's path, once, if one of them is at work.
     """
     path = folder / FILENAME
-    if keep:
-        folder.mkdir(parents=True, exist_ok=True)
     try:
-        with closing(
-            _lock(path if keep or path.exists() else Path(":memory:"), on_wait)
-        ) as database:
-            _prepare(database, path)
-            if not keep:
-                database.execute("BEGIN")
-            yield Store(database, folder)
-    except sqlite3.DatabaseError as error:
-        raise UserError(
-            f"{path}: {error}. What it held is untouched: put that right, then run this again."
-        ) from error
+        with ExitStack() as stack:
+            if path.exists():  # before anything is put beside a file that may not be ours
+                with closing(_connect(path)) as database:
+                    _version(database, path)
+            if keep:
+                stack.enter_context(_removed_if_unused(folder))
+            if keep and on_wait:
+                stack.enter_context(closing(_take_turn(folder, on_wait)))
+            database = stack.enter_context(closing(_connect(path) if keep else _copy(path)))
+            database.executescript(
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+                "CREATE TEMP TABLE staged (digest TEXT PRIMARY KEY, files BLOB NOT NULL);"
+            )
+            store = Store(database, folder)
+            if _version(database, path) < FORMAT:
+                store._upgrade()
+            yield store
+    except (sqlite3.Error, msgspec.DecodeError, zlib.error, UnicodeDecodeError) as error:
+        raise _explained(path, error) from error
 
 
-def _lock(path: Path, on_wait: Callable[[Path], None] | None) -> sqlite3.Connection:
-    while True:
-        database = sqlite3.connect(path, timeout=0, isolation_level=None)
-        try:
-            # This also lets the write-ahead log do without shared memory, which NFS lacks.
-            database.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT;")
-            return database
-        except sqlite3.DatabaseError as error:
-            database.close()
-            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
-                raise
-        if on_wait:
-            on_wait(path)
-            on_wait = None
-        time.sleep(random.uniform(0.05, 0.2))  # so that two waiters fall out of step
+def _explained(path: Path, error: Exception) -> UserError:
+    code = getattr(error, "sqlite_errorname", "")
+    if code.startswith(tuple(f"SQLITE_{c}" for c in ("BUSY", "FULL", "IOERR", "CANTOPEN", "READ"))):
+        remedy = "What it held is untouched: put that right, then run this again"
+        return UserError(f"{path}: {error}. {remedy}.")
+    return UserError(
+        f"{path} is damaged ({error}). Restore it from a backup. Without one, grade the downloads "
+        "again into another folder, with a copy of the adjustments sheet."
+    )
 
 
-def _prepare(database: sqlite3.Connection, path: Path) -> None:
+def _connect(path: Path | str, timeout: float = _PATIENCE) -> sqlite3.Connection:
+    return sqlite3.connect(path, timeout, sqlite3.PARSE_DECLTYPES, isolation_level=None)
+
+
+def _copy(path: Path) -> sqlite3.Connection:
+    copy = _connect("")  # a temporary file
+    if path.exists():
+        with closing(_connect(path)) as original:
+            original.backup(copy)
+    return copy
+
+
+def _version(database: sqlite3.Connection, path: Path) -> int:
+    """0 for a new file."""
     application, version, tables = database.execute(
         "SELECT *, (SELECT count(*) FROM sqlite_master)"
         " FROM pragma_application_id, pragma_user_version"
@@ -183,14 +391,44 @@ def _prepare(database: sqlite3.Connection, path: Path) -> None:
         raise UserError(
             f"{path} has format {version}, and this numgrade reads up to {FORMAT}. Upgrade it."
         )
-    database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
-    if not tables:
-        database.executescript(_SCHEMA)
+    return int(version)
 
 
-def _json(value: object) -> str:
-    return msgspec.json.encode(value).decode()
+def _take_turn(folder: Path, on_wait: Callable[[Path], None] | None) -> sqlite3.Connection:
+    """SQLite's lock on an empty file works on every system, and ends with the process."""
+    while True:
+        lock = _connect(folder / _LOCK, timeout=0)
+        try:
+            lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+            return lock
+        except sqlite3.OperationalError as error:
+            lock.close()
+            if error.sqlite_errorname != "SQLITE_BUSY":
+                raise
+        if on_wait:
+            on_wait(folder / FILENAME)
+            on_wait = None
+        time.sleep(random.uniform(0.05, 0.2))  # so that two waiters fall out of step
 
 
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:32]
+@contextmanager
+def _removed_if_unused(folder: Path) -> Iterator[None]:
+    """Makes the folder. A first run that is refused leaves neither it nor a store behind."""
+    path = folder / FILENAME
+    is_first = not path.exists()
+    made = [each for each in (folder, *folder.parents) if not each.exists()]
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        yield
+    except UserError:
+        if is_first:
+            with closing(_take_turn(folder, None)):
+                with closing(_connect(path)) as database:
+                    is_used = database.execute("SELECT 1 FROM assignments").fetchone()
+                if not is_used:
+                    path.unlink()
+                    with suppress(OSError):  # it is in use, or holds something else
+                        (folder / _LOCK).unlink()
+                        for each in made:
+                            each.rmdir()
+        raise

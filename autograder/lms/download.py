@@ -1,7 +1,9 @@
 """Finds the class in what the instructor points at, and works out which system it came from."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from autograder.data import filenames
@@ -16,6 +18,11 @@ _WRAPPERS = 4
 _FEW = 3
 _CLASS_NAME = re.compile(
     r"submissions|^assignment_\d+_export|^(class|students|downloads?|hand-?ins)\b", re.IGNORECASE
+)
+_SECTION_NAME = re.compile(
+    r"(.*[\W_])?(sec|sect|section|tutorial|recitation|discussion|cohort|period)"
+    r"([\W_]+\w{1,4}|\d\w{0,3})(\.zip)?",
+    re.IGNORECASE,
 )
 
 
@@ -48,7 +55,9 @@ def _read_folder(folder: Folder, where: str, zipped: bool) -> Download:
     used = interpretation.explained()
     if system == plain.SYSTEM and where.count("/") < _WRAPPERS:
         work = [entry for entry in entries if entry.name in used and _may_be_work(entry)]
-        if wrapped := _wrapped_class(work, where, zipped):
+        if sections := _sections(work, where):
+            download, used = _joined(sections), set(sections)
+        elif wrapped := _wrapped_class(work, where, zipped):
             wrapper, download = wrapped
             used = {wrapper.name}
     strays = [_stray(e, where, download.system) for e in entries if e.name not in used]
@@ -70,6 +79,40 @@ def _may_be_work(entry: FolderEntry) -> bool:
     return isinstance(entry, Folder) or filenames.may_hold_code(entry.name)
 
 
+def _sections(work: list[FolderEntry], where: str) -> dict[str, Download]:
+    """The classes in these entries, by name, if each folder and archive among them is a section."""
+    holders = [e for e in work if isinstance(e, Folder) or filenames.is_archive(e.name)]
+    if len(holders) < 2 or len(work) > 2 * len(holders):
+        return {}
+    sections = {}
+    for entry in holders:
+        if not (inner := _unwrap(entry, where, zipped=False)):
+            return {}
+        sections[entry.name] = inner
+    # A zip beside the folder that it was unpacked to is one class, and one student each is a class.
+    distinct = {frozenset(inner.students) for inner in sections.values()} - {frozenset()}
+    are_named = all(map(_SECTION_NAME.fullmatch, sections))
+    systems = {inner.system for inner in sections.values() if inner.submissions}
+    if len(systems) == 1 and (are_named or (len(distinct) > 1 and max(map(len, distinct)) > 1)):
+        return sections
+    return {}
+
+
+def _joined(sections: dict[str, Download]) -> Download:
+    """In a plain folder, two sections may each have an `ada`, and they are kept apart."""
+    (system,) = {inner.system for inner in sections.values() if inner.submissions}
+    times = Counter(student for inner in sections.values() for student in inner.students)
+    submissions = []
+    for section, inner in sections.items():
+        for each in inner.submissions:
+            if system == plain.SYSTEM and times[each.student] > 1:
+                doubt = f"Another section also has a {each.student}."
+                each = replace(each, student=f"{section}/{each.student}").with_doubt(doubt)
+            submissions.append(each)
+    strays = [stray for inner in sections.values() for stray in inner.strays]
+    return Download(system, sorted(submissions, key=lambda each: each.student), strays)
+
+
 def _wrapped_class(
     work: list[FolderEntry], where: str, zipped: bool
 ) -> tuple[FolderEntry, Download] | None:
@@ -82,14 +125,14 @@ def _wrapped_class(
         # Beside other students, a folder of a few files with numbers in their names is one more.
         is_doubtful = students > 1 and isinstance(entry, Folder)
         least = _FEW + 1 if is_doubtful and not _CLASS_NAME.search(entry.name) else students
-        if inner and len(inner.submissions) >= least:
+        if inner and len(inner.students) >= least:
             return entry, inner
     return None
 
 
 def _unwrap(entry: FolderEntry, where: str, zipped: bool) -> Download | None:
     """The class inside an entry, or None if that entry is one student's work."""
-    named_as_class = _CLASS_NAME.search(entry.name)
+    named_as_class = _CLASS_NAME.search(entry.name) or _SECTION_NAME.fullmatch(entry.name)
     try:
         if isinstance(entry, File) and filenames.is_archive(entry.name):
             inner = _read_folder(open_download(entry), f"{where}{entry.name}/", zipped=True)
@@ -104,7 +147,7 @@ def _unwrap(entry: FolderEntry, where: str, zipped: bool) -> Download | None:
     if named_as_class or inner.system not in (plain.SYSTEM, "git"):
         return inner
     # Zipping a class's folder leaves that folder around it, and so does cloning a class.
-    several = len(inner.submissions) > 1
+    several = len(inner.students) > 1
     if zipped and isinstance(entry, Folder):
         return inner if several or any(isinstance(e, Folder) for e in entry.contents()) else None
     return inner if several and inner.system == "git" else None

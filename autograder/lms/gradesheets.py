@@ -3,10 +3,12 @@
 import re
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import chain
 
 from autograder.data.errors import UserError
-from autograder.lms.roster import canvas_maxima, is_worksheet
+from autograder.lms.roster import canvas_maxima
 from autograder.lms.sheets import Sheet, parse_number, squash
+from autograder.lms.worksheet import worksheet_columns
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,7 @@ class GradeSheetFormat:
     excused: str = ""  # how it spells an excusal, if an upload can carry one
     any_separator: bool = True  # takes semicolons and decimal commas too
     quote_all: bool = False
+    byte_order_mark: bool = True
 
 
 @dataclass(frozen=True)
@@ -33,12 +36,12 @@ class GradeColumn:
 
 
 def grade_columns(lms: GradeSheetFormat, sheet: Sheet) -> list[GradeColumn]:
-    if sheet.column(*lms.keys) is None:
+    if lms.name == "Moodle" and (worksheet := worksheet_columns(sheet)):
+        stated = (text for row in sheet.rows if (text := sheet.text(row, worksheet.maximum)))
+        place = worksheet.grade
+        return [GradeColumn(place, sheet.header[place], sheet.header[place], next(stated, ""))]
+    if sheet.column(*lms.keys) is None or worksheet_columns(sheet):
         raise UserError(f"{sheet.path} is not a {lms.name} grade sheet: it has none of its ids.")
-    if is_worksheet(sheet):
-        place, maximum = sheet.column("grade") or 0, sheet.column("maximumgrade")
-        stated = (text for row in sheet.rows if (text := sheet.text(row, maximum)))
-        return [GradeColumn(place, sheet.header[place], "Grade", next(stated, ""))]
 
     maxima = canvas_maxima(sheet)
     columns = []
@@ -62,6 +65,14 @@ def read_maximum(sheet: Sheet, column: GradeColumn) -> Decimal | None:
             "scaled to it. Give it points in the LMS, or use --out-of."
         )
     return maximum
+
+
+def decimal_mark(sheet: Sheet, columns: list[GradeColumn]) -> str:
+    """The one in the maxima of these columns, else in their grades."""
+    maxima = (column.maximum for column in columns)
+    grades = (sheet.text(row, column.place) for column in columns for row in sheet.rows)
+    marks = (re.fullmatch(r"[\d.,]*\d([.,])\d\d?", cell) for cell in chain(maxima, grades))
+    return next((mark[1] for mark in marks if mark), ".")
 
 
 def is_closed(sheet: Sheet, row: int, column: GradeColumn, lock: int | None) -> bool:

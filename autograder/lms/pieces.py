@@ -1,18 +1,16 @@
-"""Gathers the pieces of a download into one submission per student."""
+"""Gathers the pieces of a download into submissions, one for each attempt."""
 
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
 from typing import TypeVar
 
 from autograder.data import filenames
-from autograder.lms import limits
 from autograder.lms.files import read_entries
 from autograder.lms.records import Submission
-from autograder.lms.tree import Folder, FolderEntry, walk
+from autograder.lms.tree import Folder, FolderEntry
 
 T = TypeVar("T")
 
@@ -53,45 +51,23 @@ def renamed(entry: FolderEntry, name: str | None) -> FolderEntry:
 
 
 def gather(pieces: Iterable[Piece], folder: str) -> list[Submission]:
-    """Each student's submission. `folder` leads from the top of the download to the pieces."""
+    """Each student's attempts. `folder` leads from the top of the download to the pieces."""
     students = grouped(pieces, lambda piece: piece.about.student)
     alike = grouped(students, _likeness)
-    submissions = []
+    submissions: list[Submission] = []
     for student, own in students.items():
-        chosen, doubts = _choose(list(grouped(own, lambda piece: piece.attempt).values()))
+        doubts = []
         if len(names := sorted({piece.about.name for piece in own} - {""})) > 1:
             doubts.append(f"This id appears under several names: {', '.join(names)}.")
         if twin := next((other for other in alike[_likeness(student)] if other != student), None):
             doubts.append(f"Graded apart from {twin}, who may be the same student.")
-        submissions.append(_combine(chosen, doubts, folder))
+        attempts = grouped(own, lambda piece: piece.attempt).values()
+        submissions += (_combine(attempt, doubts, folder) for attempt in attempts)
     return submissions
 
 
 def _likeness(student: str) -> str:
     return _COPY_NUMBER.sub("", student).strip().casefold()
-
-
-def _choose(attempts: list[list[Piece]]) -> tuple[list[Piece], list[str]]:
-    """The latest attempt that holds code, and any doubt about that choice."""
-    if len(attempts) == 1:
-        return attempts[0], []
-    with_code = [(attempt, code) for attempt in attempts if (code := _code_in(attempt))]
-    if not with_code:
-        return attempts[-1], []
-    chosen, code = with_code.pop()
-    doubts = []
-    if chosen is not attempts[-1]:
-        latest = attempts[-1][0].about.origin
-        doubts.append(f"The latest attempt ({latest}) holds no code, so an earlier one is graded.")
-    if with_code and code < (earlier := with_code[-1][1]):
-        doubts.append(f"Only an earlier attempt holds {', '.join(sorted(earlier - code))}.")
-    return chosen, doubts
-
-
-def _code_in(attempt: list[Piece]) -> set[str]:
-    """The paths of the files that are code or may hold some."""
-    found = islice(walk(_entries(attempt)), limits.FILES)
-    return {path for path, entry in found if filenames.may_hold_code(entry.name)}
 
 
 def _entries(attempt: list[Piece]) -> list[FolderEntry]:
@@ -104,6 +80,7 @@ def _combine(attempt: list[Piece], doubts: list[str], folder: str) -> Submission
     return replace(
         about[0],
         origin=", ".join(folder + each.origin for each in about),
+        entries=tuple(each.origin for each in about),
         late=any(each.late for each in about) or about[0].late,
         serial=max(each.serial for each in about),
         attention=tuple(dict.fromkeys(attention)),

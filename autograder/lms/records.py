@@ -12,7 +12,7 @@ from autograder.data.errors import UserError
 _GROUP = re.compile(r"\b(team|group|groupe|gruppe|grupo|équipe)(\b|\d)", re.IGNORECASE)
 # The kind of id that `Submission.student` is, where that is not the system's own kind.
 # Gradescope's is always also given as a student number or an email.
-_ID_KINDS = {"blackboard": "username", "folder": "id", "gradescope": None}
+_ID_KINDS = {"blackboard": "username", "folder": "id", "git": "id", "gradescope": None}
 
 
 class Refused(UserError):
@@ -27,24 +27,28 @@ class Person(Struct, frozen=True, omit_defaults=True):
 
     id: str
     name: str = ""
-    # By kind: "email", "username", "sid", a system's name for its own id, or "id" if unknown.
+    # By kind: "email", "username", "sid", "github", an LMS's name for its own id, "id" if unknown.
     ids: dict[str, str] = {}
     group: str = ""
     submitted_at: datetime | None = None  # a Moodle worksheet says, and so do some downloads
+    extension: datetime | None = None  # a deadline of their own, granted in the LMS
+    draft: bool = False  # they uploaded their work, but never submitted it
 
 
 @dataclass(frozen=True, kw_only=True)
 class Submission:
-    """One student's latest attempt. What the download does not say is empty or None."""
+    """One attempt by one student. What the download does not say is empty or None."""
 
-    student: str  # the id in the download, unique within it
+    student: str  # the id in the download
     origin: str  # where in the download the files are
+    entries: tuple[str, ...] = ()  # their names there, which an LMS wants back on feedback
     # Reads the files, by relative path, or raises `Refused`.
     read: Callable[[], dict[str, bytes]] = field(default=dict, compare=False, repr=False)
     name: str = ""
     email: str = ""
-    username: str = ""  # the login at Blackboard, Brightspace or GitHub
+    username: str = ""  # the login at Blackboard or Brightspace
     sid: str = ""  # the institution's student number
+    ids: dict[str, str] = field(default_factory=dict)  # by kind, if `student` is not the usual one
     group: str = ""  # set when `student` is a group whose members the download does not name
     submitted_at: datetime | None = None  # naive where the download gives no time zone
     late: bool | None = None
@@ -52,8 +56,8 @@ class Submission:
     attention: tuple[str, ...] = ()  # what the instructor should look at, a sentence each
 
     def author(self, system: str) -> Person:
-        ids = {"sid": self.sid, "username": self.username, "email": self.email}
-        if (kind := _ID_KINDS.get(system, system)) and not self.group:
+        ids = {"sid": self.sid, "username": self.username, "email": self.email} | self.ids
+        if (kind := _ID_KINDS.get(system, system)) and not self.group and not self.ids:
             ids[kind] = self.student
         ids = {kind: value for kind, value in ids.items() if value}
         return Person(self.student, self.name, ids, self.group, self.submitted_at)
@@ -76,11 +80,22 @@ class Submission:
 
 @dataclass(frozen=True)
 class Download:
-    """A class's submissions, ordered by student."""
+    """A class's submissions, ordered by student and then from first to last."""
 
     system: str
     submissions: list[Submission]
     strays: list[str]  # each file that belongs to nobody, with why
+
+    @property
+    def students(self) -> set[str]:
+        return {submission.student for submission in self.submissions}
+
+
+def kind_of_identifier(identifier: str) -> str:
+    """The instructor chose what GitHub Classroom's roster holds: emails, numbers or names."""
+    if "@" in identifier:
+        return "email"
+    return "sid" if any(map(str.isdigit, identifier)) else "name"
 
 
 def names_a_group(name: str) -> bool:

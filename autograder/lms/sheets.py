@@ -1,4 +1,4 @@
-"""Reads the table in a CSV file or spreadsheet, and the numbers, times and ticks in it.
+"""Reads the table in a CSV file or spreadsheet, and the numbers and ticks in it.
 
 The message of a `parse_` function's ValueError follows the refused text: "'five' is not a number".
 """
@@ -9,13 +9,12 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
+from datetime import date
 from decimal import Decimal
 from functools import partial
-from itertools import islice
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import TypeVar
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from autograder.data.errors import UserError
 from autograder.data.text import decode_text
@@ -27,7 +26,7 @@ _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _NUMBER = re.compile(r"[+-]?(\d{1,9}([.,]\d{0,20})?|[.,]\d{1,20})([eE][+-]?0?\d)?")
 _LARGEST = 1_000_000
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
-_ZONE_NAME = re.compile(r"\s+\[?([A-Z][A-Za-z]+(?:/[A-Za-z_+-]+)+)\]?$")
+_GROUPED = re.compile(r"[+-]?\d{1,3}(?P<mark>[., '’])\d{3}(?!(?P=mark))[.,]\d+")  # 1,000.00
 _YES = {"yes", "y", "true", "x", "1", "ex", "excused", "✓", "✔"}
 _NO = {"no", "n", "false", "0"}
 
@@ -76,16 +75,27 @@ def squash(title: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", title).casefold())
 
 
-def read_sheet(path: Path, titles: Collection[str], wanted: str) -> Sheet:
-    """The table under the row with most of the (squashed) `titles`, which `wanted` describes."""
+def read_sheet(
+    path: Path,
+    titles: Collection[str],
+    wanted: str,
+    is_first_row: Callable[[list[str]], bool] = lambda row: False,
+) -> Sheet:
+    """The table under the row with most of the (squashed) `titles`, which `wanted` describes.
+
+    A header in another language is known by the row under it, for which `is_first_row` holds.
+    """
     if not path.is_file():
         raise UserError(f"{path} is not a file.")
     if path.stat().st_size > MAX_BYTES:
         raise UserError(f"{path} is over {MAX_BYTES // 10**6} MB, too large for a class's sheet.")
     best, found = 0, None
     for separator, rows in _candidate_tables(path):
-        for number, row in enumerate(islice(rows(False), _HEADER_WITHIN), 1):
+        top = enumerate(islice(rows(False), _HEADER_WITHIN + 1), 1)
+        filled = ((number, row) for number, row in top if "".join(row).strip())
+        for (number, row), (_, below) in pairwise(chain(filled, [(0, [])])):
             known = len({squash(cell) for cell in row}.intersection(titles))
+            known = known or is_first_row(below) and not is_first_row(row)
             if known > best:
                 best, found = known, (separator, rows, number, row)
     if not found:
@@ -159,6 +169,8 @@ def _cell_text(cell: object) -> str:
 def parse_number(text: str) -> Decimal:
     text = unicodedata.normalize("NFKC", text)
     text = text.replace("\N{MINUS SIGN}", "-").replace("\N{EN DASH}", "-")
+    if grouped := _GROUPED.fullmatch(text):
+        text = text.replace(grouped["mark"], "")
     if not _NUMBER.fullmatch(text) or abs(number := Decimal(text.replace(",", "."))) > _LARGEST:
         raise ValueError("is not a number of points")
     if _THOUSANDS.fullmatch(text):
@@ -170,55 +182,3 @@ def parse_tick(text: str) -> bool:
     if text.casefold() not in _YES | _NO:
         raise ValueError("is neither yes nor no")
     return text.casefold() in _YES
-
-
-def parse_zone(name: str) -> ZoneInfo:
-    try:
-        return ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise ValueError("names no time zone, such as America/New_York") from None
-
-
-def parse_time(text: str, zone: tzinfo | None = None) -> datetime:
-    """A bare date means the end of that day. `zone` stands in where the text names none."""
-    if named := _ZONE_NAME.search(text):
-        text, zone = text[: named.start()], parse_zone(named[1])
-    # dateutil reads "UTC-5" the POSIX way, with the sign reversed.
-    text = re.sub(r"(?i)(UTC|GMT)(?=[+-]\d)|o'clock", "", text)
-    year_first, dotted = re.match(r"\d{4}", text), re.match(r"\d+\.\d+\.\d+", text)
-    orders = [False] if year_first else [True] if dotted else [False, True]
-    moment, *others = (_read_time(text, zone, day_first) for day_first in orders)
-    if others and others != [moment]:
-        raise ValueError(
-            f"could be {moment:%B %d} or {others[0]:%B %d}. Write it year-month-day, and if your "
-            "spreadsheet changes it back, save the sheet as .xlsx"
-        )
-    return moment
-
-
-def _read_time(text: str, zone: tzinfo | None, day_first: bool) -> datetime:
-    from dateutil import parser
-
-    abbreviations = []
-
-    def find_zone(name: str | None, offset: int | None) -> tzinfo | None:
-        if offset is not None:
-            return timezone(timedelta(seconds=offset)) if offset else UTC
-        abbreviations.append(name)
-        return zone
-
-    # Whatever comes out differently under two defaults was not in the text.
-    try:
-        moment, other = (
-            parser.parse(text, default=default, dayfirst=day_first, tzinfos=find_zone)
-            for default in (datetime(2000, 1, 1, 0), datetime(2004, 3, 3, 1))
-        )
-    except (ValueError, OverflowError):
-        raise ValueError("is not a time, such as 2026-02-03 23:59") from None
-    if moment.date() != other.date():
-        raise ValueError("needs a year, a month and a day, such as 2026-02-03 23:59")
-    if moment.hour != other.hour:
-        moment = moment.replace(hour=23, minute=59)
-    if any(name and name != moment.tzname() for name in abbreviations):
-        raise ValueError("has a zone that is not the course's. Give an offset, such as -05:00")
-    return moment

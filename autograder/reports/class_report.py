@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from decimal import Decimal
 
 import msgspec
 from markupsafe import Markup
@@ -23,6 +24,7 @@ Remarks = list[tuple[str, list[Entry]]]  # each with everyone whom it concerns
 @dataclass(frozen=True)
 class Tab:
     outline: Outline
+    maximum: Decimal
     statuses: list[tuple[str, int]]
     concerned: int  # students
     concerns: dict[str, Remarks]
@@ -48,6 +50,7 @@ def _tab(book: Book, name: str, losses: dict[str, list[Loss]]) -> Tab:
     concerned = [entry for entry in entries if entry.attention]
     return Tab(
         book.outlines[name],
+        book.maxima[name],
         Counter[str](entry.status for entry in entries).most_common(),
         len(concerned),
         _concerns(concerned),
@@ -74,7 +77,7 @@ def _row(book: Book, student: Student) -> list[object]:
     """As report.js reads it. A browser lays out only the rows that it shows."""
     entries = (book.entries[name].get(student.id) for name in book.outlines)
     cells = [entry and (entry.score, _flag(entry)) for entry in entries]
-    aliases = " ".join(dict.fromkeys([*student.ids.values(), *student.submitted_as]))
+    aliases = " ".join(dict.fromkeys([*student.ids.values(), *student.aliases]))
     return [student.id, student.name, student.page, aliases, cells, book.totals[student.id].percent]
 
 

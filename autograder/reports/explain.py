@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from autograder.data.results import Result, format_points
 from autograder.gradebook.book import Book, Entry, Student, count, format_time
 from autograder.gradebook.changes import why_regraded
-from autograder.gradebook.store import GradingHistory
+from autograder.gradebook.records import GradingHistory
 
 
 def explanation(
@@ -46,6 +46,8 @@ def _checks(result: Result) -> Iterator[str]:
 
 def _arithmetic(entry: Entry) -> Iterator[str]:
     late = entry.lateness
+    for question, ruling in entry.rulings.items() if entry.questions else ():
+        yield f"{question} is {ruling}, and counts {format_points(entry.questions[question])}"
     if entry.raw is not None:
         yield f"Raw score: {format_points(entry.raw)}"
     facts = [
@@ -66,9 +68,12 @@ def _history(entry: Entry, history: GradingHistory) -> Iterator[str]:
         counts = ""
         if len(entry.attempts) > 1 and attempt == entry.attempt:
             counts = " (the one that counts)"
-        events.append((attempt.received_at, f"received {attempt.origin}{counts}"))
-    for work, first in {attempt.work: attempt for attempt in reversed(entry.attempts)}.items():
-        gradings = [grading for _, grading in history.get((entry.assignment, work), ())]
+        evidence = entry.student.evidence.get(attempt.number)
+        matched = f", matched by {evidence}" if evidence else ""
+        events.append((attempt.received_at, f"received {attempt.origin}{counts}{matched}"))
+    graded = filter(None, [entry.attempt, *reversed(entry.attempts)])
+    for work, first in {attempt.work: attempt for attempt in graded}.items():
+        gradings = history.get((entry.assignment, work), [])
         for old, new in zip([None, *gradings], gradings):
             score = new.status if new.score is None else f"raw score {format_points(new.score)}"
             why = f" ({why_regraded(old, new)})" if old else ""

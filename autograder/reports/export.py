@@ -1,7 +1,7 @@
 """Grades to upload: the instructor's own grade sheet filled in, or Otter's file."""
 
-import re
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
@@ -9,22 +9,23 @@ from pathlib import Path
 from autograder.data.errors import UserError
 from autograder.data.results import format_points
 from autograder.gradebook.book import Book, Entry, count
-from autograder.gradebook.matching import PeopleIndex
+from autograder.gradebook.matching import PeopleIndex, names_agree
 from autograder.gradebook.scoring import rounded
+from autograder.gradebook.worksheets import WorksheetIndex
 from autograder.lms.gradesheets import (
     GradeColumn,
     GradeSheetFormat,
+    decimal_mark,
     grade_columns,
     is_closed,
     read_maximum,
 )
 from autograder.lms.records import Person
-from autograder.lms.roster import is_worksheet, people_in, read_class_sheet
-from autograder.lms.sheets import Sheet, squash
+from autograder.lms.roster import people_in, read_class_sheet
+from autograder.lms.sheets import Sheet, parse_number, squash
 from autograder.lms.systems import GRADE_SHEETS
+from autograder.lms.worksheet import worksheet_columns
 from autograder.reports.tables import as_text, otter_table, to_csv
-
-_DECIMAL_COMMA = re.compile(r"\d+,\d\d?")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +44,7 @@ class Export:
     done: list[str] = field(default_factory=list)  # a line for each column
     changed: list[str] = field(default_factory=list)  # grades that the sheet already had
     skipped: list[str] = field(default_factory=list)
+    caveats: list[str] = field(default_factory=list)  # about grades that were written
     notices: list[str] = field(default_factory=list)
 
 
@@ -63,28 +65,33 @@ def export_otter(book: Book, options: ExportOptions) -> Export:
 def export_into(book: Book, system: str, path: Path, options: ExportOptions) -> Export:
     lms, sheet, export = GRADE_SHEETS[system], read_class_sheet(path), Export()
     people = people_in(sheet)
-    columns = _pair_columns(book, sheet, grade_columns(lms, sheet), people, options, export.notices)
+    available = grade_columns(lms, sheet)
+    columns = _pair_columns(book, sheet, available, people, options, export.notices)
     rows = _find_rows(book, people, next(iter(columns)))
     separator = sheet.separator if lms.any_separator and sheet.separator == ";" else ","
-    cells = (cell for row in sheet.rows.values() for cell in row)
-    comma = lms.any_separator and any(map(_DECIMAL_COMMA.fullmatch, cells))
+    mark = decimal_mark(sheet, available) if lms.any_separator else "."
     for name, column in columns.items():
-        filler = _ColumnFiller(lms, sheet, column, options, "," if comma else ".", export)
+        filler = _ColumnFiller(lms, sheet, column, options, mark, export)
         filler.fill(name, list(book.entries[name].values()), rows)
     table = [sheet.header, *sheet.rows.values()]
-    export.content = to_csv(table, separator, quote_all=lms.quote_all)
+    export.content = to_csv(table, separator, quote_all=lms.quote_all, bom=lms.byte_order_mark)
     return export
 
 
 def _find_rows(book: Book, people: dict[int, Person], assignment: str) -> dict[str, int]:
-    """Each student's row, where that is certain."""
-    students = []
+    """Each student's row, where that is certain. A name is not enough for one who is in doubt."""
+    worksheet, students = WorksheetIndex(people.values()), []
     for student in book.students:
-        participant = _moodle_participant(book.entries[assignment].get(student.id))
-        ids = student.ids | ({"moodle": participant} if participant else {})
+        participant = _participant(book.entries[assignment].get(student.id), worksheet)
+        ids = {"moodle": participant} if participant else student.ids
         students.append(Person(student.id, student.name, ids))
-    rows, matches = list(people), PeopleIndex(list(people.values())).match(students)
-    return {s.id: rows[match.candidates[0]] for s, match in zip(students, matches) if match.certain}
+    index = PeopleIndex(list(people.values()))
+    rows, findings = list(people), index.match(students, learned=["moodle"])
+    return {
+        student.id: rows[found.candidates[0]]
+        for student, found in zip(book.students, findings)
+        if found.certain and (found.kind or not student.doubt)
+    }
 
 
 def _pair_columns(
@@ -97,7 +104,7 @@ def _pair_columns(
 ) -> dict[str, GradeColumn]:
     """Each assignment to export, with its column."""
     names = book.assignments(options.assignment)
-    if is_worksheet(sheet):
+    if worksheet_columns(sheet):
         name = names[0] if options.assignment else _worksheet_assignment(book, sheet, people)
         return {name: columns[0]}
     if options.column and len(names) > 1:
@@ -126,22 +133,32 @@ def _pair_columns(
 
 def _worksheet_assignment(book: Book, sheet: Sheet, people: dict[int, Person]) -> str:
     """A worksheet has no title, but its participants belong to one assignment."""
-    listed = {person.ids.get("moodle") for person in people.values()}
-    known = {
-        name: {id_ for entry in entries.values() if (id_ := _moodle_participant(entry))}
-        for name, entries in book.entries.items()
-    }
-    fits = [name for name in known if known[name] & listed]
+    worksheet = WorksheetIndex(people.values())
+    entries = {name: each.values() for name, each in book.entries.items()}
+    fits = [name for name in entries if any(_participant(e, worksheet) for e in entries[name])]
     if len(fits) != 1:
-        possible = fits or [name for name in known if not known[name]]
-        fits = [n for n in possible if len(known) == 1 or squash(n) in squash(sheet.path.stem)]
+        # One whose work came from Moodle, under other numbers, has another worksheet.
+        possible = fits or [name for name in entries if not any(map(_moodle_author, entries[name]))]
+        fits = [n for n in possible if len(entries) == 1 or squash(n) in squash(sheet.path.stem)]
     if len(fits) != 1:
         raise UserError(f"Can't tell which assignment {sheet.path} is for. Use --assignment NAME.")
     return fits[0]
 
 
-def _moodle_participant(entry: Entry | None) -> str | None:
-    return entry.attempt.author.ids.get("moodle") if entry and entry.attempt else None
+def _participant(entry: Entry | None, worksheet: WorksheetIndex) -> str:
+    """Their number on this worksheet, if their work came under it."""
+    author = _moodle_author(entry)
+    return author.id if author and worksheet.participant(author) else ""
+
+
+def _moodle_author(entry: Entry | None) -> Person | None:
+    """Themselves, as their last attempt from Moodle names them: it may be a partner's upload."""
+    if not entry:
+        return None
+    authors = (a.author for a in reversed(entry.attempts) if a.system == "moodle")
+    student = entry.student
+    own = (a for a in authors if a.id in student.aliases or names_agree(a.name, student.name))
+    return next(own, None)
 
 
 class _ColumnFiller:
@@ -160,6 +177,7 @@ class _ColumnFiller:
         self.decimal_mark, self.missing_as_zero = decimal_mark, options.missing_as_zero
         out_of = options.out_of
         self.maximum = Decimal(str(out_of)) if out_of else read_maximum(sheet, column)
+        self.is_capped = worksheet_columns(sheet) is not None
         self.lock = sheet.column("gradecanbechanged")
 
     def fill(self, name: str, entries: list[Entry], rows: dict[str, int]) -> None:
@@ -200,24 +218,32 @@ class _ColumnFiller:
             return "" if self.lms.excused else f"excused, which you must set in {self.lms.name}"
         if entry.score is None:
             return entry.status
-        if entry.outdated and not entry.overridden:
-            return "awaits regrading"
+        if entry.outdated:
+            return f"awaits regrading. Run: autograder grade {entry.assignment}"
         if is_closed(self.sheet, row, self.column, self.lock):
             return f"excused, not assigned or locked in {self.lms.name}"
         return ""
 
     def _write(self, entry: Entry, row: int, who: str) -> None:
-        new = self.lms.excused
+        new, caveats = self.lms.excused, list(entry.caveats)
         if entry.score is not None:
             maximum = self.maximum or entry.maximum
             grade = rounded(entry.score * maximum / entry.maximum, 2)
-            if grade > maximum and is_worksheet(self.sheet):
-                self.export.notices.append(f"{who}: capped, as Moodle skips a grade over the top.")
-                grade = maximum
+            if grade > maximum:
+                caveats.append(f"{format_points(grade)} is above the maximum.")
+                if self.is_capped:
+                    caveats.append("It is capped, as Moodle would skip it.")
+                    grade = maximum
             new = format_points(grade)
-        if entry.lateness.unmeasured and not entry.overridden and entry.lateness.due:
-            self.export.notices.append(f"{who}: {entry.lateness}, so not penalised.")
-        old = self.sheet.text(row, self.column.place).replace(",", ".")
-        if re.fullmatch(r"\d+(\.\d+)?", old) and format_points(Decimal(old)) != new:
-            self.export.changed.append(f"{who}: {old} -> {new}")
+        if entry.attempt and not entry.overridden and entry.status != "excused":
+            if entry.status != "graded":
+                caveats.append(f"Nothing could be graded: {entry.status}.")
+            if entry.lateness.unmeasured and entry.lateness.due:
+                caveats.append(f"{str(entry.lateness).capitalize()}, so not penalised.")
+        if caveats:
+            self.export.caveats.append(f"{who}: {' '.join(caveats)}")
+        if old := self.sheet.text(row, self.column.place):
+            with suppress(ValueError):  # it holds no grade
+                if format_points(parse_number(old)) != new:
+                    self.export.changed.append(f"{who}: {parse_number(old)} -> {new}")
         self.sheet.rows[row][self.column.place] = new.replace(".", self.decimal_mark)

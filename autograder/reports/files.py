@@ -21,14 +21,23 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 def write_keeping_edits(store: Store, path: Path, content: bytes) -> list[str]:
     """Writes the file. One that we did not write is kept beside it, with a notice."""
-    notices = []
-    if path.exists():
-        if (old := path.read_bytes()) == content:
-            return []
-        if not store.wrote(old):
-            names = (path.with_stem(f"{path.stem}.kept-{n}") for n in itertools.count(1))
-            kept = path.rename(next(name for name in names if not name.exists()))
-            notices.append(f"{path} held work that is not numgrade's. It is now {kept.name}.")
+    if path.exists() and path.read_bytes() == content:
+        return []
+    notices = _set_aside(store, path)
     store.add_written(content)
     write_atomically(path, content)
     return notices
+
+
+def remove_keeping_edits(store: Store, path: Path) -> list[str]:
+    notices = _set_aside(store, path)
+    path.unlink(missing_ok=True)
+    return notices
+
+
+def _set_aside(store: Store, path: Path) -> list[str]:
+    if not path.exists() or store.wrote(path.read_bytes()):
+        return []
+    names = (path.with_stem(f"{path.stem}.kept-{n}") for n in itertools.count(1))
+    kept = path.rename(next(name for name in names if not name.exists()))
+    return [f"{path} held work that is not numgrade's. It is now {kept.name}."]

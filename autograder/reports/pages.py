@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -32,6 +33,17 @@ def write_pages(out: Path, book: Book, assignment_name: str) -> None:
     """Brings every assignment's pages up to date. The report opens at the one named."""
     losses = {name: _refresh(out, book, name) for name in book.outlines}
     write_atomically(out / "report.html", report_page(book, losses, assignment_name))
+
+
+def remove_pages(out: Path, name: str) -> None:
+    """Removes the pages that were written for one assignment, and nothing else."""
+    ledger = out / ".pages" / name
+    for folder in (out / audience / name for audience in _AUDIENCES):
+        for file in _read(ledger):
+            (folder / file).unlink(missing_ok=True)
+        with suppress(OSError):  # it is absent, or holds the instructor's own files
+            folder.rmdir()
+    ledger.unlink(missing_ok=True)
 
 
 def _refresh(out: Path, book: Book, name: str) -> dict[str, list[Loss]]:

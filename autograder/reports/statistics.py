@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from autograder.data.results import CheckResult, Failure, QuestionResult, Result
 from autograder.gradebook.book import Book, Entry
+from autograder.gradebook.records import is_skipped
 
 _BINS = 20
 _SUSPECT_RATE = 0.2  # a check with a pass rate this low may itself be wrong
@@ -115,7 +116,7 @@ def statistics_of(book: Book, name: str, by_student: dict[str, list[Loss]]) -> S
 
 def _loss(question: QuestionResult) -> Loss:
     name, failures = question.name, question.failures
-    if all(failure.kind == "not attempted" for failure in failures):
+    if is_skipped(question):
         return Loss(name, False, ())
     failed = tuple(check.name for check in question.checks if check.failure)
     if question.mistake:

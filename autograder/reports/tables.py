@@ -62,17 +62,18 @@ def _gradebook_table(book: Book) -> list[Row]:
 
 
 def otter_table(book: Book, assignment: str) -> list[Row]:
-    """Like Otter's own, it knows only what the checks gave: no penalty and no adjustment."""
+    """Like Otter's own, it knows only what the checks gave: no policy and no adjustment."""
     points = book.outlines[assignment].points
     questions, maximum = sorted(points), book.outlines[assignment].maximum
     rows: dict[tuple[str, str], Row] = {}
     for entry in book.entries[assignment].values():
-        if entry.attempt and entry.raw is not None and not entry.outdated:
+        grading = entry.grading
+        if entry.attempt and grading and grading.score is not None and not entry.outdated:
             rows[entry.attempt.origin, entry.attempt.work] = [
                 entry.attempt.origin,
-                *(entry.questions.get(question, ZERO) for question in questions),
-                entry.raw,
-                rounded(entry.raw / maximum, 4),
+                *(grading.questions.get(question, ZERO) for question in questions),
+                grading.score,
+                rounded(grading.score / maximum, 4),
                 "Completed" if entry.questions else entry.status,
             ]
     return [

@@ -50,7 +50,7 @@ def print_summary(summary: GradeSummary, out: Path, *, preview: bool = False) ->
         f"Ran {count(summary.graded, 'new or changed submission')}."
     )
     if scores := [e.score for e in entries if e.status == "graded" and e.score is not None]:
-        maximum = book.outlines[name].maximum
+        maximum = book.maxima[name]
         say(f"Mean of those graded: {mean(scores):.1f} of {count(maximum, 'point')}.")
 
     _say_changes("Scores that would move" if preview else "Scores that moved", summary.changes)
@@ -82,8 +82,14 @@ def print_export(export: Export, changes: list[ScoreChange], path: Path) -> None
     _say_changes("Scores that moved", changes)
     _say_list("Grades that this changes", export.changed)
     _say_list("Not exported", export.skipped)
+    _say_list("Exported, but look before you upload", export.caveats)
     _say_list("Also", export.notices)
     say("", f"Wrote {path}")
+
+
+def print_forgotten(name: str, notices: list[str]) -> None:
+    say(f"{name} is out of the term. `autograder grade {name}` brings it back.")
+    _say_list("Also", notices)
 
 
 def print_waiting(store: Path) -> None:

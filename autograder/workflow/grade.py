@@ -1,25 +1,33 @@
 """One run of `grade`, from start to end: receive, grade what is due, publish."""
 
-from collections.abc import Generator
-from contextlib import closing
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from autograder.course import Assignment, Course
-from autograder.course.layout import SETTINGS
 from autograder.data.errors import UserError
 from autograder.data.results import Result
 from autograder.gradebook import adjustments
 from autograder.gradebook.book import Book
 from autograder.gradebook.changes import find_changes
-from autograder.gradebook.records import Attempt, Grading
+from autograder.gradebook.records import Grading, Work
 from autograder.gradebook.store import FILENAME, Store, open_store
 from autograder.lms import read_class
 from autograder.lms.roster import read_class_sheet
 from autograder.reports.tables import write_blank_adjustments
 from autograder.reports.terminal import GradeSummary, print_waiting, progress_bar
-from autograder.workflow.receive import receive_download, receive_roster
-from autograder.workflow.term import course_of, current_book, publish, remember_course
+from autograder.workflow.receive import Delivery, Roster, receive, refuse_strangers, stage_download
+from autograder.workflow.screen import Screen
+from autograder.workflow.term import (
+    check_settings,
+    course_of,
+    current_book,
+    publish,
+    remember_course,
+    remember_times,
+)
 
 _OUTPUTS = ("gradebook.csv", "report.html", "feedback", "staff")
 
@@ -42,36 +50,142 @@ class GradeRequest:
 def grade_class(request: GradeRequest) -> GradeSummary:
     out, name, submissions = request.out, request.assignment, request.submissions
     _refuse_to_overwrite(out, name)
-    # A first run is rehearsed, so that a mistake in the request leaves no folder behind.
-    if not (out / FILENAME).exists() and not request.preview:
-        with open_store(out, keep=False) as store:
-            current_book(store, _set_up(store, request)[0])
+    roster = Roster.read(request.roster) if request.roster else None
     download = submissions and read_class(submissions, ignore=_ignored(request))
 
     with open_store(out, keep=not request.preview, on_wait=print_waiting) as store:
-        with store.transaction():
-            course, assignment, notices = _set_up(store, request)
-            if submissions and download:
-                notices += receive_download(
-                    store, name, submissions, download, force=request.replace
-                )
-            store.save_setup()
-            book = current_book(store, course)  # a bad policy or adjustment undoes the above
+        course, notices = course_of(store, request.course)
+        run = _Run(request, store, course, course.assignment(name))
+        check_settings(store, course, run.assignment.outline)
+        if name in store.outlines(forgotten=True):
+            notices.append(f"{name} is back in the term, with all that was stored of it.")
+        elif not submissions and name not in store.outlines():
+            raise UserError(f"{out} holds no {name} yet. Name the folder or zip to grade.")
+        delivery = None
+        if submissions and download:
+            delivery = stage_download(store, name, submissions, download, force=request.replace)
 
-        # A result can make another of the student's attempts the one that counts.
-        done: set[str] = set()
-        while due := _due(book, request, done):
-            _grade(store, assignment, due, request)
-            done.update(due)
-            book = current_book(store, course)
-
-        if done and submissions and not request.roster and name in store.setup.worksheets:
-            notices.append("Times are from the worksheet given earlier. --roster takes a new one.")
+        with run.screening(delivery):
+            book = run.accept(roster, delivery, notices)
+        book = run.grade_what_is_due(current_book(store, course) if run.done else book)
         changes = find_changes(book, store)
         if not request.preview:
             write_blank_adjustments(out)
             notices += publish(store, book, name)
-        return GradeSummary(book, name, len(done), changes, notices)
+        return GradeSummary(book, name, len(run.done), changes, notices)
+
+
+class _Run:
+    def __init__(
+        self, request: GradeRequest, store: Store, course: Course, assignment: Assignment
+    ) -> None:
+        self.request, self.store, self.course, self.assignment = request, store, course, assignment
+        self.done: set[str] = set()  # the works that it has graded
+
+    @contextmanager
+    def screening(self, delivery: Delivery | None) -> Iterator[None]:
+        """Grades new work. The block runs once enough of it has proved to be for this assignment.
+
+        Until then nothing is stored, so a download for another assignment leaves no trace.
+        """
+        if not delivery or not delivery.new or self.request.replace:
+            yield
+            return
+        name, outlines = self.assignment.name, self.store.outlines()
+        joins_term = bool(outlines) and name not in outlines
+        screen = Screen(name, delivery.attempts, self.store.history(name))
+        with self._grading(screen.works(), screen.size) as results:
+            first = screen.judge(results, strict=joins_term)
+            yield
+            self._keep(chain(first, results))
+
+    def accept(self, roster: Roster | None, delivery: Delivery | None, notices: list[str]) -> Book:
+        """Stores what has come. A roster or an adjustment that is refused undoes all of it."""
+        store, name = self.store, self.assignment.name
+        earlier = None
+        if delivery and delivery.new and name in store.outlines():
+            earlier = current_book(store, self.course, self.assignment.outline)
+        store.keep_files()
+        with store.transaction():
+            if earlier:
+                remember_times(store, earlier, settled_only=True)
+            remember_course(store, self.course)
+            store.save_outline(self.assignment.outline)
+            members = store.members()
+            notices += receive(store, name, roster, delivery)
+            book = current_book(store, self.course)
+            if roster:
+                refuse_strangers(store, roster, members, book)
+        return book
+
+    def grade_what_is_due(self, book: Book) -> Book:
+        """A result can make another of the student's attempts count, so this goes in rounds."""
+        while due := self._due(book):
+            for work in due:
+                self._assemble(work)
+            self.store.keep_files()
+            with self._grading(due, len(due)) as results:
+                self._keep(results)
+            book = current_book(self.store, self.course)
+        return book
+
+    def _due(self, book: Book) -> list[Work]:
+        """Equal work is run once."""
+        name, digests = self.assignment.name, self.assignment.digests
+        settled = {
+            work
+            for (_, work), gradings in self.store.history(name).items()
+            if gradings[-1].digests == digests and gradings[-1].score is not None
+        }
+        spared = self.done if self.request.again else self.done | settled
+        works = (work for entry in book.entries[name].values() for work in entry.works)
+        return list({work.digest: work for work in works if work.digest not in spared}.values())
+
+    def _assemble(self, work: Work) -> None:
+        """Stages the files of a work that is made of several."""
+        if work.parts:
+            files: dict[str, bytes] = {}
+            for part, left_out in work.parts:
+                files |= {
+                    p: data for p, data in self.store.files(part).items() if p not in left_out
+                }
+            self.store.stage_files(files, work.digest)
+
+    def _keep(self, results: Iterable[tuple[str, Result]]) -> None:
+        """Stores each result as it comes, so that an interruption loses none."""
+        for work, result in results:
+            self.store.add_result(Grading.of(result, self.assignment.outline, work), result)
+            self.done.add(work)
+
+    @contextmanager
+    def _grading(self, works: Iterable[Work], size: int) -> Iterator[Iterator[tuple[str, Result]]]:
+        with closing(self._results(works, size)) as results, progress_bar(results, size) as bar:
+            yield iter(bar)
+
+    def _results(
+        self, works: Iterable[Work], size: int
+    ) -> Generator[tuple[str, Result], None, None]:
+        from autograder.grading.pool import available_cores, grade_all  # only when something is due
+
+        request, refused = self.request, []
+
+        def readable() -> Iterator[tuple[str, dict[str, bytes]]]:
+            for work in works:
+                if work.refusal:
+                    refused.append((work.digest, Result("refused", work.refusal)))
+                else:
+                    yield work.digest, self.store.files(work.digest)
+
+        paths = request.submissions, request.out, request.roster
+        yield from grade_all(
+            self.assignment,
+            readable(),
+            jobs=min(request.jobs or available_cores(), max(size, 1)),
+            scheduler=request.scheduler,
+            unconfined=request.unconfined,
+            secrets=[path for path in paths if path and path.exists()],
+        )
+        yield from refused
 
 
 def _refuse_to_overwrite(out: Path, assignment: str) -> None:
@@ -96,55 +210,3 @@ def _ignored(request: GradeRequest) -> list[Path]:
     if roster and read_class_sheet(roster).column("studentrepositoryname") is None:
         return [request.out, roster]
     return [request.out]
-
-
-def _set_up(store: Store, request: GradeRequest) -> tuple[Course, Assignment, list[str]]:
-    """Notes the course, the assignment and any roster in the store. Also returns notices."""
-    course = course_of(store, request.course or (Path() if Path(SETTINGS).is_file() else None))
-    assignment = course.assignment(request.assignment)
-    if not request.submissions and assignment.name not in store.setup.outlines:
-        raise UserError(
-            f"{store.folder} holds no {assignment.name} yet. Name the folder or zip to grade."
-        )
-    remember_course(store, course)
-    store.setup.outlines[assignment.name] = assignment.outline
-    notices = receive_roster(store, assignment.name, request.roster) if request.roster else []
-    return course, assignment, notices
-
-
-def _due(book: Book, request: GradeRequest, done: set[str]) -> dict[str, Attempt]:
-    """The attempts to grade, by the digest of their work, so that equal work is run once."""
-    return {
-        entry.attempt.work: entry.attempt
-        for entry in book.entries[request.assignment].values()
-        if entry.attempt
-        and entry.attempt.work not in done
-        and (request.again or entry.outdated or not entry.grading or entry.grading.score is None)
-    }
-
-
-def _grade(
-    store: Store, assignment: Assignment, due: dict[str, Attempt], request: GradeRequest
-) -> None:
-    """Stores each result as it comes, so that an interruption loses none."""
-    results = _results(store, assignment, due, request)
-    with closing(results), progress_bar(results, len(due)) as bar:
-        for work, result in bar:
-            store.add_result(Grading.of(result, assignment.outline, work), result)
-
-
-def _results(
-    store: Store, assignment: Assignment, due: dict[str, Attempt], request: GradeRequest
-) -> Generator[tuple[str, Result], None, None]:
-    from autograder.grading.pool import available_cores, grade_all  # only when something is due
-
-    yield from ((work, Result("refused", a.refusal)) for work, a in due.items() if a.refusal)
-    readable = [work for work, attempt in due.items() if not attempt.refusal]
-    yield from grade_all(
-        assignment,
-        ((work, store.files(work)) for work in readable),
-        jobs=min(request.jobs or available_cores(), len(readable)),
-        scheduler=request.scheduler,
-        unconfined=request.unconfined,
-        secrets=[p for p in (request.submissions, request.out, request.roster) if p and p.exists()],
-    )

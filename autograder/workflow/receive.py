@@ -1,84 +1,200 @@
-"""Takes a roster and a download into the store."""
+"""Takes a roster and a download into the store, and records whose each attempt is."""
 
 from collections import defaultdict
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from autograder.gradebook.records import Attempt
+from autograder.data.errors import UserError
+from autograder.gradebook.book import Book, count
+from autograder.gradebook.identity import enrol, match_attempts
+from autograder.gradebook.records import Attempt, Member
 from autograder.gradebook.store import Store
+from autograder.gradebook.worksheets import new_timings, rows_of, with_worksheets
 from autograder.lms import Download, Refused
-from autograder.lms.roster import doubtful_rows, is_worksheet, read_class_sheet, read_roster
+from autograder.lms.records import Person
+from autograder.lms.roster import read_class_sheet, read_roster
+from autograder.lms.worksheet import worksheet_columns
+
+_NAMED = 8  # students in one notice
 
 
-def receive_roster(store: Store, assignment: str, path: Path) -> list[str]:
-    """Returns a notice for each row that may not be a student."""
-    sheet = read_class_sheet(path)
-    if is_worksheet(sheet):
-        store.setup.worksheets[assignment] = read_roster(sheet)
-        return []
-    store.setup.roster = read_roster(sheet)
-    return [
-        f"{path}: {person.id!r} does not look like a student's id, so that row is left out "
-        "unless work is handed in under it."
-        for person in doubtful_rows(store.setup.roster)
-    ]
+@dataclass(frozen=True)
+class Roster:
+    """A roster or a Moodle worksheet that has been read, but not yet stored."""
+
+    path: Path
+    people: list[Person]
+    is_worksheet: bool
+    notices: list[str]
+
+    @classmethod
+    def read(cls, path: Path) -> "Roster":
+        sheet = read_class_sheet(path)
+        people, notices = read_roster(sheet)
+        return cls(path, people, worksheet_columns(sheet) is not None, notices)
 
 
-def receive_download(
+@dataclass(frozen=True)
+class Delivery:
+    """A download that has been read, but not yet stored. Its files are staged."""
+
+    place: str
+    attempts: list[Attempt]
+    new: list[Attempt]  # those that the store lacks
+    strays: list[str]
+    notices: list[str]
+
+
+def stage_download(
     store: Store, assignment: str, path: Path, download: Download, *, force: bool
-) -> list[str]:
-    """Adds the attempts that are new. Returns a notice for each that a later one has replaced."""
-    place = store.relative(path)
-    store.setup.strays.setdefault(assignment, {})[place] = download.strays
-    system = "folder" if download.system == "git" else download.system  # a folder of clones
-    held = defaultdict(list)
-    for attempt in store.attempts():
-        held[attempt.sender].append(attempt)
-
-    notices = []
+) -> Delivery:
+    place, now, attempts = store.relative(path), datetime.now(UTC), []
     for submission in download.submissions:
         try:
-            work, refusal = store.add_files(submission.read()), ""
+            files = submission.read()
+            work, refusal = store.stage_files(files), ""
         except Refused as error:
-            work, refusal = f"refused: {error}", str(error)
-        attempt = Attempt(
-            assignment=assignment,
-            system=system,
-            author=submission.author(system),
-            work=work,
-            download=place,
-            origin=submission.origin,
-            received_at=datetime.now(UTC),
-            late=submission.late,
-            refusal=refusal,
-            attention=submission.attention,
-            forced=force,
-            serial=submission.serial,
+            files, work, refusal = {}, f"refused: {error}", str(error)
+        attempts.append(
+            Attempt(
+                assignment=assignment,
+                system=download.system,
+                author=submission.author(download.system),
+                work=work,
+                download=place,
+                origin=submission.origin,
+                received_at=now,
+                late=submission.late,
+                refusal=refusal,
+                attention=submission.attention,
+                forced=force,
+                serial=submission.serial,
+                entries=submission.entries,
+                paths=tuple(files),
+            )
         )
+    new, notices = (attempts, []) if force else _sift(attempts, store.attempts(assignment))
+    return Delivery(place, attempts, new, download.strays, notices)
+
+
+def _sift(attempts: list[Attempt], stored: list[Attempt]) -> tuple[list[Attempt], list[str]]:
+    """The attempts that are new, and a notice for each old one that a later one has replaced."""
+    held = defaultdict(list)
+    for attempt in stored:
+        held[attempt.sender].append(attempt)
+    works = {(attempt.sender, attempt.work) for attempt in attempts}
+    new, notices = [], {}
+    for attempt in attempts:
         earlier = held[attempt.sender]
-        if force or not earlier:
-            store.add_attempt(attempt)
-        elif not _is_repeat(attempt, earlier[-1]):
+        if not any(_is_repeat(attempt, each) for each in earlier):
+            new.append(attempt)
+        elif (attempt.sender, earlier[-1].work) not in works:
             # A file edited back to what it was is a new attempt; an old download is not.
-            if place == earlier[-1].download or not any(_is_repeat(attempt, e) for e in earlier):
-                store.add_attempt(attempt)
-            elif work != earlier[-1].work:
-                notices.append(
-                    f"{submission.student}: {submission.origin} was seen before, and "
+            is_dated = attempt.serial or attempt.author.submitted_at
+            if attempt.download == earlier[-1].download and not is_dated:
+                new.append(attempt)
+            else:
+                notices[attempt.sender] = (
+                    f"{attempt.author.id}: {attempt.origin} was seen before, and "
                     f"{earlier[-1].origin} has come since. Use --replace to go back to it."
                 )
-    return notices
+    return new, list(notices.values())
 
 
 def _is_repeat(attempt: Attempt, earlier: Attempt) -> bool:
     """Whether they differ only in how they reached us."""
-    return earlier == replace(
-        attempt,
-        download=earlier.download,
-        origin=earlier.origin,
-        received_at=earlier.received_at,
-        forced=earlier.forced,
-        serial=earlier.serial and attempt.serial,
+    return (
+        (attempt.work, attempt.late) == (earlier.work, earlier.late)
+        and attempt.author == replace(earlier.author, ids=attempt.author.ids)
+        and earlier.serial in (0, attempt.serial)
     )
+
+
+def receive(
+    store: Store, assignment: str, roster: Roster | None, delivery: Delivery | None
+) -> list[str]:
+    """Stores them, and returns notices. Call this inside a transaction."""
+    notices = []
+    if delivery:
+        store.save_strays(assignment, delivery.place, delivery.strays)
+        store.add_attempts(delivery.new)
+        notices += delivery.notices
+    if not roster and not (delivery and delivery.new):
+        return notices
+
+    attempts, members = store.attempts(), store.members()
+    if roster:
+        if roster.is_worksheet:
+            _receive_worksheet(store, assignment, roster, attempts)
+        before, members = members, enrol(members, roster.people, provisional=roster.is_worksheet)
+        store.save_members(members)
+        notices += [*roster.notices, *_roster_changes(before, members)]
+    worksheets, timings = store.worksheets(), store.timings()
+    store.save_timings([*timings, *new_timings(attempts, worksheets, timings)])
+    attempts = with_worksheets(attempts, worksheets)
+    store.save_matches(match_attempts(attempts, members, store.matches(), again=bool(roster)))
+    return notices
+
+
+def _receive_worksheet(
+    store: Store, assignment: str, worksheet: Roster, attempts: list[Attempt]
+) -> None:
+    own = [a for a in attempts if a.assignment == assignment and a.system == "moodle"]
+    if own and not any(rows for _, rows in rows_of(own, {assignment: worksheet.people})):
+        raise UserError(
+            f"{worksheet.path} fits none of those who handed in {assignment}, so nothing was "
+            "changed. Is it another assignment's worksheet?"
+        )
+    # Whoever has left the course since keeps their row, which says whose their work is.
+    earlier = (row for _, rows in rows_of(own, store.worksheets()) for row in rows)
+    rows = {row.ids["moodle"]: row for row in [*earlier, *worksheet.people]}
+    store.save_worksheet(assignment, rows.values())
+
+
+def _roster_changes(before: list[Member], after: list[Member]) -> list[str]:
+    was = {member.number: member for member in before if member.enrolled}
+    changes: dict[str, list[str]] = defaultdict(list)
+    for member in after if was else ():
+        if not (old := was.get(member.number)):
+            changes["New on the roster"] += [str(member)] if member.enrolled else []
+        elif not member.enrolled:
+            changes["No longer on the roster"].append(str(member))
+        elif old.name and old.id == member.id and old.name != member.name:
+            changes["Renamed"].append(f"{old} is now {member.name}")
+    return [
+        f"{what}: {', '.join(who[:_NAMED])}"
+        + (f" and {len(who) - _NAMED} more." if len(who) > _NAMED else ".")
+        for what, who in changes.items()
+        if who
+    ]
+
+
+def refuse_strangers(store: Store, roster: Roster, before: list[Member], book: Book) -> None:
+    """A roster that shares nobody with the last one, or with the work, is another class's."""
+    enrolled = {member.number for member in store.members() if member.enrolled}
+    if roster.is_worksheet or any(m.enrolled and m.number in enrolled for m in before):
+        return
+    entries = [entry for each in book.entries.values() for entry in each.values() if entry.attempt]
+    if any(entry.student.enrolled for entry in entries):
+        return
+    if any(
+        m.member is None and enrolled.intersection(m.candidates) for m in store.matches().values()
+    ):
+        return
+    # Teams and anonymous ids could match no roster.
+    named = {str(e.student) for e in entries if e.attempt and not _is_nameless(e.attempt)}
+    if named or before:
+        example = f", such as {min(named)}" if named else ""
+        raise UserError(
+            f"{roster.path} matches none of the {count(len(named or before), 'student')} known "
+            f"here{example}, so nothing was changed. Is it this class's? If so, add a column with "
+            "their ids in the download or on the last roster."
+        )
+
+
+def _is_nameless(attempt: Attempt) -> bool:
+    author = attempt.author
+    return bool(author.group) or (attempt.system in ("canvas", "moodle") and not author.name)

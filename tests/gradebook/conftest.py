@@ -15,7 +15,8 @@ def primed(tmp_path_factory):
     for name in NAMES:
         term.grade(dict(zip("abcd", [RIGHT, PARTLY, POOR, OTHER])), name)
     with closing(sqlite3.connect(term.out / "store.sqlite")) as database:
-        database.executescript("DELETE FROM attempts; DELETE FROM facts;")
+        for table in ["attempts", "assignments", "facts", "published", "strays"]:
+            database.executescript(f"DELETE FROM {table}")
     return term
 
 

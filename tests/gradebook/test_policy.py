@@ -18,7 +18,7 @@ LATE = f"{ZONE}percent_per_day = 10\ndue.sums = 2026-02-03T23:59:00\n"
         (LATE, "2026-03-05 00:00", "0"),
         (LATE + "grace_minutes = 15", "2026-02-04 00:14", "10"),
         (LATE + "grace_minutes = 15", "2026-02-04 00:15", "9"),
-        (LATE.replace("02-03", "10-31"), "2026-11-01 23:30", "9"),  # a day of 25 hours
+        (LATE.replace("02-03", "10-31"), "2026-11-01 23:30", "8"),  # 24.5 hours have passed
         ("percent_per_day = 2.5\ndue.sums = 2026-02-03T23:59:00-05:00", "2026-02-04 01:00", "9.75"),
         (
             'percent_per_day = 10\ndue.sums = "2026-02-03 17:00 Asia/Tokyo"',

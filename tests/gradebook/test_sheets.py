@@ -8,7 +8,8 @@ import pytest
 
 from autograder.data.errors import UserError
 from autograder.lms.roster import read_class_sheet, read_roster
-from autograder.lms.sheets import parse_number, parse_time
+from autograder.lms.sheets import parse_number
+from autograder.lms.times import parse_time
 from tests.gradebook.term import CANVAS_ROSTER, RIGHT
 
 NEW_YORK = ZoneInfo("America/New_York")
@@ -57,7 +58,7 @@ SAVINGS = {
 
 def roster(tmp_path, content):
     (path := tmp_path / "roster.csv").write_bytes(content)
-    return [(person.id, person.name) for person in read_roster(read_class_sheet(path))]
+    return [(person.id, person.name) for person in read_roster(read_class_sheet(path))[0]]
 
 
 @pytest.mark.parametrize("saving", SAVINGS)

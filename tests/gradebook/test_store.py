@@ -40,7 +40,7 @@ def test_a_run_stopped_at_many_points_ends_like_an_undisturbed_one(fresh):
     calm = fresh.root / "calm"
     undisturbed = fresh.start(*arguments, out=calm)
     stops = [
-        (STOP.format(function="Store.add_attempt", call=4, signal=signal.SIGKILL), -9, 0),
+        (STOP.format(function="Store.save_matches", call=1, signal=signal.SIGKILL), -9, 0),
         (STOP.format(function="Store.add_result", call=3, signal=signal.SIGKILL), -9, 2),
         (STOP.format(function="Store.add_result", call=2, signal=signal.SIGINT), 130, 3),
         (FULL_DISK, 2, 3),
@@ -53,14 +53,14 @@ def test_a_run_stopped_at_many_points_ends_like_an_undisturbed_one(fresh):
         assert (run.returncode, "Traceback" in output) == (code, False), output
         assert tables(fresh.out).items() <= tables(calm).items()
         with open_store(fresh.out) as store:
-            assert len(store.gradings()) >= kept
+            assert len(store.history()) >= kept
     assert fresh.grade(arguments[2]).graded == 0
     assert tables(fresh.out) == tables(calm)
     assert list(fresh.column().values()) == ["10", "7", "3"] * 2
 
 
 def test_two_runs_at_once_take_turns(term):
-    with open_store(term.out):
+    with open_store(term.out, on_wait=print):
         works = [term.download({"ada": RIGHT}), term.download({"bo": POOR})]
         runs = [term.start("grade", "sums", work) for work in works]
         assert all("Waiting" in run.stdout.readline() for run in runs)
@@ -72,7 +72,7 @@ def test_two_runs_at_once_take_turns(term):
 @pytest.mark.parametrize(
     ("prepare", "message"),
     [
-        (lambda term: sql(term, "PRAGMA user_version = 2"), "has format 2"),
+        (lambda term: sql(term, "PRAGMA user_version = 3"), "has format 3"),
         (lambda term: sql(term, "CREATE TABLE mine (x)"), "belongs to another program"),
         (lambda term: write(term.out, {"store.sqlite": "text" * 99}), "not a database"),
         (lambda term: write(term.out, {"gradebook.csv": "mine"}), "would be overwritten"),
@@ -104,5 +104,5 @@ def test_a_store_of_format_1_opens_whole(fresh):
         assert store.files(entry.attempt.work) == {"work.py": PARTLY.encode()}
         lost = [check for check in book.result(entry).questions[1].checks if check.failure]
         assert [check.points for check in lost] == [Decimal(p) for p in ["0.1", "0.2", "2.7"]]
-        assert store.published()["sums"]["2"].status == "missing"
+        assert store.published()["sums", "2"].status == "missing"
         assert book.strays["sums"][0].startswith("notes.txt")

@@ -52,14 +52,14 @@ def test_brightspace_times_survive_the_round_trip(archive, when, colon):
 
 @settings(seeded, max_examples=300)
 @given(st.sets(any_names, max_size=5))
-def test_any_names_give_distinct_students_and_safe_paths(archive, names):
+def test_any_names_give_ordered_students_and_safe_paths(archive, names):
     try:
         found = read_class(write(archive, dict.fromkeys(names, b"def f(): ...")))
     except UserError as error:
         assert str(error).startswith("No submissions") or "damaged" in str(error)
         return
     students = [each.student for each in found.submissions]
-    assert all(students) and students == sorted(set(students))
+    assert all(students) and students == sorted(students)
     for each in found.submissions:
         with suppress(Refused):
             assert not {part for path in each.read() for part in path.split("/")} & {"", ".", ".."}

@@ -6,7 +6,7 @@ import pytest
 
 from autograder.data.errors import UserError
 from autograder.lms import Refused
-from tests.lms.downloads import LAYOUTS, blackboard_attempt, enrol, otter_export, within
+from tests.lms.downloads import LAYOUTS, blackboard_attempt, enrol, otter_export, within, zipped
 
 CODE = b"def predict(w, x): ...\n"
 WORK = {
@@ -122,7 +122,7 @@ def test_moodle_names(download):
     assert [s.student for s in found if s.attention] == ["5533", "88", "Default group"]
 
 
-def test_blackboard_takes_the_latest_attempt_and_the_receipts_names(download):
+def test_blackboard_takes_the_receipts_names(download):
     first = blackboard_attempt("Ada", "a_q", {"a.py": b"old"}, "2026-02-01-09-00-00", title="hw_1")
     second = blackboard_attempt("Ada", "a_q", {"a.py": b"new", "é.txt": b"x"}, title="hw_1")
     second = {
@@ -174,29 +174,60 @@ def test_brightspace_times(download, date, hour, minute):
 
 def attempts(download, *dated_files):
     files = {f"7-4 - Ada Quill - {date}/{name}": date.encode() for date, name in dated_files}
-    (ada,) = download(files).submissions
-    return ada
+    return download(files).submissions
 
 
-def test_the_latest_attempt_counts(download):
-    ada = attempts(download, ("Feb 3, 2026 914 PM", "a.py"), ("Feb 3, 2026 1035 PM", "b.py"))
-    assert (ada.read(), ada.attention) == ({"b.py": b"Feb 3, 2026 1035 PM"}, ())
+def test_every_attempt_is_listed_from_first_to_last(download):
+    early, late = "Feb 3, 2026 914 PM", "Feb 3, 2026 1035 PM"
+    found = attempts(download, (late, "report.pdf"), (early, "a.py"), (early, "helper.py"))
+    assert [list(each.read()) for each in found] == [["a.py", "helper.py"], ["report.pdf"]]
+    assert [each.entries for each in found] == [(f"7-4 - Ada Quill - {d}",) for d in (early, late)]
 
 
-def test_a_report_handed_in_afterwards_does_not_replace_the_code(download):
-    ada = attempts(download, ("Jan 9, 2026 914 PM", "a.py"), ("Feb 3, 2026 914 PM", "report.pdf"))
-    assert (list(ada.read()), ada.submitted_at.month) == (["a.py"], 1)
-    assert "holds no code" in ada.attention[0]
+def test_a_brightspace_name_may_start_with_the_institutions_code(download):
+    (ada,) = download({"123-54 - N0111222 - Ada Quill- 13 March 2026 1420 - p.py": CODE}).submissions
+    assert (ada.student, ada.name, ada.ids["brightspace"]) == ("N0111222", "Ada Quill", "123")
+    assert ada.submitted_at == datetime(2026, 3, 13, 14, 20)
 
 
-def test_a_file_missing_from_the_latest_attempt_is_pointed_out(download):
-    early, late = "Feb 3, 2026 914 PM", "Feb 4, 2026 914 PM"
-    ada = attempts(download, (early, "a.py"), (early, "helper.py"), (late, "a.py"))
-    assert ada.attention == ("Only an earlier attempt holds helper.py.",)
+@pytest.mark.parametrize(
+    ("names", "students"),
+    [
+        (["lab_1_40117_9912034_p", "lab_2_LATE_40160_9912035_p"], ["40117", "40160"]),
+        (["lab_1_40117_9912034_p", "kestrels_40160_9912035_2026_p"], ["40117", "40160"]),
+        (["ada_11_9001_20260203_p", "bo_12_9002_p"], ["11", "12"]),
+    ],
+)
+def test_the_number_of_a_canvas_group_is_no_id(download, names, students):
+    assert list(files_of(download({f"{name}.py": CODE for name in names}))) == students
+
+
+@pytest.mark.parametrize("system", LAYOUTS)
+@pytest.mark.parametrize("zips", [False, True])
+def test_a_download_sorted_into_sections(download, system, zips):
+    ada, *others = students = enrol(WORK)
+    sections = {"Section 1": LAYOUTS[system]([ada]), "Section 2": LAYOUTS[system](others)}
+    files = {}
+    for name, own in sections.items():
+        files |= {f"{name}.zip": zipped(own)} if zips else within(name, own)
+    found = download(files)
+    assert (found.system, found.strays) == (system, [])
+    assert files_of(found) == {s.id_in(system): s.files for s in students}
+
+
+def test_sections_of_an_lms_may_have_any_names(download):
+    ada, *others = enrol(WORK)
+    files = within("Mon", LAYOUTS["moodle"]([ada])) | within("Tue", LAYOUTS["moodle"](others))
+    assert list(files_of(download(files))) == ["5500", "5501", "5502"]
+
+
+def test_one_name_in_two_plain_sections_is_two_students(download):
+    found = download({"sec1/ada.py": CODE, "sec1/bo.py": CODE, "sec2/ada.py": CODE})
+    assert list(files_of(found)) == ["bo", "sec1/ada", "sec2/ada"]
 
 
 def test_attempts_in_an_unknown_order_are_all_kept(download):
-    ada = attempts(download, ("3 févr. 2026 2114", "a.py"), ("3 mars 2026 2114", "a.py"))
+    (ada,) = attempts(download, ("3 févr. 2026 2114", "a.py"), ("3 mars 2026 2114", "a.py"))
     assert (len(ada.read()), ada.submitted_at) == (2, None)
     assert "cannot be read" in ada.attention[0]
 

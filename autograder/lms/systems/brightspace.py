@@ -1,6 +1,7 @@
 """Brightspace: `70311-48220 - Ada Quill - Feb 3, 2026 914 PM`, as a folder or before ` - file`."""
 
 import re
+from dataclasses import replace
 from datetime import datetime
 
 from autograder.lms.gradesheets import GradeSheetFormat
@@ -15,9 +16,10 @@ GRADE_SHEET = GradeSheetFormat(
     any_separator=False,
 )
 
+# Some sites put the institution's own code for a student before the name.
 # Names and files can hold " - " too, so the date is the anchor. Unzipping may replace its colon.
 _NAME = re.compile(
-    r"(?P<first>\d+)-(?P<second>\d+) - (?P<name>.+?) - "
+    r"(?P<first>\d+)-(?P<second>\d+) - (?:(?P<code>[^\W_]*\d[\w.@]*) - )?(?P<name>.+?) ?- "
     r"(?P<date>(?P<day>[^-]{3,24}?)\s(?P<year>20\d\d),?\s(?P<hour>\d\d?)\D?(?P<minute>\d\d)"
     r"(?:\s?(?P<half>[AaPp])\.?\s?[Mm]\.?)?)(?: - (?P<file>.+))?",
     re.DOTALL,
@@ -51,6 +53,8 @@ def _describe(match: re.Match[str], student: str) -> Submission:
     about = Submission(
         student=student, name=name, username=username, submitted_at=when, origin=match.string
     )
+    if code := match["code"]:
+        about = replace(about, student=code, ids={"id": code, "brightspace": student})
     if when is None:
         about = about.with_doubt(
             f"The date {match['date']} cannot be read, so attempts are pooled."

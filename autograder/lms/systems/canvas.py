@@ -8,23 +8,33 @@ from autograder.lms.pieces import Interpretation, Piece, renamed
 from autograder.lms.records import Submission
 from autograder.lms.tree import Folder, FolderEntry
 
-GRADE_SHEET = GradeSheetFormat("Canvas", ("id",), r"(?P<title>.+?)( \(\d+\))?", excused="EX")
+# Its importer takes a byte order mark for part of the first title, and then misreads "LastName".
+GRADE_SHEET = GradeSheetFormat(
+    "Canvas", ("id",), r"(?P<title>.+?)( \(\d+\))?", excused="EX", byte_order_mark=False
+)
 
 # A typed or linked answer has no file id.
 _FILE = r"_(?:(?P<file_id>[1-9]\d{0,17})_|(?=(?:text|link)\.html\Z))(?P<file>.+)"
 _NAMED = re.compile(r"(?P<name>[^\s.]*?)(?P<late>_LATE|_late)?_(?P<id>[1-9]\d*)" + _FILE, re.DOTALL)
+# A group's name may end in its number, in front of the two ids: `lab_1_40117_9912034_hw1.py`.
+_NUMBERED = re.compile(
+    r"(?P<name>[^\s.]*?_\d{1,3})(?P<late>)_(?P<id>[1-9]\d{3,})(?=_\d{4,}_|_(?:text|link)\.html)"
+    + _FILE,
+    re.DOTALL,
+)
 _ANONYMOUS = re.compile(
     r"(?P<name>)(?P<late>LATE_|late_)?(?P<id>anon_[A-Za-z\d]+)" + _FILE, re.DOTALL
 )
 _DATE = re.compile(r"20\d\d_\d\d?_|\d\d?_\d\d?_20\d\d(?!\d)|20\d\d[01]\d[0-3]\d_\d{4}(\d\d)?_")
 _RESUBMITTED = re.compile(r"(?<=.)-(\d\d?|[\da-f]{8}-[\da-f-]{27})(?=(\.tar)?\.\w+\Z)")
-_GROUP = re.compile("team|group")
+_GROUP = re.compile(r"team|group|\d$")
 
 
 def read(folder: str, entries: list[FolderEntry]) -> Interpretation | None:
     found = [(entry, match) for entry in entries if (match := _parse(entry.name))]
     if all(isinstance(entry, Folder) for entry, _ in found):
         return None
+    found = _with_numbered_groups(found)
     if not _are_ids([match for _, match in found]):
         return None
     # `helper-1.py` must be importable as `helper` again, but `part-1.py` and `part-2.py` are two.
@@ -42,6 +52,17 @@ def _parse(name: str) -> re.Match[str] | None:
     if anonymous and not anonymous["id"].startswith("anon_LATE"):
         return anonymous
     return _NAMED.fullmatch(name)
+
+
+def _with_numbered_groups(
+    found: list[tuple[FolderEntry, re.Match[str]]],
+) -> list[tuple[FolderEntry, re.Match[str]]]:
+    """Takes a short first number for part of the name, unless others show that ids are as short."""
+    short = {match for _, match in found if len(match["id"]) <= 3}
+    numbered = {match: _NUMBERED.fullmatch(match.string) for match in short}
+    if not all(numbered.values()):
+        return found
+    return [(entry, numbered.get(match) or match) for entry, match in found]
 
 
 def _original(match: re.Match[str]) -> str:

@@ -7,7 +7,7 @@ from os.path import commonprefix
 
 from autograder.lms import limits
 from autograder.lms.pieces import Interpretation, grouped
-from autograder.lms.records import Submission
+from autograder.lms.records import Submission, kind_of_identifier
 from autograder.lms.systems import plain
 from autograder.lms.tree import File, Folder, FolderEntry
 
@@ -29,13 +29,14 @@ def read(folder: str, entries: list[FolderEntry]) -> Interpretation | None:
     sheets = {entry.name: rows for entry in entries if (rows := _grade_sheet(entry))}
     members = grouped((row for rows in sheets.values() for row in rows), lambda r: r[_REPOSITORY])
     taken = {piece.about.student for piece in pieces}
+    classroom = bool(named or sheets)
     described = []
     for piece in pieces:
         repository = piece.about.student
         login = repository.removeprefix(prefix)
         login = repository if login in taken or not login else login
         for row in members.get(repository, [{}]):
-            described.append(replace(piece, about=_describe(piece.about, login, row)))
+            described.append(replace(piece, about=_describe(piece.about, login, row, classroom)))
     return Interpretation(described, list(sheets))
 
 
@@ -65,17 +66,16 @@ def _grade_sheet(entry: FolderEntry) -> list[dict[str, str]]:
     return [row for row in rows if row.get(_REPOSITORY)]
 
 
-def _describe(about: Submission, login: str, row: dict[str, str]) -> Submission:
+def _describe(about: Submission, login: str, row: dict[str, str], classroom: bool) -> Submission:
     login = row.get("github_username") or login
-    # The instructor chose what Classroom's roster holds: emails, student numbers or names.
     identifier = row.get("roster_identifier", "")
-    is_email, is_number = "@" in identifier, any(map(str.isdigit, identifier))
+    given = {kind_of_identifier(identifier): identifier}
     about = replace(
         about,
         student=login,
-        username=login,
-        email=identifier if is_email else "",
-        sid=identifier if is_number and not is_email else "",
-        name="" if is_email or is_number else identifier,
+        ids={"github": login} if classroom else {},
+        email=given.get("email", ""),
+        sid=given.get("sid", ""),
+        name=given.get("name", ""),
     )
     return about.dated(row.get("submission_timestamp", ""))

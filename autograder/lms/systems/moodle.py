@@ -11,7 +11,7 @@ from autograder.lms.tree import FolderEntry
 GRADE_SHEET = GradeSheetFormat(
     "Moodle",
     ("identifier", "idnumber", "emailaddress", "username"),
-    r"(?:Assignment: )?(?P<title>.+?)(?: \(Real\))?",
+    r"(?:Assignment ?: ?)?(?P<title>.+?)(?: \(Real\))?",
 )
 
 _NAME = re.compile(
@@ -20,16 +20,17 @@ _NAME = re.compile(
 
 
 def read(folder: str, entries: list[FolderEntry]) -> Interpretation:
+    matches = ((entry, _NAME.fullmatch(entry.name)) for entry in entries)
+    found = [(entry, match) for entry, match in matches if match and (match["id"] or match["name"])]
+    # Blind marking gives everyone one name, which is "Participant" in the teacher's language.
+    names, ids = ({match[part] for _, match in found} for part in ("name", "id"))
+    blind = len(names) == 1 and len(ids) > 2
     return Interpretation(
-        [
-            Piece(_describe(match), renamed(entry, match["file"]))
-            for entry in entries
-            if (match := _NAME.fullmatch(entry.name)) and (match["id"] or match["name"])
-        ]
+        [Piece(_describe(match, blind), renamed(entry, match["file"])) for entry, match in found]
     )
 
 
-def _describe(match: re.Match[str]) -> Submission:
+def _describe(match: re.Match[str], blind: bool) -> Submission:
     name = match["name"]
     about = Submission(student=match["id"] or name, name=name, origin=match.string)
     team, _, member = (part.strip() for part in name.partition("-"))
@@ -37,7 +38,7 @@ def _describe(match: re.Match[str]) -> Submission:
         return replace(about, name=member)  # Before Moodle 4.1, each member got a copy.
     if not match["id"] or names_a_group(name):
         return about.as_group()
-    if name == "Participant":
+    if blind or name == "Participant":
         doubt = "The id is anonymous. It matches this assignment's grading worksheet."
         return replace(about, name="").with_doubt(doubt)
     return about

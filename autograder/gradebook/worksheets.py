@@ -1,0 +1,98 @@
+"""What Moodle's worksheet adds to an attempt: who is behind it, and when they handed it in."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec.structs import replace
+
+from autograder.gradebook.matching import names_agree, names_conflict
+from autograder.gradebook.records import Attempt, Timing
+from autograder.lms.records import Person
+
+Worksheets = dict[str, list[Person]]  # by assignment
+
+
+class WorksheetIndex:
+    """A download names a team as it does a participant, and their numbers can be equal."""
+
+    def __init__(self, rows: Iterable[Person]) -> None:
+        self._participants: dict[str, Person] = {}
+        self._teams: dict[str, list[Person]] = defaultdict(list)
+        for row in rows:
+            self._participants[row.ids.get("moodle", "")] = row
+            if row.group:
+                self._teams[_as_file_name(row.group)].append(row)
+
+    def team(self, author: Person) -> list[Person]:
+        return self._teams.get(_as_file_name(author.group or author.name), [])
+
+    def participant(self, author: Person) -> Person | None:
+        if not (row := self._participants.get(author.id)) or self.team(author):
+            return None
+        if not row.name or not author.name:
+            return None if author.group or (self._teams and author.name) else row
+        if self._teams or author.group:
+            return row if names_agree(row.name, author.name) else None
+        return None if names_conflict(row.name, author.name) else row
+
+
+def rows_of(
+    attempts: Sequence[Attempt], worksheets: Worksheets
+) -> Iterator[tuple[Attempt, list[Person]]]:
+    """Each attempt with its rows of the worksheet: its author's, or those of a team's members."""
+    indexes = {name: WorksheetIndex(rows) for name, rows in worksheets.items()}
+    numbers = defaultdict(set)
+    for attempt in attempts if indexes else ():
+        numbers[attempt.assignment, _as_file_name(attempt.author.name)].add(attempt.author.id)
+    for attempt in attempts:
+        author, rows = attempt.author, []
+        if attempt.system == "moodle" and (index := indexes.get(attempt.assignment)):
+            if row := index.participant(author):
+                rows = [row]
+            elif len(numbers[attempt.assignment, _as_file_name(author.name)]) == 1:
+                rows = index.team(author)  # two teams of one name can't be told apart
+        yield attempt, rows
+
+
+def with_worksheets(
+    attempts: Sequence[Attempt], worksheets: Worksheets, timings: Iterable[Timing] = ()
+) -> list[Attempt]:
+    """Moodle attempts learn their author's ids and time, and a team's goes to each member."""
+    times = {(t.assignment, t.participant, t.work): t.time for t in timings}
+    found = []
+    for attempt, rows in rows_of(attempts, worksheets):
+        if not rows:
+            found.append(attempt)
+        for row in rows:
+            participant = row.ids["moodle"]
+            time = times.get((attempt.assignment, participant, attempt.work))
+            name = row.name or ("" if row.group else attempt.author.name)
+            author = replace(row, id=participant, name=name, group="", submitted_at=time)
+            # The download's doubts were all about who this is.
+            found.append(replace(attempt, author=author, attention=()))
+    return found
+
+
+def new_timings(
+    attempts: Sequence[Attempt], worksheets: Worksheets, timings: Iterable[Timing]
+) -> Iterator[Timing]:
+    """Gives the time in each row to the participant's last work, unless it is an earlier work's."""
+    latest = {
+        (attempt.assignment, row.ids["moodle"]): (attempt.work, row.submitted_at)
+        for attempt, rows in rows_of(attempts, worksheets)
+        for row in rows
+    }
+    held: dict[tuple[str, str], dict[str, list[object]]] = defaultdict(lambda: defaultdict(list))
+    for timing in timings:
+        held[timing.assignment, timing.participant][timing.work].append(timing.time)
+    for key, (work, time) in latest.items():
+        # A work's second time came from a worksheet that was ahead of the download.
+        is_taken = any(times[0] == time for other, times in held[key].items() if other != work)
+        if time and not is_taken and held[key][work][-1:] != [time]:
+            yield Timing(*key, work, time)
+
+
+def _as_file_name(name: str) -> str:
+    """As Moodle writes it in a download."""
+    return " ".join(re.sub(r"""[&<>"`|':\\/]""", "", name.replace("_", " ")).split())
