@@ -11,8 +11,9 @@ from autograder.data.filenames import is_document
 from autograder.data.results import Outline, format_points
 from autograder.gradebook.records import Attempt, Grading, GradingHistory, Work
 
-_HOLDS_NO_WORK = {
-    "wrong assignment": "is for another assignment",
+_WHY_PASSED_OVER = {
+    "graded": "earns nothing",
+    "wrong assignment": "has no answers, or is for another assignment",
     "not attempted": "is the untouched skeleton",
     "empty": "is empty",
     "no code": "holds no code",
@@ -41,13 +42,8 @@ class AttemptChooser:
         The attempts come in the order received. As results come in, more may be asked for.
         """
         eligible = self._in_order(_since_replacement(attempts))
-        works = []
-        for chosen in reversed(eligible):
-            works.append(Work(chosen.work, chosen.refusal))
-            if self._status(chosen) not in _HOLDS_NO_WORK:
-                break
-        else:
-            chosen = eligible[-1]
+        works: list[Work] = []
+        chosen = self._latest_with_work(eligible, works)
         counted = chosen
         if len(eligible) > 1 and self._status(chosen) == "graded":
             counted = self._with_additions(chosen, eligible, works)
@@ -56,6 +52,23 @@ class AttemptChooser:
         grading = self._grading(counted.work) if all(results) else None
         remarks = list(self._remarks(counted, chosen, eligible, attempts)) if grading else []
         return Verdict(counted, grading, tuple(works), outdated, remarks)
+
+    def _latest_with_work(self, eligible: list[Attempt], works: list[Work]) -> Attempt:
+        """Adds each work that it looks at to `works`.
+
+        A file that earns nothing holds work only if it takes the place of the one that earned
+        points. Under another name it is just one more file, such as a script that imports that one.
+        """
+        zeros: list[tuple[Attempt, str]] = []
+        for attempt in reversed(eligible):
+            works.append(Work(attempt.work, attempt.refusal))
+            if not (grading := self._grading(attempt.work)) or grading.score is None:
+                return attempt
+            if grading.score:
+                return next((zero for zero, file in zeros if file == grading.file), attempt)
+            if grading.status == "graded":
+                zeros.append((attempt, grading.file))
+        return zeros[0][0] if zeros else eligible[-1]
 
     def _with_additions(
         self, chosen: Attempt, eligible: list[Attempt], works: list[Work]
@@ -75,7 +88,7 @@ class AttemptChooser:
             if order != place
             and _usable(attempt) - (set(chosen.paths) if order < place else {own.file})
         ]
-        works += (Work(attempt.work) for attempt in adding if Work(attempt.work) not in works)
+        works += (Work(attempt.work) for attempt in adding)
         parts: list[tuple[Attempt, tuple[str, ...]]] = []  # the latest first
         answered, main_files = own.answered, {own.file}
         for attempt in reversed(eligible):
@@ -114,7 +127,7 @@ class AttemptChooser:
             if other.download == chosen.download and other.sender != chosen.sender:
                 yield f"Also handed in {other.origin}; {chosen.origin} counts."
             elif eligible.index(other) > eligible.index(chosen):
-                why = _HOLDS_NO_WORK[self._status(other)]
+                why = _WHY_PASSED_OVER[self._status(other)]
                 yield f"Passed over {other.origin}, which {why}; {chosen.origin} counts."
             elif other.number > chosen.number:
                 yield f"Passed over {other.origin}, which is older; {chosen.origin} counts."

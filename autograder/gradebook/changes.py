@@ -72,7 +72,7 @@ def _why(entry: Entry, before: PublishedScore, store: Store) -> str:
         was, new_penalty = format_points(before.penalty), format_points(entry.penalty)
         causes.append(f"late penalty {was} -> {new_penalty}")
     if before.adjustments != now.adjustments:
-        causes.append("; ".join(map(str, entry.adjustments)) or "an adjustment was removed")
+        causes.append("; ".join(map(str, entry.adjustments)) or "an adjustment no longer applies")
     return "; ".join(causes)
 
 

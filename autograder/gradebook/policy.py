@@ -79,9 +79,7 @@ _SETTINGS = {
     "questions": (dict[str, dict], 'a table, [policy.questions], with lines like svm.fit = "drop"'),
 }
 _RULING = (
-    Literal["drop", "free", "extra credit"]
-    | _Points
-    | dict[Literal["extra_credit"], _Points],
+    Literal["drop", "free", "extra credit"] | _Points | dict[Literal["extra_credit"], _Points],
     '"drop", "free", "extra credit", a number of points, or { extra_credit = POINTS }',
 )
 

@@ -132,10 +132,11 @@ def _wrapped_class(
 
 def _unwrap(entry: FolderEntry, where: str, zipped: bool) -> Download | None:
     """The class inside an entry, or None if that entry is one student's work."""
-    named_as_class = _CLASS_NAME.search(entry.name) or _SECTION_NAME.fullmatch(entry.name)
+    is_section = _SECTION_NAME.fullmatch(entry.name)
+    named_as_class = is_section or _CLASS_NAME.search(entry.name)
     try:
         if isinstance(entry, File) and filenames.is_archive(entry.name):
-            inner = _read_folder(open_download(entry), f"{where}{entry.name}/", zipped=True)
+            inner = _read_folder(open_download(entry), f"{where}{entry.name}/", not is_section)
         elif isinstance(entry, Folder):
             inner = _read_folder(entry, f"{where}{entry.name}/", zipped=False)
         else:

@@ -3,6 +3,7 @@ import pytest
 from autograder.data.errors import UserError
 from tests.gradebook.term import (
     CANVAS_ROSTER,
+    CHECKS,
     PARTLY,
     POOR,
     RIGHT,
@@ -11,6 +12,7 @@ from tests.gradebook.term import (
     canvas,
     moodle,
     table,
+    write,
 )
 from tests.gradebook.test_sheets import respelled
 
@@ -120,3 +122,75 @@ def test_an_unclear_sheet_is_refused(term, lms, sheet, message):
     with pytest.raises(UserError, match=message):
         export(term, lms, sheet)
     assert not (term.out / f"{lms}.csv").exists()
+
+
+def test_a_score_from_before_a_check_changed_is_held_back(term):
+    term.grade(CLASS)
+    write(term.course, {"assignments/sums/public.py": CHECKS.replace("2.7", "4.7")})
+    filled, said = export(term, "canvas", CANVAS_ROSTER)
+    assert filled == CANVAS_ROSTER and said.count("awaits regrading") == 2
+    assert "0 raw scores" in term.command("export", "otter").output
+
+
+def test_a_score_above_the_maximum_is_announced(term):
+    term.adjust("40117,sums,4,bonus", columns="points")
+    term.grade(CLASS)
+    assert "sums: 22 is above the maximum" in export(term, "canvas", CANVAS_ROSTER)[1]
+
+
+@pytest.mark.parametrize(
+    ("maximum", "grade"), [("15.00", "10.5"), ('"1,000.00"', "700"), ('"1.005,00"', '"703,5"')]
+)
+def test_the_number_format_comes_from_number_cells(term, maximum, grade):
+    term.grade(CLASS)
+    sheet = f'Student,ID,Notes,Sums (1)\nPoints Possible,,,{maximum}\nAda Quill,40117,"3,4",'
+    assert export(term, "canvas", sheet)[0] == f"{sheet}{grade}\n"
+    assert (term.out / "canvas.csv").read_bytes().startswith(b"Student")
+
+
+def test_a_moodle_column_needs_no_space(term):
+    term.grade({moodle("Ada Quill", 11): PARTLY})
+    sheet = "First name,Last name,ID number,Assignment:sums (Real)\nAda,Quill,71,"
+    assert export(term, "moodle", sheet + "-")[0] == sheet + "7\n"
+
+
+WORKSHEETS = {
+    "Identifier,Full name,Email address,Status,Group,Grade,Maximum grade,Grade can be changed,"
+    "Last modified (submission),Last modified (grade)": (
+        "Participant ",
+        "Draft (not submitted) - Extension granted until: Thursday, 5 February 2026, 11:59 PM",
+        "Friday, 6 February 2026, 9:14 PM",
+    ),
+    "ID,Vollständiger Name,E-Mail-Adresse,Status,Gruppe,Bewertung,Bestwertung,Änderbar,"
+    "Zuletzt geändert (Abgabe),Zuletzt geändert (Bewertung)": (
+        "Teilnehmer/in",
+        "Entwurf (nicht abgegeben) - Abgabe möglich bis: Donnerstag, 5. Februar 2026, 23:59",
+        "Freitag, 6. Februar 2026, 21:14",
+    ),
+    "Identifiant,Nom complet,Courriel,Statut,Groupe,Note,Note maximale,Modifiable,Remise,Notée": (
+        "Participant",
+        "Brouillon (non remis) - Prolongation accordée jusqu'au : jeudi 5 février 2026, 23:59",
+        "vendredi 6 février 2026, 21:14",
+    ),
+    "識別子,フルネーム,メールアドレス,ステータス,グループ,評定,最大評点,変更可,提出,評定日時": (
+        "参加者",
+        "下書き (未提出) - 次の日時まで延長が許可されました: 2026年 02月 5日(木曜日) 23:59",
+        "2026年 02月 6日(金曜日) 21:14",
+    ),
+}
+
+
+@pytest.mark.parametrize("header", WORKSHEETS, ids=["en", "de", "fr", "ja"])
+def test_a_worksheet_in_any_language_gives_groups_extensions_and_drafts(term, header):
+    label, status, time = WORKSHEETS[header]
+    row = '{}{},{},{}@example.edu,"{}",Owls,{},"15,00",Y,"{}",-\n'
+    people = [(1, "Ada Quill", "a", status), (2, "Lu Orr", "l", "OK")]
+    rows = (row.format(label, *person, "", time) for person in people)
+    worksheet = f"{header}\n{''.join(rows)}"
+    term.policy('timezone = "Europe/Berlin"\npercent_per_day = 10\ndue.sums = 2026-02-03')
+    term.grade({moodle("Owls", 2): RIGHT}, roster=worksheet)
+    term.grade(roster="ID,Name\n71,Ada Quill\n72,Lu Orr")
+    assert term.column() == {"71": "9", "72": "7"}
+    filled, said = export(term, "moodle", worksheet)
+    assert 'Owls,"13,5"' in filled and 'Owls,"10,5"' in filled
+    assert said.count("a draft") == 1

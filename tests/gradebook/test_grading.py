@@ -14,6 +14,7 @@ from tests.gradebook.term import (
     canvas,
     table,
     write,
+    write_course,
 )
 
 
@@ -166,9 +167,50 @@ def test_a_refusal_is_that_students_alone(term):
         ({"work": {"ada": RIGHT}, "roster": "a,b\n1,2\n"}, "no header row"),
         ({"work": {"notes.txt": "hello"}}, "No submissions"),
         ({}, "Name the folder or zip"),
+        ({"work": {"ada": OTHER, "bo": OTHER}}, "is not for sums"),
+        ({"work": {"ada": RIGHT}, "roster": "id,name\n1,Some One"}, "matches none"),
     ],
 )
 def test_a_mistaken_first_run_leaves_nothing_behind(fresh, options, message):
     with pytest.raises(UserError, match=message):
         fresh.grade(**options)
     assert not fresh.out.exists()
+
+
+def test_a_download_for_another_assignment_leaves_no_trace(term):
+    term.grade({"40117": RIGHT})
+    before = {path: path.read_bytes() for path in term.out.rglob("*") if path.is_file()}
+    slip = {"40117": OTHER + "# 1", "40160": OTHER + "# 2"}
+    with pytest.raises(UserError, match="2 of 2 students is not for more_sums"):
+        term.grade(slip, "more_sums", roster=CANVAS_ROSTER)
+    with pytest.raises(UserError, match="1 of 1 student is not for more_sums"):
+        term.grade({"40117": OTHER}, "more_sums")
+    assert {path: path.read_bytes() for path in term.out.rglob("*") if path.is_file()} == before
+    term.grade({"40117": OTHER, "40160": OTHER}, "more_sums", replace=True)
+    assert set(term.column("status", "more_sums").values()) == {"wrong assignment"}
+
+
+def test_forget_takes_an_assignment_out_and_grading_brings_it_back(term):
+    term.adjust("ada,more_sums,1,bonus", columns="points")
+    term.grade({"ada": RIGHT})
+    term.grade({"ada": POOR, "bo": POOR}, "more_sums")
+    term.command("forget", "more_sums")
+    assert term.column("percent", "gradebook") == {"ada": "100"}
+    assert not list(term.out.rglob("more_sums*"))
+    with pytest.raises(UserError, match="not among those graded: sums"):
+        term.command("forget", "summs")
+    term.command("forget", "sums")
+    assert term.column("percent", "gradebook") == {}
+    assert term.grade(name="more_sums").graded == 0
+    assert term.column("total", "gradebook") == {"ada": "4", "bo": "3"}
+
+
+def test_grading_beside_another_course_keeps_the_terms_own(term, monkeypatch):
+    term.policy('questions.sums.double = "drop"')
+    term.grade({"ada": RIGHT})
+    write_course(other := term.root / "other")
+    monkeypatch.chdir(other)
+    assert "not the course.toml here" in term.command("grade", "sums").output
+    assert term.column() == {"ada": "7"}
+    assert "instead of" in term.command("grade", "sums", "--course", ".").output
+    assert term.column() == {"ada": "10"}

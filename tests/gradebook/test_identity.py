@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from autograder.data.errors import UserError
 from autograder.gradebook.identity import safe_name
 from tests.gradebook.term import (
     CANVAS_ROSTER,
@@ -12,6 +13,7 @@ from tests.gradebook.term import (
     brightspace,
     canvas,
     moodle,
+    write,
 )
 
 WHEN = "Feb 3, 2026 914 PM"
@@ -134,3 +136,106 @@ def test_file_names_are_safe_and_distinct(ids):
     for name in names:
         assert not set(name) & set('/\\:*?"<>|\0\n') and name[0] != "." and name != "nul"
         assert len(name.encode()) < 200
+
+
+def test_a_newcomer_inherits_nothing_from_a_namesake(term):
+    roster = "ID number,Name\n1001,Wei Zhang\n1002,Ada Quill\n"
+    term.adjust("Wei Zhang,sums,1,bonus", columns="points")
+    term.grade({moodle("Wei Zhang", 1): PARTLY, moodle("Ada Quill", 2): RIGHT}, roster=roster)
+    outcome = term.grade(roster=roster.replace("1001", "2077"))
+    assert term.column() == {"1001": "7", "1002": "10", "2077": "0"}
+    assert "No longer on the roster: 1001 (Wei Zhang)." in outcome.notices
+    assert "could be 1001 or 2077" in outcome.book.notices[0]
+    assert "def double" not in (term.out / "feedback/sums/2077.html").read_text("utf-8")
+    assert "matched by the name Wei Zhang" in term.command("explain", "1001").output
+
+    sheet = term.sheet("Student,ID,Section,Sums (1)\nWei Zhang,5,A,\n")
+    assert "0 grades" in term.command("export", "canvas", "--into", sheet).output
+
+
+def test_work_stays_with_its_owner_when_a_namesake_joins(term):
+    first = NAMESAKES.rpartition("2,Alex")[0]
+    term.grade({brightspace("Alex Kim", 70, WHEN): PARTLY}, roster=first)
+    work = {brightspace("Alex Kim", 70, WHEN): RIGHT, brightspace("Alex Kim", 71, WHEN): POOR}
+    term.grade(work, "more_sums", roster=NAMESAKES)
+    assert term.column("total", "gradebook") == {"1": "17", "2": "3"}
+
+
+def test_a_doubt_is_not_settled_by_one_namesake_leaving(term):
+    term.grade({moodle("Alex Kim", 11): RIGHT}, roster=NAMESAKES)
+    term.grade(roster=NAMESAKES.rpartition("2,Alex")[0])
+    assert term.column() == {"1": "0", "11": "10"}
+
+
+def test_work_and_adjustments_follow_a_shared_id(term):
+    term.adjust("7,sums,1,bonus", columns="points")
+    term.grade({moodle("Ada Quill", 5): PARTLY}, roster="id,name,email\n7,Ada Quill,a@example.edu")
+    term.grade(roster="SID,name,email\n0042,Ada Jones,a@example.edu\n0043,Ada Quill,b@example.edu")
+    assert term.column() == {"0042": "8", "0043": "0"}
+
+
+def test_the_instructor_can_move_work(term):
+    term.grade({moodle("Ada Quill", 5): RIGHT}, roster="id,name\n1,Ada Quill\n2,Addie Quill")
+    term.adjust("1,sums,not 5,asked", columns="submission")
+    with pytest.raises(UserError, match="says whose it is"):
+        term.grade()
+    term.adjust("1,sums,not 5,asked", "2,sums,5,asked", columns="submission")
+    term.grade()
+    assert term.column() == {"1": "0", "2": "10"}
+
+
+@pytest.mark.parametrize(
+    ("roster", "message"),
+    [("id,name\n8,Some One\n", "matches none of"), (WORKSHEET, "another assignment's worksheet")],
+)
+def test_a_roster_that_matches_nobody_is_refused_and_the_last_one_kept(term, roster, message):
+    term.grade({moodle("Bo Okafor", 11): RIGHT}, roster=CANVAS_ROSTER)
+    with pytest.raises(UserError, match=message):
+        term.grade(roster=roster)
+    term.grade()
+    assert term.column() == {"40117": "0", "40152": "0", "40160": "10"}
+
+
+def test_ids_of_different_kinds_are_not_compared(term):
+    roster = "SID,name,username\n40117,Bo Okafor,wolf\n2,Ada Quill,aq\n"
+    term.grade({canvas("quillada", 40117): RIGHT}, roster=roster)
+    term.grade(write(term.root / "hw-submissions", {"hw-wolf/work.py": POOR}), "more_sums")
+    assert term.column("total", "gradebook") == {"2": "10", "40117": "0", "wolf": "3"}
+
+
+def test_a_teams_number_is_no_participants(term):
+    rows = [("Ada Quill", "Red Pandas"), ("Kim Vos", "Blue_Jays"), ("Lu Orr", "Red Pandas")]
+    worksheet = "Identifier,Full name,Email address,Group,Grade\n" + "".join(
+        f"Participant {n},{name},{n}@example.edu,{team},\n"
+        for n, (name, team) in enumerate(rows, 1)
+    )
+    term.grade({moodle("Blue Jays", 1): POOR, moodle("Red Pandas", 2): RIGHT})
+    export = "export", "moodle", "--into", term.sheet(worksheet, "worksheet.csv")
+    assert "0 grades" in term.command(*export).output
+    term.grade(roster=worksheet)
+    assert list(term.column().values()) == ["10", "3", "10"]
+    assert "3 grades" in term.command(*export).output
+
+
+def test_two_students_with_one_email_stay_two(term):
+    worksheet = "Identifier,Full name,Email address,Grade\n"
+    worksheet += "Participant 1,Ada Quill,q@example.edu,\nParticipant 2,Alf Quill,q@example.edu,\n"
+    term.grade({moodle("Ada Quill", 1): RIGHT, moodle("Alf Quill", 2): POOR}, roster=worksheet)
+    assert term.column() == {"Ada Quill": "10", "Alf Quill": "3"}
+
+
+def test_classrooms_roster_leads_from_handles_to_the_lms(term):
+    roster = "identifier,github_username,github_id,name\n"
+    roster += "ada@example.edu,wolf,51,\nlu@example.edu,,,\n"
+    term.grade(write(term.root / "hw-submissions", {"hw-wolf/work.py": PARTLY}), roster=roster)
+    assert term.column() == {"ada@example.edu": "7", "lu@example.edu": "0"}
+    sheet = term.sheet("Student,ID,SIS Login ID,Sums (1)\nAda Quill,11,ada@example.edu,\n")
+    term.command("export", "canvas", "--into", sheet)
+    assert (term.out / "canvas.csv").read_text().endswith("ada@example.edu,7\n")
+
+
+def test_classrooms_grades_file_joins_a_roster_whose_logins_are_addresses(term):
+    sheet = "github_username,roster_identifier,student_repository_name\nwolf,a@example.edu,hw-wolf"
+    clones = write(term.root / "hw-submissions", {"hw-wolf/work.py": PARTLY, "grades.csv": sheet})
+    term.grade(clones, roster="Student,ID,SIS Login ID\nAda Quill,11,a@example.edu\nLu Oak,13,wolf")
+    assert term.column() == {"11": "7", "13": "0"}

@@ -18,6 +18,7 @@ LATE = f"{ZONE}percent_per_day = 10\ndue.sums = 2026-02-03T23:59:00\n"
         (LATE, "2026-03-05 00:00", "0"),
         (LATE + "grace_minutes = 15", "2026-02-04 00:14", "10"),
         (LATE + "grace_minutes = 15", "2026-02-04 00:15", "9"),
+        (LATE.replace("02-03", "03-07") + "grace_minutes = 180", "2026-03-08 03:30", "10"),
         (LATE.replace("02-03", "10-31"), "2026-11-01 23:30", "8"),  # 24.5 hours have passed
         ("percent_per_day = 2.5\ndue.sums = 2026-02-03T23:59:00-05:00", "2026-02-04 01:00", "9.75"),
         (
@@ -117,6 +118,9 @@ def test_weights_drops_and_excusals(term):
         ("percent_per_day = nan", "line 3: percent_per_day must be a number"),
         ("drop_lowest = 1.5", "line 3: drop_lowest must be a whole number"),
         ("due = 2026-02-03", "line 3: due must be a table"),
+        ('questions.sums.ad = "drop"', "line 3: ad is not a question of sums"),
+        ('[policy.questions]\nsums.add = "skip"', 'line 4: add must be "drop", "free"'),
+        ('questions.sums = {add = "drop", double = 0}', "line 3: no question of sums counts"),
         ("[policy.weights]\nsum = 1", "line 4: sum is not an assignment"),
         ("[policy.weights]\nmore_sums = 1", "line 3: sums has no weight"),
     ],
@@ -142,4 +146,41 @@ def test_a_bad_policy_is_refused_before_anyone_is_graded(fresh, policy, message)
 def test_a_bad_adjustment_is_named(term, rows, message):
     term.adjust(*rows, columns="extension,override")
     with pytest.raises(UserError, match=message):
+        term.grade({"ada": RIGHT})
+
+
+@pytest.mark.parametrize(
+    ("line", "totals", "maximum"),
+    [
+        ('double = "drop"', ["7", "7", "0", "0"], "7"),
+        ('double = "free"', ["10", "10", "3", "0"], "10"),
+        ("add = 3.5", ["6.5", "3.5", "3", "0"], "6.5"),
+        ('double = "extra credit"', ["10", "7", "3", "0"], "7"),
+        ("double = { extra_credit = 1 }", ["8", "7", "1", "0"], "7"),
+    ],
+)
+def test_one_line_changes_how_a_question_counts(term, line, totals, maximum):
+    term.grade({"a": RIGHT, "b": PARTLY, "c": POOR}, roster="id\na\nb\nc\nd")
+    term.policy(f"[policy.questions]\nsums.{line}")
+    outcome = term.grade()
+    assert list(term.column().values()) == totals
+    assert (outcome.graded, set(term.column("max").values())) == (0, {maximum})
+    assert all(f"{line.split()[0]} is " in change.why for change in outcome.changes)
+    page = (term.out / "feedback/sums/a.html").read_text("utf-8")
+    assert f"<b>{totals[0]}</b> / {maximum}</p>" in page
+
+
+def test_one_row_adjusts_the_whole_class(term):
+    term.policy(LATE)
+    when = "Feb 4, 2026 914 PM"
+    work = {brightspace("Kim A", 1, when): PARTLY, brightspace("Kim B", 2, when): PARTLY}
+    term.adjust("all,sums,1,2,,outage", "2,sums,,,5,oral exam", columns="extension,points,override")
+    term.grade(work, roster="id,name\na,Kim A\nb,Kim B\nc,Kim C")
+    assert term.column() == {"a": "9", "b": "5", "c": "0"}
+
+
+def test_an_extension_that_ends_before_the_deadline_is_refused(term):
+    term.policy(LATE)
+    term.adjust("ada,sums,2025-02-05,a slip in the year", columns="extension")
+    with pytest.raises(UserError, match="row 2: the extension ends before the deadline"):
         term.grade({"ada": RIGHT})

@@ -96,7 +96,7 @@ def test_each_kind_of_roster_gives_its_stable_id(tmp_path, text, id_):
 
 
 @pytest.mark.parametrize(
-    "remark", [",Dropped last week", "Exported on 4 February,", "Total,2", "---,"]
+    "remark", [",Dropped last week", "Exported on 4 February,", "Total,2", "Mean,2", "---,"]
 )
 def test_a_remark_in_a_roster_is_no_missing_student(term, remark):
     outcome = term.grade({"1": RIGHT}, roster=f"id,name\n1,Ada Quill\n2,Bo Okafor\n{remark}\n")
@@ -116,6 +116,7 @@ def test_a_student_whose_id_was_left_blank_keeps_their_work(term):
         (b"", "no header row"),
         (b"id,name\n", "lists no students"),
         (b"id,name\n1,Ada\n1,Bo\n", "row 3: '1' is also on row 2"),
+        (b"id,name,email\n1,Ada,a@x\n1,Ada,b@x\n", "row 3: '1' is also on row 2"),
         (b"name\nAda\nAda\n", "row 3: 'Ada' is also on row 2"),
         (b"id,name\n1,Quill, Ada\n", "row 2: it has more cells"),
         (b'id,name\n1,"Ada\n2,Bo\n', "row 2: a quote is misplaced"),
@@ -142,6 +143,8 @@ def test_a_bad_roster_is_explained(tmp_path, content, message):
         "2/13/26 21:14",
         "13/02/2026 21:14",
         "13.02.2026 21:14",
+        "13.02.2026 21.14",
+        "2026-02-13 9.14 pm",
     ],
 )
 def test_spellings_of_one_time(text):
@@ -166,3 +169,33 @@ def test_an_unclear_time_is_not_guessed(text, message):
 def test_an_unclear_number_is_not_guessed(text):
     with pytest.raises(ValueError):
         parse_number(text)
+
+
+def test_no_row_of_a_roster_goes_unannounced(term):
+    roster = (
+        "OrgDefinedId,Username,Name,Role\n#1,#aq,Ada Quill,\n#TEST,#demo_one,Demo One,\n"
+        "#TEST,#demo_two,Demo Two,\n#1,#aq,Ada Quill,\n#2,#ta,Bo Okafor,TA\n,,,Student\n"
+    )
+    first, rest = term.grade({"aq": RIGHT}, roster=roster).notices
+    assert term.column() == {"1": "10"}
+    assert "row 3: 'TEST' does not look like a student" in first
+    assert rest.endswith(
+        "row 4 (a test account); row 5 (repeats row 2); row 6 (staff); row 7 (no id or name)."
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "month"),
+    [
+        ("martes, 3 de febrero de 2026, 21:14", 2),
+        ("terça-feira, 3 fev. 2026, 21:14", 2),
+        ("dinsdag, 3 februari 2026, 21:14", 2),
+        ("tiistai, 3. helmikuuta 2026, 21.14", 2),
+        ("вторник, 3 февраля 2026, 21:14", 2),
+        ("2026年02月3日 星期二 下午 9:14", 2),
+        ("subota, 3. listopada 2026., 21:14", 10),
+        ("wtorek, 3 listopada 2026, 21:14", 11),
+    ],
+)
+def test_times_in_other_languages(text, month):
+    assert parse_spelled_time(text) == datetime(2026, month, 3, 21, 14)

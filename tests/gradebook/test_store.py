@@ -1,5 +1,7 @@
+import random
 import signal
 import sqlite3
+import threading
 from contextlib import closing
 from decimal import Decimal
 from pathlib import Path
@@ -7,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from autograder.data.errors import UserError
-from autograder.gradebook.store import open_store
+from autograder.gradebook.store import Store, open_store
 from autograder.workflow.term import open_book
-from tests.gradebook.term import PARTLY, POOR, RIGHT, write
+from tests.gradebook.term import CANVAS_ROSTER, PARTLY, POOR, RIGHT, write
 
 CLASS = {f"s{n}": f"{work}# {n}\n" for n, work in enumerate([RIGHT, PARTLY, POOR] * 2)}
 STOP = """
@@ -22,6 +24,7 @@ def stop(*arguments):
     return real(*arguments)
 {function} = stop
 """
+FORMAT_1 = Path(__file__).with_name("format_1.sql").read_text(encoding="utf-8")
 FULL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, -1))"
 
 
@@ -93,8 +96,84 @@ def test_a_csv_edited_by_hand_is_kept(term):
     assert [path.read_text() for path in term.out.glob("*.kept-*")] == ["my notes"]
 
 
+def test_others_can_read_and_write_while_a_class_is_graded(fresh, monkeypatch):
+    seen, add_result = [], Store.add_result
+
+    def write_meanwhile():
+        with open_store(fresh.out) as other:
+            other.add_written(b"a mark")
+            seen.append(len(other.history()))
+
+    def add_and_wait(*arguments):
+        add_result(*arguments)
+        (writer := threading.Thread(target=write_meanwhile)).start()
+        writer.join(10)
+
+    monkeypatch.setattr(Store, "add_result", add_and_wait)
+    fresh.grade({"ada": RIGHT, "bo": PARTLY, "cy": POOR})
+    assert seen == [1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE attempts SET ids = '{'",
+        "UPDATE attempts SET received_at = 'noon'",
+        "UPDATE gradings SET score = 'ten'",
+        "UPDATE assignments SET outline = '[]'",
+        "UPDATE works SET files = x'00'",
+        "DELETE FROM works",
+        "DROP TABLE members",
+    ],
+)
+def test_damage_is_a_clear_error(term, damage):
+    term.grade({"ada": RIGHT})
+    sql(term, damage)
+    with pytest.raises(UserError, match="store.sqlite is damaged .* backup"):
+        term.grade(again=True)
+
+
+@pytest.mark.slow
+def test_no_damage_to_its_bytes_gives_a_traceback(term):
+    term.grade({"40117": RIGHT, "40160": POOR}, roster=CANVAS_ROSTER)
+    whole, chance = (path := term.out / "store.sqlite").read_bytes(), random.Random(0)
+    used, refused = [place for place, byte in enumerate(whole) if byte], 0
+    for _ in range(300):
+        damaged = bytearray(whole)
+        for place in chance.sample(used, 3):
+            damaged[place] = chance.randrange(256)
+        path.write_bytes(damaged)
+        try:
+            term.command("explain", "40160")
+            term.command("export", "otter")
+        except UserError:
+            refused += 1
+    assert refused
+
+
+@pytest.mark.parametrize("step", ["Store.save_outline", "Store.save_matches"])
+def test_an_interrupted_migration_leaves_the_old_store_intact(fresh, step):
+    def contents():
+        with closing(sqlite3.connect(fresh.out / "store.sqlite")) as database:
+            return [*database.execute("PRAGMA user_version"), *database.iterdump()]
+
+    sql(fresh, FORMAT_1)
+    before = contents()
+    run = fresh.start("explain", "1", before=STOP.format(function=step, call=1, signal=9))
+    run.communicate()
+    assert (run.returncode, contents()) == (-9, before)
+    assert "sums: 7 of 10" in fresh.command("explain", "1").output
+
+
+def test_a_damaged_store_of_format_1_is_left_as_it_is(fresh):
+    sql(fresh, FORMAT_1.replace('"assignment":', '"assignment"?', 1))
+    with pytest.raises(UserError, match="is damaged"):
+        fresh.grade()
+    sql(fresh, "SELECT attempt FROM attempts")
+
+
 def test_a_store_of_format_1_opens_whole(fresh):
-    sql(fresh, Path(__file__).with_name("format_1.sql").read_text(encoding="utf-8"))
+    sql(fresh, FORMAT_1)
     with open_book(fresh.out, fresh.course) as (book, store):
         entries = book.entries["sums"]
         assert {id_: entry.score for id_, entry in entries.items()} == {"1": 7, "2": 0}

@@ -185,7 +185,9 @@ def test_every_attempt_is_listed_from_first_to_last(download):
 
 
 def test_a_brightspace_name_may_start_with_the_institutions_code(download):
-    (ada,) = download({"123-54 - N0111222 - Ada Quill- 13 March 2026 1420 - p.py": CODE}).submissions
+    (ada,) = download(
+        {"123-54 - N0111222 - Ada Quill- 13 March 2026 1420 - p.py": CODE}
+    ).submissions
     assert (ada.student, ada.name, ada.ids["brightspace"]) == ("N0111222", "Ada Quill", "123")
     assert ada.submitted_at == datetime(2026, 3, 13, 14, 20)
 

@@ -6,7 +6,6 @@ import pytest
 
 from autograder.reports import pages
 from autograder.reports.files import write_atomically
-from tests.reports.classroom import ROSTER
 
 
 def rewritten(classroom):
@@ -54,7 +53,8 @@ def test_lost_and_truncated_files_come_back(classroom):
 def test_a_rekeyed_student_leaves_no_page_behind(classroom):
     (own := classroom.path("notes")).write_text("the instructor's own file")
     assert classroom.path("Alex Kim").exists()
-    classroom.update(roster=classroom.sheet(ROSTER.replace("ak2,Alex Kim\n", "")))
+    classroom.adjust("ak1,twice,Alex Kim,asked them", columns="submission")
+    classroom.update()
     assert not classroom.path("Alex Kim").exists()
     assert not classroom.path("Alex Kim", "staff").exists()
     assert "10 / 10" in classroom.text("ak1")

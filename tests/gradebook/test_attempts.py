@@ -1,0 +1,89 @@
+"""Which attempt counts, and which one a time belongs to."""
+
+import pytest
+
+from tests.gradebook.term import OTHER, PARTLY, POOR, RIGHT, WORKSHEET, canvas, moodle
+
+LATE = 'timezone = "America/New_York"\npercent_per_day = 10\ndue.sums = 2026-02-03'
+ADD, DOUBLE = RIGHT.split("\n\n\n")
+NEEDS_HELPER = RIGHT.replace("return 2 * a", "from helper import twice\n    return twice(a)")
+HELPER = "def twice(a):\n    return 2 * a\n"
+ALL_WRONG = PARTLY.replace("a + b", "0")
+
+
+def uploads(*attempts):
+    """One student's Blackboard download. The first attempt is on time, and each next a day later."""
+    return {
+        f"Sums_ada_attempt_2026-02-{day:02}-21-14-09_{name}": text
+        for day, files in enumerate(attempts, 3)
+        for name, text in files.items()
+    }
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "total"),
+    [
+        ({"hw.py": RIGHT}, {"hw.py": OTHER}, "10"),
+        ({"hw.py": PARTLY}, {"helper.py": HELPER}, "7"),
+        ({"hw.py": RIGHT}, {"report.pdf": "%PDF"}, "10"),
+        ({"hw.py": RIGHT}, {"experiment.py": "from sums import add, double\n"}, "10"),
+        ({"hw.py": RIGHT}, {"hw.py": POOR}, "2"),
+        ({"hw.py": RIGHT}, {"hw_v2.py": POOR}, "2"),
+        ({"hw.py": RIGHT}, {"hw.py": ALL_WRONG}, "0"),
+        ({"hw.py": NEEDS_HELPER}, {"helper.py": HELPER}, "9"),
+        ({"hw.py": NEEDS_HELPER, "helper.py": OTHER}, {"helper.py": HELPER}, "9"),
+        ({"hw.py": POOR, "helper.py": HELPER}, {"hw.py": NEEDS_HELPER}, "9"),
+        ({"one.py": ADD}, {"two.py": DOUBLE}, "9"),
+    ],
+)
+@pytest.mark.slow
+def test_the_latest_work_counts_and_one_more_file_adds_to_it(term, first, second, total):
+    term.policy(LATE)
+    download = term.download(uploads(first, second))
+    term.grade(download)
+    assert term.column() == {"ada": total}
+    again = term.grade(download)
+    assert (again.graded, again.notices) == (0, [])
+    assert len(again.book.entries["sums"]["ada"].attempts) == 2
+
+
+def test_strays_from_the_whole_class_are_no_wrong_download(term):
+    work = uploads({"work.py": RIGHT}, {"work.py": OTHER})
+    term.grade(work | {name.replace("ada", "bo"): text for name, text in work.items()})
+    assert term.column() == {"ada": "10", "bo": "10"}
+
+
+@pytest.mark.parametrize("run_between", [True, False])
+def test_a_given_time_belongs_to_one_attempt(term, run_between):
+    term.policy(LATE)
+    term.grade({canvas("parkzoe", 7, late=True): PARTLY})
+    term.adjust("7,sums,2026-02-04 09:00,shown in Canvas", columns="submitted")
+    if run_between:
+        term.grade()
+        assert term.column() == {"7": "6"}
+    term.grade({canvas("parkzoe", 7, late=True, upload=100): RIGHT})
+    assert term.column("submitted at") == {"7": ""}
+    assert "the one on row 2 of the adjustments sheet is an earlier" in term.column("notes")["7"]
+
+    rows = "7,sums,2026-02-04 09:00,first", "7,sums,2026-02-06 09:00,second"
+    term.adjust(*rows, columns="submitted")
+    term.grade()
+    assert term.column() == {"7": "7"}
+
+
+def test_a_time_given_with_an_emailed_file_is_that_files(term):
+    term.policy(LATE)
+    term.grade({"ada": POOR})
+    term.adjust("ada,sums,2026-02-04 09:00,by email", columns="submitted")
+    term.grade({"ada": RIGHT})
+    assert term.column() == {"ada": "9"}
+
+
+def test_a_worksheets_time_belongs_to_one_attempt(term):
+    term.policy(LATE)
+    term.grade({moodle("Alex Kim", 11): PARTLY}, roster=WORKSHEET)
+    for worksheet in (None, WORKSHEET):
+        term.grade({moodle("Alex Kim", 11): RIGHT}, roster=worksheet)
+        assert "the worksheet is older" in term.column("notes")["ak1@example.edu"]
+    term.grade(roster=WORKSHEET.replace("Tuesday, 3", "Thursday, 5"))
+    assert term.column()["ak1@example.edu"] == "8"
