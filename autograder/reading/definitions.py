@@ -35,12 +35,12 @@ def find(library: Library, module: Module, name: str, hops: int = 0) -> Found:
         if statement in binders or name in statement.binds_later
     ]
     found = max(candidates, key=_rank, default=Found("missing"))
+    if found.state in ("stub", "missing") and (line := _spelt_out(module, name)):
+        return Found("written", library.place(*line), home=module)
     if not found.home:
         for source, error in reversed(module.errors):
             if name in error.names:
                 return Found("broken", library.place(source, error.line), error.message)
-    if found.state in ("stub", "missing") and (line := _spelt_out(module, name)):
-        return Found("written", library.place(*line), home=module)
     return found
 
 
@@ -68,7 +68,7 @@ def _find_in(library: Library, module: Module, statement: Parsed, name: str, hop
 
 def _may_be_answer(value: ast.AST, name: str) -> bool:
     if isinstance(value, Definition):
-        return not is_stub(value)
+        return not is_stub(value) or bool(value.decorator_list)
     is_result = isinstance(value, ast.Call) and dotted(value.func) == name
     return isinstance(value, ast.expr) and not (is_constant(value) or is_result)
 
