@@ -1,9 +1,10 @@
-"""Times the real commands on a large invented class: a regrade with nothing new, and an export.
+"""Times the real commands on large invented classes: a regrade with nothing new, and an export.
 
-Run: python benchmarks/gradebook.py
+Run: python -m benchmarks.gradebook
 """
 
 import resource
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -13,8 +14,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from autograder.course import find_course
+from autograder.gradebook.changes import scores_of
 from autograder.gradebook.records import Grading
 from autograder.gradebook.store import open_store
+from autograder.lms import read_class
+from autograder.workflow.receive import receive, stage_download
+from autograder.workflow.term import current_book
 
 REGRADED, EXPORTED, ASSIGNMENTS, RUNS = 1000, 1100, 10, 3
 
@@ -28,56 +33,59 @@ def run(folder: Path, *arguments: str) -> tuple[float, float]:
 
 
 def report(title: str, folder: Path, *arguments: str) -> None:
-    clock, cpu = min(run(folder, *arguments) for _ in range(RUNS))
-    print(f"{title}: {clock:.2f} s ({cpu:.2f} s of CPU), best of {RUNS}")
+    clock, cpu = map(min, zip(*(run(folder, *arguments) for _ in range(RUNS))))
+    print(f"{title}: {clock:.2f} s ({cpu:.2f} s of CPU), best of {RUNS}", flush=True)
 
 
-def invent_class(folder: Path, size: int) -> None:
-    """A Canvas sheet, and a download in which every file differs.
+def invent_term(folder: Path, size: int, assignments: int) -> None:
+    """A course of copies of one assignment, a Canvas sheet, and a download of distinct files.
 
     One submission is really graded. The others are filed with its result, to save minutes.
     """
-    source = (find_course().root / "solutions/perceptron/reference.py").read_bytes()
-    titles = ["perceptron", *(f"copy_{n}" for n in range(1, ASSIGNMENTS))]
+    root, names = find_course().root, [f"hw{n}" for n in range(assignments)]
+    for side in ("assignments", "solutions"):
+        for name in names:
+            shutil.copytree(root / side / "perceptron", folder / side / name)
+    shutil.copy(root / "solutions/seed.txt", folder / "solutions")
+    shutil.copy(root / "course.toml", folder)
     lines = [
-        f"Student,ID,SIS User ID,SIS Login ID,Section,{','.join(f'{t} (1)' for t in titles)}",
-        f"    Points Possible,,,,{',100.00' * ASSIGNMENTS}",
-        *(f'"Invented, No{n}",{n + 1000},{n:08},s{n},A{"," * ASSIGNMENTS}' for n in range(size)),
+        f"Student,ID,SIS User ID,SIS Login ID,Section,{','.join(f'{n} (1)' for n in names)}",
+        f"    Points Possible,,,,{',100.00' * assignments}",
+        *(f'"Invented, No{n}",{n + 1000},{n:08},s{n},A{"," * assignments}' for n in range(size)),
     ]
-    (folder / "class").mkdir(parents=True)
     (folder / "roster.csv").write_text("\n".join(lines))
-    (folder / "1000.py").write_bytes(source)
-    run(folder, "grade", "perceptron", "1000.py", "--roster", "roster.csv")
-    with open_store(folder / "grades") as store, store.transaction():
-        result, outline = store.result(1), store.setup.outlines["perceptron"]
-        for n in range(size):
-            own = source + f"# {n}\n".encode()
-            (folder / f"class/inventedno{n}_{n + 1000}_{n + 5000}_work.py").write_bytes(own)
-            store.add_result(Grading.of(result, outline, store.add_files({"work.py": own})), result)
-    run(folder, "grade", "perceptron", "class")
+    source = (root / "solutions/perceptron/reference.py").read_text("utf-8")
+    (folder / "class").mkdir()
+    for n in range(size):
+        file = folder / f"class/invented{n}x_{n + 1000}_{n + 5000}_work.py"
+        file.write_text(f"{source}# {n}\n", "utf-8")
+    run(folder, "grade", "hw0", "class/invented0x_1000_5000_work.py", "--roster", "roster.csv")
 
-
-def copy_assignment(folder: Path) -> None:
+    course, download = find_course(folder), read_class(folder / "class")
     with open_store(folder / "grades") as store, store.transaction():
-        attempts, gradings, result = store.attempts(), store.gradings(), store.result(1)
-        for name in (f"copy_{n}" for n in range(1, ASSIGNMENTS)):
-            outline = store.setup.outlines["perceptron"]
-            store.setup.outlines[name] = replace(outline, name=name, title=name)
-            for attempt in attempts:
-                store.add_attempt(replace(attempt, assignment=name))
-            for grading in gradings.values():
-                store.add_result(replace(grading, assignment=name), result)
-        store.save_setup()
+        result, graded = store.result(1), store.outlines()["hw0"]
+        for name in names:
+            store.save_outline(outline := replace(graded, name=name, title=name))
+            delivery = stage_download(store, name, folder / "class", download, force=False)
+            store.keep_files()
+            receive(store, name, None, delivery)
+            for attempt in delivery.new:
+                store.add_result(Grading.of(result, outline, attempt.work), result)
+        book = current_book(store, course)
+        assert {e.score for each in book.entries.values() for e in each.values()} == {20}
+        assert not any(e.outdated for each in book.entries.values() for e in each.values())
+        store.save_published(scores_of(book))
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        invent_class(folder := Path(scratch, "regrade"), REGRADED)
-        report(f"Regrade {REGRADED:,} unchanged", folder, "grade", "perceptron", "class")
-        invent_class(folder := Path(scratch, "export"), EXPORTED)
-        copy_assignment(folder)
-        title = f"Export {EXPORTED:,} students by {ASSIGNMENTS} assignments"
-        report(title, folder, "export", "canvas", "--into", "roster.csv")
+    for times in (1, 10):
+        with tempfile.TemporaryDirectory() as scratch:
+            invent_term(folder := Path(scratch, "regrade"), times * REGRADED, 1)
+            run(folder, "grade", "hw0")  # writes the pages
+            report(f"Regrade {times * REGRADED:,} unchanged", folder, "grade", "hw0", "class")
+            invent_term(folder := Path(scratch, "export"), times * EXPORTED, ASSIGNMENTS)
+            title = f"Export {times * EXPORTED:,} students by {ASSIGNMENTS} assignments"
+            report(title, folder, "export", "canvas", "--into", "roster.csv")
 
 
 if __name__ == "__main__":

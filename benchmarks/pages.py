@@ -66,7 +66,10 @@ def enlarge(book: Book) -> Book:
     }
     totals = dict.fromkeys(entries["copy_0"], book.totals[models[0].student.id])
     strays = dict.fromkeys(outlines, book.strays[name])
-    return Book(book.title, outlines, students, entries, totals, strays, [], book.load_result)
+    maxima = dict.fromkeys(outlines, book.maxima[name])
+    return Book(
+        book.title, outlines, maxima, students, entries, totals, strays, [], [], book.load_result
+    )
 
 
 def time_opening(report: Path) -> None:

@@ -141,7 +141,10 @@ def _worksheet_assignment(book: Book, sheet: Sheet, people: dict[int, Person]) -
         possible = fits or [name for name in entries if not any(map(_moodle_author, entries[name]))]
         fits = [n for n in possible if len(entries) == 1 or squash(n) in squash(sheet.path.stem)]
     if len(fits) != 1:
-        raise UserError(f"Can't tell which assignment {sheet.path} is for. Use --assignment NAME.")
+        raise UserError(
+            f"Can't tell which assignment {sheet.path} is for. Use --assignment NAME. "
+            "For work in teams, first give this worksheet to `autograder grade` with --roster."
+        )
     return fits[0]
 
 

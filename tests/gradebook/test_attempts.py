@@ -12,7 +12,7 @@ ALL_WRONG = PARTLY.replace("a + b", "0")
 
 
 def uploads(*attempts):
-    """One student's Blackboard download. The first attempt is on time, and each next a day later."""
+    """One student's Blackboard download. The first is on time, and each next a day later."""
     return {
         f"Sums_ada_attempt_2026-02-{day:02}-21-14-09_{name}": text
         for day, files in enumerate(attempts, 3)

@@ -210,7 +210,8 @@ def test_a_teams_number_is_no_participants(term):
         for n, (name, team) in enumerate(rows, 1)
     )
     term.grade({moodle("Blue Jays", 1): POOR, moodle("Red Pandas", 2): RIGHT})
-    export = "export", "moodle", "--into", term.sheet(worksheet, "worksheet.csv")
+    sheet = term.sheet(worksheet, "worksheet.csv")
+    export = "export", "moodle", "--into", sheet, "--assignment", "sums"
     assert "0 grades" in term.command(*export).output
     term.grade(roster=worksheet)
     assert list(term.column().values()) == ["10", "3", "10"]

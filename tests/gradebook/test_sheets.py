@@ -9,7 +9,7 @@ import pytest
 from autograder.data.errors import UserError
 from autograder.lms.roster import read_class_sheet, read_roster
 from autograder.lms.sheets import parse_number
-from autograder.lms.times import parse_time
+from autograder.lms.times import parse_spelled_time, parse_time
 from tests.gradebook.term import CANVAS_ROSTER, RIGHT
 
 NEW_YORK = ZoneInfo("America/New_York")
