@@ -29,7 +29,7 @@ class Student(Struct, frozen=True):
     doubt: str = ""  # why we can't tell who this is
     aliases: tuple[str, ...] = ()  # their ids in downloads and on earlier rosters
     number: int | None = None  # as a `Member`, if they have been on the roster
-    evidence: dict[int, str] = {}  # by attempt: what shows that it is theirs
+    candidates: tuple[str, ...] = ()  # the students whom they could be
 
     def __str__(self) -> str:
         return self.id if self.name in ("", self.id) else f"{self.id} ({self.name})"

@@ -133,7 +133,11 @@ def _attempts_by_entry(
             if row.assignment in ("", attempt.assignment)
         ]
         unused -= {row for _, row in claims}
-        owners = {id_ for id_, row in claims if row.submission}
+        owners = {
+            id_: replace(attempt, evidence=f"row {row.row} of the adjustments sheet")
+            for id_, row in claims
+            if row.submission
+        }
         disowning = [row for id_, row in claims if row.disowned and id_ == owner]
         if disowning and not owners:
             raise UserError(
@@ -141,9 +145,9 @@ def _attempts_by_entry(
                 f"{owner}. Add a row that says whose it is."
             )
         if not owners or (students[owner].enrolled and not disowning):
-            owners.add(owner)
-        for id_ in owners:
-            attempts[id_, attempt.assignment].append(attempt)
+            owners.setdefault(owner, attempt)
+        for id_, own_attempt in owners.items():
+            attempts[id_, attempt.assignment].append(own_attempt)
     for row in sorted(unused, key=lambda row: row.row):
         label = row.submission or row.disowned
         notices.append(f"Adjustments, row {row.row}: no submission has the id {label!r}.")

@@ -12,13 +12,16 @@ from collections.abc import Hashable, Iterator, Sequence
 from msgspec.structs import replace
 
 from autograder.gradebook.book import Student
-from autograder.gradebook.matching import Finding, PeopleIndex, names_agree
+from autograder.gradebook.matching import Finding, PeopleIndex, ids_differ, names_agree
 from autograder.gradebook.records import Attempt, Match, Matches, Member
 from autograder.lms.records import Person
 from autograder.lms.roster import doubtful_rows
 
+LearnedIds = dict[int, dict[str, str]]  # by member: the ids that their work came under
+
 _FOLDERS = ("folder", "git")  # whose names are chosen by hand
 _REMEDY = "Say whose it is under `submission` in the adjustments sheet."
+_BY_NAME = "the name"
 _KINDS = {"sid": "student number", "github": "GitHub login", "moodle": "participant number"}
 _PLAIN = re.compile(r"[\w@+(][\w@+(),.' -]*(?<![. ])")
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
@@ -26,7 +29,11 @@ _NAME_BYTES = 120
 
 
 def enrol(
-    members: list[Member], people: list[Person], *, provisional: bool = False
+    members: list[Member],
+    people: list[Person],
+    learned: LearnedIds | None = None,
+    *,
+    provisional: bool = False,
 ) -> list[Member]:
     """The members once a new roster has come. Those who are not on it stay, but not enrolled.
 
@@ -39,25 +46,31 @@ def enrol(
         names = Counter(person.id for person in people)
         people = [person for person in people if names[person.id] == 1]
     found = _recognise(members, people, provisional)
+    # Two rosters with no id in common may each share one with the work that was handed in.
+    index, taken = _index(members, learned or {}), set(found)
+    for row, person in enumerate(people):
+        if found[row] is None and (by_work := index.by_id(person)).certain:
+            found[row] = None if (place := by_work.candidates[0]) in taken else place
+            taken.add(place)
     given = {(kind, value) for person in people for kind, value in person.ids.items()}
     updated = [replace(member, enrolled=member.enrolled and provisional) for member in members]
-    for person, place in zip(people, found):
-        if place is None:
+    for person, known in zip(people, found):
+        if known is None:
             number = len(updated) + 1
             updated.append(Member(number, person.id, person.name, person.ids, True, provisional))
             continue
-        old = members[place]
+        old = members[known]
         id_ = old.id if provisional else person.id
         ids = {kind: value for kind, value in old.ids.items() if (kind, value) not in given}
         former = tuple(each for each in dict.fromkeys([*old.former_ids, old.id]) if each != id_)
         name = person.name or old.name
-        updated[place] = Member(old.number, id_, name, ids | person.ids, True, provisional, former)
+        updated[known] = Member(old.number, id_, name, ids | person.ids, True, provisional, former)
     return updated
 
 
 def _recognise(members: list[Member], people: list[Person], provisional: bool) -> list[int | None]:
     """Each person's place among the members, if they are one."""
-    index = PeopleIndex([_as_person(member) for member in members])
+    index = _index(members, {})
     places: list[int | None] = []
     for person, found in zip(people, index.match(people)):
         fits = [place for place in found.candidates if members[place].enrolled]
@@ -77,7 +90,7 @@ def match_attempts(
     attempts: Sequence[Attempt], members: list[Member], held: Matches, *, again: bool = False
 ) -> list[Match]:
     """The matches to store: those of new attempts, and `again`, any that a new roster changes."""
-    matches, roster = dict(held), PeopleIndex([_as_person(member) for member in members])
+    matches, roster = dict(held), _index(members, {})
     batches = defaultdict(list)  # within each, different authors are different people
     unsettled = set()
     for attempt in attempts if members else ():
@@ -88,14 +101,22 @@ def match_attempts(
             found, before = roster.by_id(attempt.author), held.get(key)
             if found.certain and (members[found.candidates[0]].enrolled or not before):
                 matches[key] = _match(attempt, found, members)
-            elif not before or before.member is None:
+            elif not before or not _stands(before, attempt, roster):
                 matches.pop(key, None)
                 unsettled.add(batch)
     for batch in (batch for batch in batches if batch in unsettled):
-        learned = _learned_ids(attempts, matches, batch[0])
+        learned = learned_ids(attempts, matches, batch[0])
         for match in _by_likeness(batches[batch], members, roster, matches, learned):
             matches[match.attempt, match.author] = match
     return [match for key, match in matches.items() if match != held.get(key)]
+
+
+def _stands(match: Match, attempt: Attempt, roster: PeopleIndex) -> bool:
+    """A match by name falls if ids have come to light that say otherwise."""
+    if match.member is None:
+        return False
+    owner = roster.people[match.member - 1]
+    return not (match.evidence.startswith(_BY_NAME) and ids_differ(owner, attempt.author))
 
 
 def _by_likeness(
@@ -103,27 +124,29 @@ def _by_likeness(
     members: list[Member],
     roster: PeopleIndex,
     matches: Matches,
-    learned: dict[int, dict[str, str]],
+    learned: LearnedIds,
 ) -> Iterator[Match]:
     """Matches what the roster's ids did not: by ids that earlier work came under, else by name.
 
     Those who have left are candidates too, so that a newcomer never inherits a namesake's work.
     """
-    people = [Person(m.id, m.name, learned.get(m.number, {}) | m.ids) for m in members]
     authors = {attempt.sender: attempt.author for attempt in batch}
     on_roster = {roster.by_id(author).kind for author in authors.values()}
     kinds = {kind for ids in learned.values() for kind in ids} - on_roster
-    findings = dict(zip(authors, PeopleIndex(people).match([*authors.values()], learned=kinds)))
+    index = _index(members, learned)
+    findings = dict(zip(authors, index.match([*authors.values()], learned=kinds)))
     for attempt in batch:
         if _key(attempt) not in matches:
             yield _match(attempt, findings[attempt.sender], members)
 
 
-def _learned_ids(
-    attempts: Sequence[Attempt], matches: Matches, assignment: str
-) -> dict[int, dict[str, str]]:
-    """By member: the ids that a system gave their work. Moodle's hold for one assignment only."""
-    learned: dict[int, dict[str, str]] = defaultdict(dict)
+def _index(members: list[Member], learned: LearnedIds) -> PeopleIndex:
+    return PeopleIndex([Person(m.id, m.name, learned.get(m.number, {}) | m.ids) for m in members])
+
+
+def learned_ids(attempts: Sequence[Attempt], matches: Matches, assignment: str = "") -> LearnedIds:
+    """Moodle's hold for one assignment only, so are left out unless it is this one."""
+    learned: LearnedIds = defaultdict(dict)
     for attempt in attempts:
         kinds = ["canvas", "brightspace", "github", "username"]
         kinds += ["moodle"] if attempt.assignment == assignment else []
@@ -137,7 +160,7 @@ def _match(attempt: Attempt, found: Finding, members: list[Member]) -> Match:
     if not found.certain:
         return Match(*_key(attempt), None, candidates=numbers[:5])
     author, kind = attempt.author, found.kind
-    evidence = f"the name {author.name or author.id}"
+    evidence = f"{_BY_NAME} {author.name or author.id}"
     if kind:
         default = kind if kind in ("id", "email", "username") else f"{kind.title()} id"
         evidence = f"the {_KINDS.get(kind, default)} {author.ids[kind]}"
@@ -146,10 +169,6 @@ def _match(attempt: Attempt, found: Finding, members: list[Member]) -> Match:
 
 def _key(attempt: Attempt) -> tuple[int, str]:
     return attempt.number, attempt.author.id
-
-
-def _as_person(member: Member) -> Person:
-    return Person(member.id, member.name, member.ids)
 
 
 def _without(person: Person, kind: str) -> Person:
@@ -174,7 +193,6 @@ def identify(
 
     outsiders: dict[Hashable, str] = {}
     aliases: dict[str, dict[str, None]] = defaultdict(dict)
-    evidence: dict[str, dict[int, str]] = defaultdict(dict)
     owned = []
     for attempt, match in zip(attempts, found):
         author = attempt.author
@@ -183,16 +201,15 @@ def identify(
             candidates = [students[ids[number]] for number in match.candidates if number in ids]
             is_namesake = keys[attempt.sender] == attempt.sender and bool(author.name)
             doubt = _doubt(candidates, bool(members), is_namesake)
-            students[owner] = Student(owner, author.name, "", {}, False, doubt)
+            could_be = tuple(student.id for student in candidates)
+            students[owner] = Student(owner, author.name, "", {}, False, doubt, candidates=could_be)
         if author.name and not students[owner].name:
             students[owner] = replace(students[owner], name=author.name)
         for kind, value in author.ids.items():
             if kind != "moodle":
                 students[owner].ids.setdefault(kind, value)
         aliases[owner][author.id] = None
-        if match.evidence:
-            evidence[owner][attempt.number] = match.evidence
-        owned.append((owner, attempt))
+        owned.append((owner, replace(attempt, evidence=match.evidence)))
 
     enrolled = [Person(ids[m.number], m.name, m.ids) for m in members if m.enrolled]
     for person in doubtful_rows(enrolled):
@@ -201,12 +218,9 @@ def identify(
     for member in members:
         aliases[ids[member.number]] |= dict.fromkeys(member.former_ids)
     pages = _pages(list(students))
-    return {
-        id_: replace(
-            students[id_], page=pages[id_], aliases=tuple(aliases[id_]), evidence=evidence[id_]
-        )
-        for id_ in sorted(students)
-    }, owned
+    for id_, student in students.items():
+        students[id_] = replace(student, page=pages[id_], aliases=tuple(aliases[id_]))
+    return dict(sorted(students.items())), owned
 
 
 def _outsider_keys(authors: list[Attempt]) -> dict[Hashable, Hashable]:

@@ -81,7 +81,7 @@ class PeopleIndex:
         places = {place for key in keys for place in logins.get(key, ())}
         keys |= _spellings(other.ids.get("github", ""))  # it may spell a name, but is no login
         places |= {place for key in keys for place in names.get(key, ())}
-        return sorted(place for place in places if not _ids_differ(self.people[place], other))
+        return sorted(place for place in places if not ids_differ(self.people[place], other))
 
     @cached_property
     def _likenesses(self) -> tuple[dict[str, list[int]], dict[str, list[int]]]:
@@ -143,7 +143,7 @@ def _likenesses(person: Person) -> set[str]:
     return keys - {""}
 
 
-def _ids_differ(one: Person, other: Person) -> bool:
+def ids_differ(one: Person, other: Person) -> bool:
     return any(
         one.ids[kind].lstrip("0").casefold() != other.ids[kind].lstrip("0").casefold()
         for kind in one.ids.keys() & other.ids.keys() - {"id"}
@@ -152,7 +152,7 @@ def _ids_differ(one: Person, other: Person) -> bool:
 
 def _clash(one: Person, other: Person, kind: str) -> bool:
     """Whether their shared id is mistyped or handed on, since another id and the names differ."""
-    if not _ids_differ(one, other):
+    if not ids_differ(one, other):
         return False
     if kind == "email" and one.name and other.name:  # brothers and sisters may share one
         return not names_agree(one.name, other.name)

@@ -20,7 +20,7 @@ _FAILURES_TO_FLAG = {
 class Member(Struct, frozen=True):
     """Someone who is or was on the roster. Their number stays theirs, whatever their ids become."""
 
-    number: int
+    number: int  # from 1, with no gaps
     id: str
     name: str
     ids: dict[str, str]  # as in `Person`, from every roster that they were on
@@ -60,6 +60,7 @@ class Attempt(Struct, frozen=True, omit_defaults=True):
     entries: tuple[str, ...] = ()  # the names that the system gave its files or folders
     paths: tuple[str, ...] = ()  # its files, as the student named them
     number: int = 0  # in the store
+    evidence: str = ""  # in a book: what shows that it is that student's. It is stored in a `Match`
 
     @property
     def sender(self) -> tuple[str, str, str, str]:

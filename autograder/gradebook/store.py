@@ -163,7 +163,7 @@ class Store:
         """Each is given the next number."""
         rows = [_row(attempt) | _row(attempt.author) | {"number": None} for attempt in attempts]
         for row in rows:
-            del row["author"]
+            del row["author"], row["evidence"]
         self._insert("attempts", rows)
 
     def timings(self) -> list[Timing]:
@@ -281,7 +281,7 @@ class Store:
             self._database.execute(f"DELETE FROM {table} WHERE {_condition(where)}", where)
             self._insert(table, (row | where for row in rows))
 
-    def _upgrade(self) -> None:
+    def upgrade(self) -> None:
         """Makes the tables, and moves what an older format held into them: all of it, or none."""
         with self.transaction():
             if (version := _version(self._database, self.folder / FILENAME)) == FORMAT:
@@ -350,7 +350,7 @@ def open_store(
             )
             store = Store(database, folder)
             if _version(database, path) < FORMAT:
-                store._upgrade()
+                store.upgrade()
             yield store
     except (sqlite3.Error, msgspec.DecodeError, zlib.error, UnicodeDecodeError) as error:
         raise _explained(path, error) from error

@@ -68,7 +68,8 @@ def read_maximum(sheet: Sheet, column: GradeColumn) -> Decimal | None:
 
 
 def decimal_mark(sheet: Sheet, columns: list[GradeColumn]) -> str:
-    """The one in the maxima of these columns, else in their grades."""
+    """The one in the maxima, else in the grades. A column with a bare title may hold notes."""
+    columns = [column for column in columns if column.maximum or column.title != column.header]
     maxima = (column.maximum for column in columns)
     grades = (sheet.text(row, column.place) for column in columns for row in sheet.rows)
     marks = (re.fullmatch(r"[\d.,]*\d([.,])\d\d?", cell) for cell in chain(maxima, grades))

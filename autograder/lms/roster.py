@@ -38,6 +38,7 @@ _FOOTER = re.compile(
 _TEST_ACCOUNT = re.compile(
     r"(zz)?(test|demo)((zz)?(student|user|account))?\d*|(zz)?student(zz)?(test|demo)|.*previewuser"
 )
+_CANVAS_SETTING = re.compile(r"\s*(points\W*possible|manual posting|muted$)", re.IGNORECASE)
 _STAFF = {"instructor", "ta", "teacher", "reader", "teachingassistant", "grader", "observer"}
 
 
@@ -175,8 +176,7 @@ def _is_test_account(person: Person) -> bool:
 
 def _is_canvas_setting(row: list[str]) -> bool:
     """Its row of maxima, or the one that says which grades are posted by hand."""
-    first = next(cell for cell in row if cell.strip())
-    return squash(first).startswith(("pointspossible", "manualposting")) or first == "Muted"
+    return any(_CANVAS_SETTING.match(cell) for cell in row)
 
 
 def _bare(id_: str) -> str:

@@ -14,6 +14,7 @@ _ZONE_NAME = re.compile(r"\s+\[?([A-Z][A-Za-z]+(?:/[A-Za-z_+-]+)+)\]?$")
 _DOTTED_CLOCK = re.compile(r"(?<![\d.:])(\d\d?)\.(\d\d)(?![\d.])")
 _CLOCK = re.compile(r"(?<![\d.:])(\d\d?) ?[:.h] ?(\d\d)(?![\d.])(?::\d\d)?")
 _YEAR = re.compile(r"(?<!\d)20\d\d(?!\d)")
+_CONTEXTS = "format", "stand-alone"  # a name may be spelled differently within a date
 _HALVES = {0: r"\ba\.? ?m\b|上午|午前|오전|\bص\b", 12: r"\bp\.? ?m\b|下午|午後|오후|\bم\b"}
 
 
@@ -132,13 +133,16 @@ def _calendar(language: str) -> tuple[dict[str, int], dict[str, int]]:
     locale = Locale(language)
     months = {
         _spaced(name): number
-        for context in ("format", "stand-alone")
+        for context in _CONTEXTS
         for width in ("wide", "abbreviated")
         for number, name in locale.months[context][width].items()
     }
-    days = locale.days["format"]["wide"].items()
-    # Portuguese may leave off the end of "terça-feira".
-    return months, {_spaced(name.removesuffix("-feira")): number for number, name in days}
+    weekdays = {
+        _spaced(name.removesuffix("-feira")): number  # which Portuguese may leave off
+        for context in _CONTEXTS
+        for number, name in locale.days[context]["wide"].items()
+    }
+    return months, weekdays
 
 
 def _spaced(text: str) -> str:

@@ -68,8 +68,7 @@ def _history(entry: Entry, history: GradingHistory) -> Iterator[str]:
         counts = ""
         if len(entry.attempts) > 1 and attempt == entry.attempt:
             counts = " (the one that counts)"
-        evidence = entry.student.evidence.get(attempt.number)
-        matched = f", matched by {evidence}" if evidence else ""
+        matched = f", matched by {attempt.evidence}" if attempt.evidence else ""
         events.append((attempt.received_at, f"received {attempt.origin}{counts}{matched}"))
     graded = filter(None, [entry.attempt, *reversed(entry.attempts)])
     for work, first in {attempt.work: attempt for attempt in graded}.items():

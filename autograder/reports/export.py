@@ -184,16 +184,15 @@ class _ColumnFiller:
         self.lock = sheet.column("gradecanbechanged")
 
     def fill(self, name: str, entries: list[Entry], rows: dict[str, int]) -> None:
-        claims = defaultdict(list)
+        claims: dict[int | None, list[Entry]] = defaultdict(list)
         missing = 0
         for entry in entries:
             if entry.attempt or entry.overridden or entry.manual or entry.status == "excused":
                 claims[rows.get(entry.student.id)].append(entry)
             else:
                 missing += 1
-        for entry in entries if self.missing_as_zero else ():
-            if (row := rows.get(entry.student.id)) not in claims and row:
-                claims[row].append(entry)
+        if self.missing_as_zero:
+            self._claim_zeros(name, entries, rows, claims)
 
         filled = 0
         for row, rivals in claims.items():
@@ -212,6 +211,26 @@ class _ColumnFiller:
         self.export.done.append(
             f"{name}: {count(filled, 'grade')} in {self.column.title!r}, {scale}{left}"
         )
+
+    def _claim_zeros(
+        self,
+        name: str,
+        entries: list[Entry],
+        rows: dict[str, int],
+        claims: dict[int | None, list[Entry]],
+    ) -> None:
+        """Adds the missing, apart from any who may be the author of work that is in doubt."""
+        unplaced = [entry.student for entry in claims.get(None, ()) if entry.attempt]
+        contested = {id_: student for student in unplaced for id_ in student.candidates}
+        for entry in entries:
+            if (row := rows.get(entry.student.id)) and row not in claims:
+                if author := contested.get(entry.student.id):
+                    self.export.skipped.append(f"{entry.student}, {name}: may be {author}")
+                else:
+                    claims[row].append(entry)
+        if unplaced:
+            whose = count(len(unplaced), "submission")
+            self.export.caveats.append(f"{name}: a zero may be wrong, since {whose} found no row.")
 
     def _obstacle(self, entry: Entry, row: int, rivals: list[Entry]) -> str:
         """Why this grade can't be written. Empty if it can."""

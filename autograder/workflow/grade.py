@@ -1,7 +1,7 @@
 """One run of `grade`, from start to end: receive, grade what is due, publish."""
 
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -76,6 +76,8 @@ def grade_class(request: GradeRequest) -> GradeSummary:
 
 
 class _Run:
+    """The steps of `grade_class` that store and grade."""
+
     def __init__(
         self, request: GradeRequest, store: Store, course: Course, assignment: Assignment
     ) -> None:
@@ -104,7 +106,8 @@ class _Run:
         store, name = self.store, self.assignment.name
         earlier = None
         if delivery and delivery.new and name in store.outlines():
-            earlier = current_book(store, self.course, self.assignment.outline)
+            with suppress(UserError):  # the adjustments may make sense only with the new work
+                earlier = current_book(store, self.course, self.assignment.outline)
         store.keep_files()
         with store.transaction():
             if earlier:
@@ -146,9 +149,8 @@ class _Run:
         if work.parts:
             files: dict[str, bytes] = {}
             for part, left_out in work.parts:
-                files |= {
-                    p: data for p, data in self.store.files(part).items() if p not in left_out
-                }
+                found = self.store.files(part)
+                files |= {path: data for path, data in found.items() if path not in left_out}
             self.store.stage_files(files, work.digest)
 
     def _keep(self, results: Iterable[tuple[str, Result]]) -> None:

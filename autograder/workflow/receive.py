@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from autograder.data.errors import UserError
 from autograder.gradebook.book import Book, count
-from autograder.gradebook.identity import enrol, match_attempts
+from autograder.gradebook.identity import enrol, learned_ids, match_attempts
 from autograder.gradebook.records import Attempt, Member
 from autograder.gradebook.store import Store
 from autograder.gradebook.worksheets import new_timings, rows_of, with_worksheets
@@ -129,7 +129,8 @@ def receive(
     if roster:
         if roster.is_worksheet:
             _receive_worksheet(store, assignment, roster, attempts)
-        before, members = members, enrol(members, roster.people, provisional=roster.is_worksheet)
+        before, learned = members, learned_ids(attempts, store.matches())
+        members = enrol(before, roster.people, learned, provisional=roster.is_worksheet)
         store.save_members(members)
         notices += [*roster.notices, *_roster_changes(before, members)]
     worksheets, timings = store.worksheets(), store.timings()
@@ -177,21 +178,19 @@ def refuse_strangers(store: Store, roster: Roster, before: list[Member], book: B
     enrolled = {member.number for member in store.members() if member.enrolled}
     if roster.is_worksheet or any(m.enrolled and m.number in enrolled for m in before):
         return
+    roster_ids = {student.id for student in book.students if student.enrolled}
     entries = [entry for each in book.entries.values() for entry in each.values() if entry.attempt]
-    if any(entry.student.enrolled for entry in entries):
+    if any(e.student.enrolled or roster_ids.intersection(e.student.candidates) for e in entries):
         return
-    if any(
-        m.member is None and enrolled.intersection(m.candidates) for m in store.matches().values()
-    ):
-        return
-    # Teams and anonymous ids could match no roster.
+    # Teams and anonymous ids could match no roster, and one stranger proves nothing.
     named = {str(e.student) for e in entries if e.attempt and not _is_nameless(e.attempt)}
-    if named or before:
+    if len(named) > 1 or before:
         example = f", such as {min(named)}" if named else ""
         raise UserError(
             f"{roster.path} matches none of the {count(len(named or before), 'student')} known "
             f"here{example}, so nothing was changed. Is it this class's? If so, add a column with "
-            "their ids in the download or on the last roster."
+            "their ids in the download or on the last roster, or place their work with "
+            "`submission` in the adjustments sheet. Moodle's teams need its worksheet first."
         )
 
 

@@ -87,3 +87,12 @@ def test_a_worksheets_time_belongs_to_one_attempt(term):
         assert "the worksheet is older" in term.column("notes")["ak1@example.edu"]
     term.grade(roster=WORKSHEET.replace("Tuesday, 3", "Thursday, 5"))
     assert term.column()["ak1@example.edu"] == "8"
+
+
+def test_a_second_time_may_be_given_along_with_the_second_attempt(term):
+    term.policy(LATE)
+    rows = "7,sums,2026-02-04 09:00,first", "7,sums,2026-02-06 09:00,second"
+    for number, work in enumerate([PARTLY, RIGHT], 1):
+        term.adjust(*rows[:number], columns="submitted")
+        term.grade({canvas("parkzoe", 7, late=True, upload=number): work})
+    assert term.column() == {"7": "7"}

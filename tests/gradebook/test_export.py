@@ -194,3 +194,11 @@ def test_a_worksheet_in_any_language_gives_groups_extensions_and_drafts(term, he
     filled, said = export(term, "moodle", worksheet)
     assert 'Owls,"13,5"' in filled and 'Owls,"10,5"' in filled
     assert said.count("a draft") == 1
+
+
+def test_no_zero_goes_to_one_who_may_have_handed_in(term):
+    roster = "Student,ID,SIS Login ID,Sums (1)\nAlex Kim,1,a,\nAlex Kim,2,b,\nBo Okafor,3,c,\n"
+    term.grade({"Alex Kim": RIGHT}, roster=roster)
+    filled, said = export(term, "canvas", roster, "--missing-as-zero")
+    assert [row[-1] for row in filled.splitlines()[1:]] == [",", ",", "0"]
+    assert said.count("may be Alex Kim") == 2

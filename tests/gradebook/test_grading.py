@@ -168,7 +168,7 @@ def test_a_refusal_is_that_students_alone(term):
         ({"work": {"notes.txt": "hello"}}, "No submissions"),
         ({}, "Name the folder or zip"),
         ({"work": {"ada": OTHER, "bo": OTHER}}, "is not for sums"),
-        ({"work": {"ada": RIGHT}, "roster": "id,name\n1,Some One"}, "matches none"),
+        ({"work": {"ada": RIGHT, "bo": RIGHT}, "roster": "id,name\n1,Some One"}, "matches none"),
     ],
 )
 def test_a_mistaken_first_run_leaves_nothing_behind(fresh, options, message):

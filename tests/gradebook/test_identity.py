@@ -240,3 +240,17 @@ def test_classrooms_grades_file_joins_a_roster_whose_logins_are_addresses(term):
     clones = write(term.root / "hw-submissions", {"hw-wolf/work.py": PARTLY, "grades.csv": sheet})
     term.grade(clones, roster="Student,ID,SIS Login ID\nAda Quill,11,a@example.edu\nLu Oak,13,wolf")
     assert term.column() == {"11": "7", "13": "0"}
+
+
+def test_two_rosters_are_joined_by_the_id_of_work(term):
+    term.grade({canvas("quillada", 40117): RIGHT}, roster="id,name\n1,Ada Quill\n")
+    term.grade({"Ada Quill": POOR}, "more_sums")
+    term.grade(roster=CANVAS_ROSTER)
+    assert term.column("total", "gradebook") == {"40117": "13", "40152": "0", "40160": "0"}
+
+
+def test_a_match_by_name_falls_to_a_worksheet_that_gives_another_id(term):
+    roster = "id,name,email\n1,Alex Kim,other@example.edu\n"
+    term.grade({moodle("Alex Kim", 11): RIGHT}, roster=roster)
+    term.grade(roster=WORKSHEET)
+    assert term.column() == {"1": "0", "11": "10"}

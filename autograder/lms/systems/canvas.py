@@ -27,7 +27,7 @@ _ANONYMOUS = re.compile(
 )
 _DATE = re.compile(r"20\d\d_\d\d?_|\d\d?_\d\d?_20\d\d(?!\d)|20\d\d[01]\d[0-3]\d_\d{4}(\d\d)?_")
 _RESUBMITTED = re.compile(r"(?<=.)-(\d\d?|[\da-f]{8}-[\da-f-]{27})(?=(\.tar)?\.\w+\Z)")
-_GROUP = re.compile(r"team|group|\d$")
+_GROUP = re.compile(r"team|group|_\d+$")
 
 
 def read(folder: str, entries: list[FolderEntry]) -> Interpretation | None:
