@@ -107,7 +107,7 @@ def doubtful_rows(people: Sequence[Person]) -> list[Person]:
     return [
         person
         for person, odd in zip(people, is_odd)
-        if (odd and are_few) or _FOOTER.match(person.id) or _is_test_account(person)
+        if (odd and are_few) or _is_footer(person) or _is_test_account(person)
     ]
 
 
@@ -124,7 +124,8 @@ def _people_and_others(sheet: Sheet) -> tuple[dict[int, Person], dict[int, str]]
         found = {kind: place for kind, place in moodle.identity.items() if place is not None}
         ids, name = found, found.pop("name", None)
     first, last = sheet.column(*_FIRST_NAME), sheet.column(*_LAST_NAME)
-    role, classroom = sheet.column("role"), None if moodle else sheet.column(*_CLASSROOM)
+    role = sheet.column("role")
+    classroom = sheet.column(*_CLASSROOM) if not moodle and ids.keys() <= {"github"} else None
     people, others = {}, {}
     for row in sheet.rows:
         cells = ((kind, _bare(sheet.text(row, column))) for kind, column in ids.items())
@@ -135,13 +136,13 @@ def _people_and_others(sheet: Sheet) -> tuple[dict[int, Person], dict[int, str]]
         if identifier := _bare(sheet.text(row, classroom)):
             kind = kind_of_identifier(identifier)
             called = identifier if kind == "name" and (" " in identifier or not called) else called
-            known = {kind: identifier} | known if kind != "name" else known
+            known = {"id" if kind == "name" else kind: identifier} | known
         stable = identifier or next(iter(known.values()), "" if moodle and not ids else called)
         if moodle and (participant := worksheet.participant_of(sheet, row, moodle)):
             known["moodle"] = participant
         group = sheet.text(row, moodle.group if moodle else None)
         person = Person(stable, called, known, group)
-        if _is_canvas_setting(sheet.rows[row]):
+        if not known and _is_canvas_setting(sheet.rows[row]):
             continue
         if not ("moodle" in known if moodle else stable):
             others[row] = "no id or name"
@@ -167,6 +168,10 @@ def _without_shared_emails(people: dict[int, Person]) -> dict[int, Person]:
                 person, id=person.name if person.id == email else person.id, ids=ids
             )
     return people
+
+
+def _is_footer(person: Person) -> bool:
+    return bool(_FOOTER.match(person.id) or (squash(person.name) and _FOOTER.match(person.name)))
 
 
 def _is_test_account(person: Person) -> bool:

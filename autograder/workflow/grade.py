@@ -50,9 +50,6 @@ class GradeRequest:
 def grade_class(request: GradeRequest) -> GradeSummary:
     out, name, submissions = request.out, request.assignment, request.submissions
     _refuse_to_overwrite(out, name)
-    roster = Roster.read(request.roster) if request.roster else None
-    download = submissions and read_class(submissions, ignore=_ignored(request))
-
     with open_store(out, keep=not request.preview, on_wait=print_waiting) as store:
         course, notices = course_of(store, request.course)
         run = _Run(request, store, course, course.assignment(name))
@@ -61,8 +58,9 @@ def grade_class(request: GradeRequest) -> GradeSummary:
             notices.append(f"{name} is back in the term, with all that was stored of it.")
         elif not submissions and name not in store.outlines():
             raise UserError(f"{out} holds no {name} yet. Name the folder or zip to grade.")
-        delivery = None
-        if submissions and download:
+        roster, delivery = Roster.read(request.roster) if request.roster else None, None
+        if submissions:
+            download = read_class(submissions, ignore=_ignored(request))
             delivery = stage_download(store, name, submissions, download, force=request.replace)
 
         with run.screening(delivery):

@@ -96,7 +96,8 @@ def test_each_kind_of_roster_gives_its_stable_id(tmp_path, text, id_):
 
 
 @pytest.mark.parametrize(
-    "remark", [",Dropped last week", "Exported on 4 February,", "Total,2", "Mean,2", "---,"]
+    "remark",
+    [",Dropped last week", "Exported on 4 February,", "Total,2", "Mean,2", ",Average", "---,"],
 )
 def test_a_remark_in_a_roster_is_no_missing_student(term, remark):
     outcome = term.grade({"1": RIGHT}, roster=f"id,name\n1,Ada Quill\n2,Bo Okafor\n{remark}\n")
@@ -199,3 +200,14 @@ def test_no_row_of_a_roster_goes_unannounced(term):
 )
 def test_times_in_other_languages(text, month):
     assert parse_spelled_time(text) == datetime(2026, month, 3, 21, 14)
+
+
+def test_classrooms_roster_of_names_keeps_those_with_no_handle(term):
+    roster = "identifier,github_username\nAda Quill,wolf\nKim Vos,kv\nLu Oak,\n"
+    assert term.grade({"wolf": RIGHT}, roster=roster).notices == []
+    assert term.column() == {"Ada Quill": "10", "Kim Vos": "0", "Lu Oak": "0"}
+
+
+def test_a_footer_with_a_count_under_the_ids_is_no_student(term):
+    term.grade({"11": RIGHT}, roster="name,id\nAda Quill,11\nTotal,1\n")
+    assert term.column() == {"11": "10"}
