@@ -34,9 +34,9 @@ def time_pictures() -> None:
     course, costs = find_course(), []
     for assignment in map(course.assignment, course.names):
         for question in make_plan(assignment, hidden=False).questions:
-            cases = () if question.draws else question.cases
             gallery = Gallery(assignment.pictures)
-            for drawn in ((question, case, case.expected) for case in cases):
+            cases = (case for case in question.cases if case.kind.has_expected)
+            for drawn in ((case, case.expected) for case in cases):
                 if gallery.draw(*drawn):
                     fresh = (Gallery(assignment.pictures) for _ in range(RUNS))
                     costs.append(median(cpu_seconds(other.draw, *drawn) for other in fresh))
