@@ -34,9 +34,9 @@ def time_pictures() -> None:
     course, costs = find_course(), []
     for assignment in map(course.assignment, course.names):
         for question in make_plan(assignment, hidden=False).questions:
-            cases = () if question.draws else question.cases
             gallery = Gallery(assignment.pictures)
-            for drawn in ((question, case, case.expected) for case in cases):
+            cases = (case for case in question.cases if case.kind.has_expected)
+            for drawn in ((case, case.expected) for case in cases):
                 if gallery.draw(*drawn):
                     fresh = (Gallery(assignment.pictures) for _ in range(RUNS))
                     costs.append(median(cpu_seconds(other.draw, *drawn) for other in fresh))
@@ -66,7 +66,10 @@ def enlarge(book: Book) -> Book:
     }
     totals = dict.fromkeys(entries["copy_0"], book.totals[models[0].student.id])
     strays = dict.fromkeys(outlines, book.strays[name])
-    return Book(book.title, outlines, students, entries, totals, strays, [], book.load_result)
+    maxima = dict.fromkeys(outlines, book.maxima[name])
+    return Book(
+        book.title, outlines, maxima, students, entries, totals, strays, [], [], book.load_result
+    )
 
 
 def time_opening(report: Path) -> None:

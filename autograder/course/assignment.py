@@ -32,6 +32,7 @@ _DEFINITION = re.compile(rb"^(?:def|class) +([a-zA-Z]\w*) *[(:[]", re.MULTILINE)
 _CHECKED = re.compile(rb"""^@(?:check|test)\(\s*["']([^"']+)""", re.MULTILINE)
 _TABLE_IMPORT = re.compile(rb"\b(?:import|from) +(?:pandas|torch)\b")
 _SECRET_IMPORT = re.compile(rb"^[ \t]*(?:from|import) +(reference|hidden|mistakes)\b", re.MULTILINE)
+_NEWER_DEFAULTS = ", statement_seconds=10.0, file_seconds=60.0"
 _MANIFEST = "solutions/release.json"  # among the secrets, since it holds the seed
 
 
@@ -173,18 +174,22 @@ class Assignment:
         points = dict.fromkeys(self.brief.questions, Decimal(0))
         for check in self.checks:
             points[check.question] += check.points
-        reference = self.reference.content
+        return Outline(self.name, self.settings.title, points, self.digests)
+
+    @cached_property
+    def digests(self) -> dict[str, str]:
+        """Of all that a result depends on. Finding them runs none of the assignment's code."""
+        reference, aliases = self.reference.content, self.settings.aliases
+        # A setting that a stored result never knew must not put it out of date.
+        settings = repr((self.settings.limits, self.rules)).replace(_NEWER_DEFAULTS, "")
         rest = [data for data in self.files.values() if data is not reference]
-        digests = {
+        return {
             "checks": _digest(self.seed.encode(), *rest),
             "reference": _digest(reference),
-            "settings": _digest(
-                repr((self.settings.limits, self.rules, self.settings.aliases)).encode()
-            ),
+            "settings": _digest(f"{settings}{aliases or ''}".encode()),
             "engine": _engine_digest(),
             "installed versions": _digest(repr(installed(self.rules.allowed)).encode()),
         }
-        return Outline(self.name, self.settings.title, points, digests)
 
     @contextlib.contextmanager
     def blaming_author(self, doing: Authored | None = None) -> Iterator[None]:

@@ -8,7 +8,8 @@ import pytest
 
 from autograder.data.errors import UserError
 from autograder.lms.roster import read_class_sheet, read_roster
-from autograder.lms.sheets import parse_number, parse_time
+from autograder.lms.sheets import parse_number
+from autograder.lms.times import parse_spelled_time, parse_time
 from tests.gradebook.term import CANVAS_ROSTER, RIGHT
 
 NEW_YORK = ZoneInfo("America/New_York")
@@ -57,7 +58,7 @@ SAVINGS = {
 
 def roster(tmp_path, content):
     (path := tmp_path / "roster.csv").write_bytes(content)
-    return [(person.id, person.name) for person in read_roster(read_class_sheet(path))]
+    return [(person.id, person.name) for person in read_roster(read_class_sheet(path))[0]]
 
 
 @pytest.mark.parametrize("saving", SAVINGS)
@@ -95,7 +96,8 @@ def test_each_kind_of_roster_gives_its_stable_id(tmp_path, text, id_):
 
 
 @pytest.mark.parametrize(
-    "remark", [",Dropped last week", "Exported on 4 February,", "Total,2", "---,"]
+    "remark",
+    [",Dropped last week", "Exported on 4 February,", "Total,2", "Mean,2", ",Average", "---,"],
 )
 def test_a_remark_in_a_roster_is_no_missing_student(term, remark):
     outcome = term.grade({"1": RIGHT}, roster=f"id,name\n1,Ada Quill\n2,Bo Okafor\n{remark}\n")
@@ -115,6 +117,7 @@ def test_a_student_whose_id_was_left_blank_keeps_their_work(term):
         (b"", "no header row"),
         (b"id,name\n", "lists no students"),
         (b"id,name\n1,Ada\n1,Bo\n", "row 3: '1' is also on row 2"),
+        (b"id,name,email\n1,Ada,a@x\n1,Ada,b@x\n", "row 3: '1' is also on row 2"),
         (b"name\nAda\nAda\n", "row 3: 'Ada' is also on row 2"),
         (b"id,name\n1,Quill, Ada\n", "row 2: it has more cells"),
         (b'id,name\n1,"Ada\n2,Bo\n', "row 2: a quote is misplaced"),
@@ -141,6 +144,8 @@ def test_a_bad_roster_is_explained(tmp_path, content, message):
         "2/13/26 21:14",
         "13/02/2026 21:14",
         "13.02.2026 21:14",
+        "13.02.2026 21.14",
+        "2026-02-13 9.14 pm",
     ],
 )
 def test_spellings_of_one_time(text):
@@ -165,3 +170,44 @@ def test_an_unclear_time_is_not_guessed(text, message):
 def test_an_unclear_number_is_not_guessed(text):
     with pytest.raises(ValueError):
         parse_number(text)
+
+
+def test_no_row_of_a_roster_goes_unannounced(term):
+    roster = (
+        "OrgDefinedId,Username,Name,Role\n#1,#aq,Ada Quill,\n#TEST,#demo_one,Demo One,\n"
+        "#TEST,#demo_two,Demo Two,\n#1,#aq,Ada Quill,\n#2,#ta,Bo Okafor,TA\n,,,Student\n"
+    )
+    first, rest = term.grade({"aq": RIGHT}, roster=roster).notices
+    assert term.column() == {"1": "10"}
+    assert "row 3: 'TEST' does not look like a student" in first
+    assert rest.endswith(
+        "row 4 (a test account); row 5 (repeats row 2); row 6 (staff); row 7 (no id or name)."
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "month"),
+    [
+        ("martes, 3 de febrero de 2026, 21:14", 2),
+        ("terça-feira, 3 fev. 2026, 21:14", 2),
+        ("dinsdag, 3 februari 2026, 21:14", 2),
+        ("tiistai, 3. helmikuuta 2026, 21.14", 2),
+        ("вторник, 3 февраля 2026, 21:14", 2),
+        ("2026年02月3日 星期二 下午 9:14", 2),
+        ("subota, 3. listopada 2026., 21:14", 10),
+        ("wtorek, 3 listopada 2026, 21:14", 11),
+    ],
+)
+def test_times_in_other_languages(text, month):
+    assert parse_spelled_time(text) == datetime(2026, month, 3, 21, 14)
+
+
+def test_classrooms_roster_of_names_keeps_those_with_no_handle(term):
+    roster = "identifier,github_username\nAda Quill,wolf\nKim Vos,kv\nLu Oak,\n"
+    assert term.grade({"wolf": RIGHT}, roster=roster).notices == []
+    assert term.column() == {"Ada Quill": "10", "Kim Vos": "0", "Lu Oak": "0"}
+
+
+def test_a_footer_with_a_count_under_the_ids_is_no_student(term):
+    term.grade({"11": RIGHT}, roster="name,id\nAda Quill,11\nTotal,1\n")
+    assert term.column() == {"11": "10"}
