@@ -41,7 +41,8 @@ def enter() -> None:
     global is_on
     is_on = sys.dont_write_bytecode = True
     _clear_environment()
-    _multiprocessing.SemLock = refuse  # a lock between processes, which raises no audit event
+    # Making a lock between processes raises no audit event.
+    _multiprocessing.SemLock = type("SemLock", (_multiprocessing.SemLock,), {"__new__": refuse})
     sys.addaudithook(_Rules().audit)
 
 
@@ -60,7 +61,11 @@ class _Rules:
         self._readable = self._writable + _resolved(libraries)
 
     def audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event in _REFUSED or (event == "socket.__new__" and not _is_making_socket_pair()):
+        if (
+            event in _REFUSED
+            or (event == "socket.__new__" and not _is_making_socket_pair())
+            or (event == "os.truncate" and not isinstance(arguments[0], int))
+        ):
             refuse()
         elif event in _CHANGING:
             for path in arguments[: _CHANGING[event]]:

@@ -41,6 +41,7 @@ REFUSED = {
     "write": "open(OUTSIDE + '/new.txt', 'w')",
     "delete": "os.remove(OUTSIDE + '/data.txt')",
     "mode": "os.chmod('a', 0o600)",
+    "truncate": "os.truncate('a', 0)",
     "link": "os.symlink('a', 'link')",
     "variable": "os.environ['MY_SETTING']",
 }
@@ -101,6 +102,8 @@ def test_names_that_the_grader_lacks(tmp_path):
     "prelude",
     [
         "import multiprocessing; multiprocessing.Pool(2).map(abs, [1])",
+        "import concurrent.futures as futures; futures.ProcessPoolExecutor().submit(abs, 1)",
+        "from tqdm import trange; list(trange(2))",
         "from itertools import batched",
         "len(args).is_integer()",
         'print(f"{ {"k": 1}["k"] }")',
@@ -138,9 +141,10 @@ while not (looping := list(filter(loops, psutil.Process(pytest.pid).children(rec
 pytest.kill()
 time.sleep(3)
 left = [each for each in looping if each.is_running() and each.status() != psutil.STATUS_ZOMBIE]
-for each in left:
-    each.kill()
 print("left:", len(left))
+for each in left:
+    with contextlib.suppress(psutil.Error):
+        each.kill()
 """
     work = "def predict(X, w, b):\n    open('looping', 'w')\n    while True: pass"
     _, output = run(unzip(tmp_path, perceptron=work), "-c", killer)
