@@ -25,7 +25,7 @@ class Gate:
     def import_module(self, name: str, fromlist: Sequence[str], may_defer: bool) -> Any:
         """`may_defer`: if the package is absent, raise only once it is used."""
         if self._rules is None:
-            return __import__(name, fromlist=fromlist)
+            return _import(name, fromlist)
         root = name.partition(".")[0]
         for banned, shortcut in self.shortcuts.items():
             if f"{name}.".startswith(f"{banned}."):
@@ -43,17 +43,23 @@ class Gate:
             return display.IPYTHON
         if root == "tqdm":
             display.prepare_tqdm()
-        if root == "multiprocessing":
-            harmless.prepare_multiprocessing()
         # Asking for `__name__` instead spares the time to import a forbidden submodule.
         wanted = ["__name__" if f"{name}.{item}" in self.shortcuts else item for item in fromlist]
-        module = __import__(name, fromlist=wanted)
+        module = _import(name, wanted)
         substitutes.cover_new_modules()
         return module
 
     def _forbid(self, name: str) -> Forbidden:
         self.breach = Forbidden(name)
         return self.breach
+
+
+def _import(name: str, fromlist: Sequence[str]) -> Any:
+    if name.partition(".")[0] == "multiprocessing":
+        harmless.prepare_multiprocessing()
+    module = __import__(name, fromlist=fromlist)
+    harmless.adapt_loaded_libraries()
+    return module
 
 
 class Unavailable:

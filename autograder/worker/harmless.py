@@ -1,6 +1,7 @@
 """Let harmless code do without what the sandbox refuses."""
 
 import shutil
+import sys
 import threading
 
 from autograder.worker.faults import refuse
@@ -26,3 +27,9 @@ def prepare_multiprocessing() -> None:
         lock = getattr(threading, name)
         setattr(multiprocessing.context.BaseContext, name, staticmethod(lock))
         setattr(multiprocessing, name, lock)
+
+
+def adapt_loaded_libraries() -> None:
+    """scikit-learn searches /proc for thread pools to limit. A worker's have one thread each."""
+    if threadpoolctl := sys.modules.get("threadpoolctl"):
+        threadpoolctl.ThreadpoolController._load_libraries = lambda _: None

@@ -106,6 +106,15 @@ def test_a_handout_asks_for_the_graders_series_of_an_allowed_package(tmp_path, m
     assert files["requirements.txt"].endswith(b"\nthe-extra==1.2.*\n")
 
 
+@pytest.mark.slow
+def test_scikit_learns_parallel_code_runs_in_the_sandbox(tmp_path):
+    (tmp_path / "course.toml").write_text('[rules]\nallowed = ["sklearn"]')
+    top = "from sklearn.cluster import KMeans\nfrom sklearn.ensemble import RandomForestRegressor\n"
+    use = "KMeans(2).fit(np.eye(3)); RandomForestRegressor(2, n_jobs=-1).fit(np.eye(2), [0, 1])"
+    (tmp_path / "work.py").write_text(top + with_prelude("update", use), encoding="utf-8")
+    assert "8.75/8.75" in autograder("check", "work.py", cwd=tmp_path).stdout
+
+
 @pytest.mark.parametrize("name", ["sklearn.metrics", "scikit-learn"])
 def test_only_whole_packages_can_be_allowed(name, tmp_path):
     (tmp_path / "course.toml").write_text(f'title = "A"\n[rules]\nallowed = ["{name}"]')
