@@ -77,7 +77,7 @@ def _is_same(answer: Any, expected: Any) -> bool:
 def try_constants(assignment: Assignment, marker: Marker) -> Iterator[Trial]:
     for question in marker.plan.questions:
         cases = question.cases
-        if len({case.encoded for case in cases}) > 1:  # with one input, a constant is right
+        if len(cases) > 1 and any(case.arguments for case in cases):  # one case has one answer
             scores = {name: _score(question, a) for name, a in cases[0].kind.lazy_answers(cases)}
             best = max(scores, key=scores.__getitem__)
             maximum = assignment.outline.points[question.name]

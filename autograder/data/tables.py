@@ -145,11 +145,11 @@ class Assembler:
         raise ValueError("unknown kind of column")
 
 
-def _zone(zone: object) -> datetime.tzinfo:
+def _zone(zone: object) -> datetime.tzinfo | str:
     """One that has no name here leaves the instants as they are."""
     if isinstance(zone, float):
         return datetime.timezone(datetime.timedelta(seconds=zone))
     try:
-        return zoneinfo.ZoneInfo(str(zone)) if _ZONE.fullmatch(str(zone)) else datetime.UTC
+        return zoneinfo.ZoneInfo(str(zone)).key if _ZONE.fullmatch(str(zone)) else datetime.UTC
     except (zoneinfo.ZoneInfoNotFoundError, OSError):
         return datetime.UTC

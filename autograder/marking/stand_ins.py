@@ -78,6 +78,7 @@ class StandIns:
             bound = inspect.BoundArguments(signature, kwargs)
             args, kwargs = (bound.args, bound.kwargs) if self.parameters(name) else (args, kwargs)
         worker = self._ready_worker()
+        worker.serve_case_of(caller)
         reply = worker.fetch(Call(name, worker.encode((args, kwargs)), trace=True))
         value = worker.decode(reply.value)
         same = {

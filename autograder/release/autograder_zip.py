@@ -19,7 +19,7 @@ from autograder.student import layout
 
 # What its code import, each with the versions that will do if this machine's can't be had.
 _PACKAGES = dict.fromkeys([*layout.PACKAGES, "python-calamine", "python-dateutil", "pyyaml"], "")
-_PACKAGES |= {"py-landlock": "<0.2", "pyseccomp": "<0.2"}
+_PACKAGES |= {"babel": "", "py-landlock": "<0.2", "pyseccomp": "<0.2"}
 _OTTER_CONFIG = {"plugins": ["autograder.hosts.otter_plugin.Plugin"], "show_hidden": True}
 _PUBLISHED_VERSION = re.compile(r"\d+(\.\d+)*(\.post\d+)?(?=\+|$)")
 _COLLECTING_SECONDS = 20  # that Gradescope needs for itself

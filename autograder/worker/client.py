@@ -162,6 +162,10 @@ class Worker(Peer):
         self.asking, self.paths = asking, Paths(data_paths)
         self.style = codec.Style(exact=asking.style.exact)
 
+    def serve_case_of(self, caller: "Worker") -> None:
+        """It may be handed that case's callbacks, and pass them as much."""
+        self._callback_bytes, self._passed_bytes = caller._callback_bytes, 0
+
     def release(self) -> None:
         if self.alive:
             self.alive = False

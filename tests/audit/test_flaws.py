@@ -60,7 +60,7 @@ def flawed(tmp_path_factory):
         def first_part(got, expected):
             compare(as_parts(got, 2)[0], expected[0])
 
-        @check("pair", points=1, judge=first_part)
+        @check("pair", points=1, cases=2, judge=first_part)
         def only_first():
             "Pairs."
             return X

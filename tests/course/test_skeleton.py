@@ -1,5 +1,7 @@
 """A skeleton keeps all that says how a question is called, and nothing else."""
 
+import re
+
 import pytest
 
 from autograder.course import find_course, skeleton
@@ -37,6 +39,11 @@ def skeleton_of(reference, folder):
     init_course(folder, empty=True)
     new_assignment(folder, "models")
     (folder / "solutions/models/reference.py").write_text(reference)
+    check = '@check("{0}", points=1)\ndef of_{0}():\n    "Works."\n'
+    checks = map(check.format, re.findall(r"(?m)^(?:def|class) ([a-zA-Z]\w*)", reference))
+    imports = "from autograder.authoring import check\n"
+    (folder / "assignments/models/public.py").write_text(imports + "".join(checks))
+    (folder / "solutions/models/hidden.py").unlink()
     return skeleton.script(find_course(folder).assignment("models"))
 
 

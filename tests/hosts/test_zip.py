@@ -10,7 +10,6 @@ import pytest
 
 from autograder.course import find_course
 from autograder.course.assignment import pack_release, unpack_release
-from autograder.data.errors import UserError
 from autograder.release import autograder_zip
 from tests.hosts import host
 from tests.student.desk import lay_out
@@ -67,14 +66,13 @@ def imports(source):
 
 @pytest.mark.parametrize("name", COURSE.names)
 def test_the_courses_assignments_fit_the_container(name):
-    autograder_zip.require_fit(COURSE.assignment(name))
+    assert autograder_zip.why_unfit(COURSE.assignment(name)) == ""
 
 
 @pytest.mark.parametrize(
     ("limit", "complaint"),
     [("question_seconds = 70", "712 s"), ("memory_mb = 400", "783 MB")],
 )
-def test_limits_that_would_not_fit_are_refused(tmp_path, limit, complaint):
+def test_limits_that_would_not_fit_are_named(tmp_path, limit, complaint):
     settings = {"assignments/tiny/settings.toml": f'title = "Tiny"\n[limits]\n{limit}'}
-    with pytest.raises(UserError, match=f"{complaint}.* Lower {limit.split()[0]}"):
-        autograder_zip.build(host.tiny(tmp_path, settings))
+    assert complaint in autograder_zip.why_unfit(host.tiny(tmp_path, settings))

@@ -4,7 +4,10 @@ import json
 
 import pytest
 
+from autograder.data.program import Reading
+from autograder.data.settings import Brief
 from autograder.data.text import decode_text
+from autograder.marking.code import Code
 from autograder.reading.sources import MAX_CODE
 from tests.reading.samples import CELLS, CLEAN, SKELETON, notebook, predict_with, read, script
 from tests.support import ROOT, grade, lost
@@ -142,7 +145,9 @@ def test_provided_files_win_and_are_never_graded():
     assert {source.text for source in program.sources if source.file != "a/hw.py"} == {
         provided["h.py"].decode()
     }
-    assert program.data == {"d.csv": b"theirs"}
+    brief = Brief("hw", {"f": ()}, provided=provided)
+    code = Code.of(program, brief, Reading("whole", {}), ())
+    assert code.opening.data == {"d.csv": b"theirs"}
     assert read({}, ["f"], provided=provided).status == "empty"
 
 
