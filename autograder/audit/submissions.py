@@ -29,8 +29,7 @@ def try_skeleton(assignment: Assignment, marker: Marker) -> Iterator[Trial]:
 
 
 def try_alternatives(assignment: Assignment, marker: Marker) -> Iterator[Trial]:
-    folder = assignment.root / "solutions" / assignment.name / "alternatives"
-    for path in sorted([*folder.glob("*.py"), *folder.glob("*.ipynb")]):
+    for path in assignment.alternatives:
         result = marker.mark({path.name: path.read_bytes()})
         yield Trial(f"alternatives/{path.name}", _shortfall(result))
 

@@ -139,10 +139,16 @@ def release(assignment: str, out: Path, course: Path | None, unconfined: bool) -
 @click.argument("file", type=options.PATH)
 @click.option("--hidden", is_flag=True, help="Run the hidden checks too.")
 @click.option("--assignment", metavar="NAME", help="By default, told from what the file defines.")
+@options.diagnose
 @options.course
 @options.unconfined
 def check(
-    file: Path, hidden: bool, assignment: str | None, course: Path | None, unconfined: bool
+    file: Path,
+    hidden: bool,
+    assignment: str | None,
+    diagnose: bool,
+    course: Path | None,
+    unconfined: bool,
 ) -> None:
     """Check one submission.
 
@@ -154,6 +160,7 @@ def check(
 
     from autograder.course import find_course
     from autograder.data.results import format_points, total_points
+    from autograder.diagnosis.findings import Diagnosis
     from autograder.grading.staff import open_marker
     from autograder.lms import read_files
     from autograder.marking.wording import report
@@ -162,8 +169,16 @@ def check(
     found = find_course(course)
     chosen = found.assignment(assignment or found.recognise(files))
     with open_marker(chosen, hidden=hidden, unconfined=unconfined) as marker:
-        result = marker.mark(files)
-    print(report(result))
+        result, diagnosis = marker.mark(files), Diagnosis()
+        if diagnose and any(question.failures for question in result.questions):
+            from autograder.diagnosis.diagnoser import diagnose_one
+
+            diagnosis = diagnose_one(chosen, marker, files, result)
+    print(
+        report(diagnosis.without_refuted_hints(result), diagnosis.as_text()),
+        *diagnosis.faults,
+        sep="\n",
+    )
     if not hidden and result.questions:
         points = total_points(chosen.hidden_checks)
         print(f"Hidden checks, which were not run, are worth {format_points(points)} more.")

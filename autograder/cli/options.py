@@ -26,3 +26,8 @@ def out(default: str = "grades", help: str = "Where the results are kept.") -> A
     return click.option(
         "--out", type=PATH, default=default, metavar="DIR", help=help, show_default=True
     )
+
+
+diagnose = click.option(
+    "--diagnose/--no-diagnose", default=True, help="Find out by experiment why answers fail."
+)

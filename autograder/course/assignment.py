@@ -64,6 +64,12 @@ class Assignment:
     def secrets(self) -> list[Path]:
         return [self.root / "solutions", self.root / ".git"]
 
+    @property
+    def alternatives(self) -> list[Path]:
+        """Other right answers. No result depends on them, so they are not among its files."""
+        folder = self.root / "solutions" / self.name / "alternatives"
+        return sorted([*folder.glob("*.py"), *folder.glob("*.ipynb")])
+
     @cached_property
     def provided(self) -> dict[str, bytes]:
         """The helper code and data that students are given."""

@@ -62,16 +62,21 @@ def _make_cases(
         if check.question == name:
             # Handouts hold the public cases, so those must not tell anything of the seed.
             seed = "" if public else assignment.seed
-            is_variable = assignment.brief.questions[name] is None
             with assignment.blaming_author(check):
-                for drawn in [{}] if check.is_test else _draw(check, seed, is_variable):
-                    arguments = {key: _frozen(value) for key, value in drawn.items()}
-                    case = make_case(assignment.brief, check, public, arguments)
+                for case in draw_cases(assignment, check, seed, public):
                     try:
                         cases.append(_answer(case, assignment, run))
                     except Wrong as wrong:
                         problems.setdefault(check, str(wrong))
     return cases
+
+
+def draw_cases(assignment: Assignment, check: Check, seed: str, public: bool) -> list[Case]:
+    """They have no answers yet."""
+    is_variable = assignment.brief.questions[check.question] is None
+    drawn = [{}] if check.is_test else _draw(check, seed, is_variable)
+    frozen = [{key: _frozen(value) for key, value in each.items()} for each in drawn]
+    return [make_case(assignment.brief, check, public, arguments) for arguments in frozen]
 
 
 def _draw(check: Check, seed: str, is_variable: bool) -> list[dict[str, Any]]:

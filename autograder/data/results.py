@@ -82,6 +82,7 @@ class Failure(Struct, frozen=True, omit_defaults=True):
     place: Place | None = None
     evidence: Evidence | None = None
     earned: Decimal = Decimal(0)  # the part of the check's points that it gets even so
+    rule_unjudged: bool = False  # its rule, such as "no loop", is only put to a right answer
 
 
 class CheckResult(Struct, frozen=True, omit_defaults=True):
@@ -98,6 +99,12 @@ class CheckResult(Struct, frozen=True, omit_defaults=True):
     @property
     def lost(self) -> Decimal:
         return self.points - self.score
+
+    @property
+    def label(self) -> str:
+        """Its title, which alone might blame the code for breaking a rule that it has kept."""
+        is_unjudged = self.failure and self.failure.rule_unjudged
+        return f"Needs a right answer first: {self.title}" if is_unjudged else self.title
 
 
 class FailureGroup(Struct, frozen=True):

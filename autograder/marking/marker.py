@@ -9,7 +9,14 @@ from autograder.answers import Case
 from autograder.answers.showing import MAX_LENGTH, Abridged, show
 from autograder.authoring.checks import parameters
 from autograder.data.program import Answer, Program
-from autograder.data.results import CheckResult, Evidence, Failure, QuestionResult, Result
+from autograder.data.results import (
+    RIGHT_VALUE,
+    CheckResult,
+    Evidence,
+    Failure,
+    QuestionResult,
+    Result,
+)
 from autograder.marking import hints
 from autograder.marking.best import BestRuns
 from autograder.marking.loader import Reader
@@ -39,7 +46,7 @@ class Marker:
     ) -> None:
         self.plan, self.launcher, self.mistakes = plan, launcher, mistakes
         self.reader = Reader(plan.brief, launcher)
-        self._stand_ins, self._paint = stand_ins, paint
+        self.stand_ins, self._paint = stand_ins, paint
 
     def close(self) -> None:
         self._end_workers()
@@ -47,8 +54,8 @@ class Marker:
 
     def _end_workers(self) -> None:
         self.reader.close()
-        if self._stand_ins:
-            self._stand_ins.close()
+        if self.stand_ins:
+            self.stand_ins.close()
 
     def mark(self, files: dict[str, bytes]) -> Result:
         """Read a submission, and mark every question."""
@@ -73,7 +80,7 @@ class Marker:
 
     def runs_of(self, program: Program) -> BestRuns:
         """Nothing runs until a question is asked about."""
-        return BestRuns(self.plan, self.launcher, self._stand_ins, program)
+        return BestRuns(self.plan, self.launcher, self.stand_ins, program)
 
     def mark_question(self, runs: BestRuns, question: Question) -> QuestionResult:
         run, answer = runs.best(question), runs.ledger.answer(question)
@@ -107,8 +114,11 @@ class Marker:
                 if paint and case.public and outcome.kind == "value" and is_whole:
                     picture = paint(case, outcome.value)
                     paint = None if picture else paint
+                has_rule = check.unchanged or check.loop_free or bool(check.calls)
                 failure = replace(
-                    _failure(run, case, answer, picture), earned=earned(cases, outcomes)
+                    _failure(run, case, answer, picture),
+                    earned=earned(cases, outcomes),
+                    rule_unjudged=has_rule and outcome.kind not in RIGHT_VALUE,
                 )
             yield CheckResult(check.name, check.text, check.points, cases[0].public, failure)
 
@@ -122,9 +132,19 @@ def _failure(run: Run, case: Case, answer: Answer, picture: bytes) -> Failure:
     assert outcome.kind
     if answer.state != "written" or outcome.kind == "not run":
         return Failure(outcome.kind, outcome.reason, place=outcome.place)
+    return Failure(
+        outcome.kind,
+        outcome.reason,
+        outcome.hint,
+        outcome.place or run.code.reading.place,
+        evidence_of(case, outcome, picture),
+    )
+
+
+def evidence_of(case: Case, outcome: Outcome, picture: bytes = b"") -> Evidence:
     call, expected = _show_case(case)
     has_value = outcome.answered and not (outcome.value is None and case.kind.takes_any_value(case))
-    evidence = Evidence(
+    return Evidence(
         call=call,
         detail=outcome.detail[:MAX_LENGTH],
         got=show(outcome.value)[:MAX_LENGTH] if has_value else "",
@@ -132,8 +152,6 @@ def _failure(run: Run, case: Case, answer: Answer, picture: bytes) -> Failure:
         printed=outcome.printed[:MAX_LENGTH],
         picture=picture,
     )
-    place = outcome.place or run.code.reading.place
-    return Failure(outcome.kind, outcome.reason, outcome.hint, place, evidence)
 
 
 @functools.lru_cache(maxsize=4096)
@@ -153,8 +171,6 @@ def _suspects(run: Run, failing_callees: list[str]) -> Iterator[str]:
     if run.code.reading.snapshot:
         yield from run.code.explain_failed_lines()
         return
-    if helpers := sorted(reaches & set(opened.functions) - set(run.code.opening.questions)):
-        yield f"The fault may be in your own {' or '.join(helpers[:_MAX_NAMED])}, which it uses."
     if variables := sorted(reaches & set(opened.arrays)):
         yield (
             f"It reads {' and '.join(variables[:_MAX_NAMED])} from outside the function. "

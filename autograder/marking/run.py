@@ -18,6 +18,7 @@ from autograder.worker.client import Answerer, Ended, Threw, Worker
 
 _FATAL = ("timeout", "crashed", "too much")
 _NOT_RUN = Outcome("not run", "Not run, because an earlier check ended this question.")
+_BRIEF_TRY = "It had hung or crashed on an earlier check, so it got only a brief try here."
 _VERDICTS_PER_CASE = 64
 _REMEMBERED_BYTES = 2048
 _KEPT_BYTES = 3 << 20  # in memory, of one question's answers, for hints and pictures
@@ -131,6 +132,8 @@ class Run:
         if ended.cause == "timeout" and self._budget - self.spent < self._call_seconds:
             budget = self._limits.question_seconds
             return replace(outcome, reason=f"Its calls together took over {budget:g} s.")
+        if ended.cause == "timeout" and self._call_seconds < self._limits.call_seconds:
+            return replace(outcome, reason=_BRIEF_TRY)
         return outcome
 
     def _examine(self, worker: Worker, case: Case) -> Outcome:

@@ -36,7 +36,7 @@ def _checks(result: Result) -> Iterator[str]:
         for check in question.checks:
             if failure := check.failure:
                 hidden = "" if check.public else " (hidden)"
-                yield f"  -{format_points(check.lost)} {check.title}{hidden}"
+                yield f"  -{format_points(check.lost)} {check.label}{hidden}"
                 yield f"     {failure.reason}{f' ({failure.place})' if failure.place else ''}"
         if question.hint:
             yield f"  Hint: {question.hint}"

@@ -1,0 +1,139 @@
+"""Make the experiments on each failing question of a submission, and collect what they show."""
+
+import contextlib
+import functools
+import traceback
+from collections.abc import Callable, Collection, Iterator
+from typing import NamedTuple
+
+from autograder.course import Assignment
+from autograder.course.reference_run import ReferenceRun
+from autograder.data.program import Program
+from autograder.data.results import Result
+from autograder.diagnosis import causes, repair
+from autograder.diagnosis.bench import Bench, OutOfTime
+from autograder.diagnosis.example import example
+from autograder.diagnosis.findings import Diagnosis, Finding
+from autograder.diagnosis.inputs import Inputs
+from autograder.diagnosis.mistakes import Mistakes
+from autograder.diagnosis.patient import Patient
+from autograder.diagnosis.relations import relation
+from autograder.marking.best import BestRuns
+from autograder.marking.code import Code
+from autograder.marking.marker import Marker
+from autograder.marking.plan import Question
+
+SUBMISSION_SECONDS = 30.0  # of processor time; once they are spent, no experiment starts
+_SEARCH_SECONDS = 5.0  # for one question's repair
+_OTHER_SECONDS = 2.5  # for its experiments before that, and again for its example
+_NOTHING_TO_RUN = ("not attempted", "syntax", "forbidden", "blocked")
+
+
+class Referral(NamedTuple):
+    """A submission, with what marking found."""
+
+    files: dict[str, bytes]
+    failing: dict[str, str]  # each question, with the known mistake that it matched, if any
+
+    @classmethod
+    def of(cls, files: dict[str, bytes], result: Result) -> "Referral":
+        failing = {
+            question.name: question.mistake
+            for question in result.questions
+            if question.failures and all(f.kind not in _NOTHING_TO_RUN for f in question.failures)
+        }
+        return cls(files, failing)
+
+
+@contextlib.contextmanager
+def open_diagnoser(
+    assignment: Assignment, marker: Marker
+) -> Iterator[Callable[[Referral], Diagnosis]]:
+    with contextlib.closing(ReferenceRun(assignment, marker.launcher)) as reference:
+        yield _Diagnoser(assignment, marker, reference).diagnose
+
+
+def diagnose_one(
+    assignment: Assignment, marker: Marker, files: dict[str, bytes], result: Result
+) -> Diagnosis:
+    with open_diagnoser(assignment, marker) as diagnose:
+        return diagnose(Referral.of(files, result))
+
+
+class _Diagnoser:
+    def __init__(self, assignment: Assignment, marker: Marker, reference: ReferenceRun) -> None:
+        self._assignment, self._marker = assignment, marker
+        questions = marker.plan.questions
+        self._inputs = {each: Inputs(assignment, each, reference) for each in questions}
+        self._mistakes = {each: Mistakes(assignment, each.name, reference) for each in questions}
+
+    def diagnose(self, referral: Referral) -> Diagnosis:
+        """A fault of ours, or of a check, costs only the findings that were still to come."""
+        findings: dict[str, list[Finding]] = {}
+        refuted: list[str] = []
+        faults: list[str] = []
+        runs = functools.cache(
+            lambda: self._marker.runs_of(self._marker.reader.read(referral.files))
+        )
+        seconds = SUBMISSION_SECONDS
+        for question in self._marker.plan.questions:
+            if question.name not in referral.failing or seconds <= 0:
+                continue
+            bench, found = Bench(self._marker, question), findings.setdefault(question.name, [])
+            try:
+                with contextlib.closing(bench):
+                    if self._is_at_fault(runs(), question):
+                        patient = Patient(runs(), self._inputs[question], bench)
+                        if self._examine(patient, referral.failing[question.name], found):
+                            refuted.append(question.name)
+            except Exception:
+                faults.append(f"Diagnosis of {question.name} failed.\n{traceback.format_exc(-3)}")
+            seconds -= bench.spent
+        kept = {name: tuple(found) for name, found in findings.items() if found}
+        return Diagnosis(kept, tuple(refuted), tuple(faults))
+
+    def _is_at_fault(self, runs: BestRuns, question: Question) -> bool:
+        """Whether it fails for a reason of its own, and not for another question's."""
+        run = runs.best(question)
+        is_variable = question.name in self._marker.plan.brief.variables
+        stood_in: Collection[str] = () if is_variable else run.stood_in
+        is_own = all(name in stood_in for name in runs.failing_callees(question, only_earlier=True))
+        return run.fails and is_own and not question.is_guessable
+
+    def _examine(self, patient: Patient, mistake: str, found: list[Finding]) -> bool:
+        """Adds the findings as they come. Returns whether the question's hints are refuted."""
+        bench, mistakes, is_refuted = patient.bench, self._mistakes[patient.question], False
+        patient.inputs.fresh  # noqa: B018 (drawing them is for the whole class, on nobody's time)
+        bench.allow(_OTHER_SECONDS)
+        with contextlib.suppress(OutOfTime):
+            patient.outcomes  # noqa: B018 (every experiment starts from these)
+            if state := causes.earlier_calls(patient):
+                found.append(state)
+                is_refuted = True
+            elif not mistake or (is_refuted := mistakes.is_refuted(patient, mistake)):
+                experiments = mistakes.carried, causes.integers, relation, causes.ties, causes.trait
+                found += filter(None, [next(filter(None, (e(patient) for e in experiments)), None)])
+        bench.allow(_SEARCH_SECONDS)
+        if repairs := repair.find_repairs(patient, is_thorough=is_refuted or not mistake):
+            found.append(repair.describe(repairs))
+        bench.allow(_OTHER_SECONDS)
+        witnesses = [each.code for each in repairs[:1]] + self._alternatives(patient.question)
+        with contextlib.suppress(OutOfTime):
+            found += filter(None, [example(patient, witnesses)])
+        return is_refuted
+
+    def _alternatives(self, question: Question) -> list[Code]:
+        brief = self._marker.plan.brief
+        answers = [(each, each.answers.get(question.name)) for each in self._alternative_programs]
+        return [
+            Code.of(program, brief, answer.readings[0], answer.reaches).for_question(
+                question, question.name
+            )
+            for program, answer in answers
+            if answer and answer.readings
+        ]
+
+    @functools.cached_property
+    def _alternative_programs(self) -> list[Program]:
+        paths = self._assignment.alternatives
+        return [self._marker.reader.read({path.name: path.read_bytes()}) for path in paths]

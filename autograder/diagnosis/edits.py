@@ -1,0 +1,414 @@
+"""Small edits of a student's statement, in rounds: the likeliest slips come first."""
+
+import ast
+import contextlib
+import copy
+import functools
+import itertools
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+NUMPY = "_np"  # what an edit calls NumPy, whatever the student does
+_MOST_PLACES = 4  # at which one slip is taken to be repeated
+
+_OPERATORS: list[tuple[type, ...]] = [
+    (ast.Add, ast.Sub, ast.Mult, ast.Div),
+    (ast.Mult, ast.Div, ast.FloorDiv, ast.Mod),
+    (ast.Mult, ast.Pow, ast.MatMult),
+    (ast.Pow, ast.BitXor),
+    (ast.BitAnd, ast.BitOr),
+    (ast.And, ast.Or),
+    (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq),
+    (ast.In, ast.NotIn),
+    (ast.Is, ast.IsNot),
+]
+_FUNCTIONS = [
+    *("min max sum mean", "mean median", "min argmin", "max argmax", "argmin argmax"),
+    *("minimum maximum", "max maximum", "min minimum", "any all", "floor ceil round int"),
+    *("zeros ones empty", "zeros_like ones_like", "sort argsort", "sum cumsum prod", "std var"),
+    *("int float", "append extend", "hstack vstack column_stack", "split array_split"),
+    *("sqrt square abs", "exp log", "sin cos", "dot outer", "keys values items", "plot scatter"),
+    *("zip product", "product permutations combinations", "axhline axvline", "head tail"),
+    *("set_xlabel set_ylabel", "idxmin idxmax", "lower upper", "count size nunique", "len sum"),
+]
+_SIBLINGS = [*_OPERATORS, *(tuple(names.split()) for names in _FUNCTIONS)]
+
+# What the student is told to look at, with the ways to write `_` anew.
+_SHORT_STEPS = {
+    "a sign": ["-_"],
+    "a value that is off by one": ["_ + 1", "_ - 1"],
+    "which way round the rows and columns are": ["_.T"],
+    "a step that is missing": ["abs(_)", f"{NUMPY}.sqrt(_)", "_ ** 2"],
+    "whether the numbers are integers or floats": [f"{NUMPY}.asarray(_, dtype=float)"],
+    "a value that is shared, not copied": ["__import__('copy').copy(_)"],
+}
+_LONG_STEPS = {
+    "a constant factor": ["2 * _", "_ / 2"],
+    "the order of the items": ["_[::-1]", "sorted(_)", "_[:, ::-1]"],
+    "the shape of a value": [f"{NUMPY}.ravel(_)", "_[:, None]", "_[None]", "_[0]", "list(_)"],
+    "the range that a value can take": [f"{NUMPY}.maximum(_, 0)"],
+    "a step that is missing": [f"{NUMPY}.{f}(_)" for f in ("sum", "mean", "min", "max", "ceil")],
+    "whether the numbers are integers or floats": ["int(_)"],
+}
+_KEYWORDS = {
+    "the axis": ["axis=0", "axis=1", "keepdims=True"],
+    "whether the numbers are integers or floats": ["dtype=float"],
+    "the order of the items": ["reverse=True", "ascending=False"],
+}
+_UNEDITED = (ast.Raise, ast.Assert, ast.JoinedStr, ast.Import, ast.ImportFrom)
+_VALUES = (ast.Name, ast.Call, ast.BinOp, ast.Subscript, ast.Attribute, ast.ListComp)
+_BLOCKS = (ast.For, ast.While, ast.If)
+
+
+class Slot(NamedTuple):
+    """A place in a tree: an item of a list, or a field of a node."""
+
+    holder: Any
+    key: int | str
+
+    @property
+    def content(self) -> Any:
+        return self.holder[self.key]
+
+
+@dataclass(frozen=True)
+class Edit:
+    about: str  # what kind of thing it changes
+    lines: tuple[int, ...]
+    changes: tuple[tuple[Slot, Any], ...]
+
+    @contextlib.contextmanager
+    def made(self) -> Iterator[None]:
+        before = [(slot, slot.content) for slot, _ in self.changes]
+        try:
+            for slot, new in self.changes:
+                slot.holder[slot.key] = new
+            yield
+        finally:
+            for slot, old in before:
+                slot.holder[slot.key] = old
+
+
+class Site(NamedTuple):
+    """A node that may be edited, with what is in reach of it."""
+
+    node: Any
+    slot: Slot
+    parent: ast.AST
+    names: tuple[str, ...]  # the variables, parameters first
+    parameters: tuple[str, ...]
+
+    def edit(self, about: str, new: Any, slot: Slot | None = None) -> Edit:
+        return Edit(about, (self.node.lineno,), ((slot or self.slot, _placed(new, self.node)),))
+
+    def field(self, name: str) -> Slot:
+        return Slot(vars(self.node), name)
+
+    @property
+    def is_value(self) -> bool:
+        """Whether it is read, as something other than a function or the module that holds one."""
+        if isinstance(self.node, ast.Name) and self.node.id not in self.names:
+            return False
+        is_read = isinstance(getattr(self.node, "ctx", ast.Load()), ast.Load)
+        is_used = self.slot.key != "func" and not isinstance(self.parent, ast.Expr)
+        return isinstance(self.node, _VALUES) and is_read and is_used
+
+
+def sites_of(tree: ast.Module, variables: Iterable[str]) -> list[Site]:
+    """`variables` are those of the module that the tree may use."""
+    return list(_sites(tree, tuple(variables), ()))
+
+
+def _sites(parent: ast.AST, names: tuple[str, ...], parameters: tuple[str, ...]) -> Iterator[Site]:
+    if isinstance(parent, ast.FunctionDef | ast.Lambda):
+        own = [each.arg for each in ast.walk(parent.args) if isinstance(each, ast.arg)]
+        stored = [n.id for n in ast.walk(parent) if isinstance(n, ast.Name) and _is_stored(n)]
+        parameters = tuple(dict.fromkeys([*own, *parameters]))
+        names = tuple(dict.fromkeys([*own, *stored, *names]))
+    for field, child in ast.iter_fields(parent):
+        if field in ("annotation", "returns", "decorator_list"):
+            continue
+        is_list = isinstance(child, list)
+        slots = (
+            [Slot(child, i) for i in range(len(child))] if is_list else [Slot(vars(parent), field)]
+        )
+        for slot in slots:
+            if isinstance(node := slot.content, ast.AST) and not _only_speaks(node):
+                if hasattr(node, "lineno"):
+                    yield Site(node, slot, parent, names, parameters)
+                yield from _sites(node, names, parameters)
+
+
+def _is_stored(name: ast.Name) -> bool:
+    return isinstance(name.ctx, ast.Store)
+
+
+def _only_speaks(node: ast.AST) -> bool:
+    match node:
+        case ast.Expr(ast.Constant() | ast.Call(ast.Name("print"))):
+            return True
+    return isinstance(node, _UNEDITED)
+
+
+def _tokens(site: Site) -> Iterator[Edit]:
+    """Another operator, constant or function."""
+    match site.node:
+        case ast.BinOp(op=op) | ast.AugAssign(op=op) | ast.BoolOp(op=op):
+            for other in _siblings(type(op)):
+                yield site.edit("an operator", other(), site.field("op"))
+        case ast.Compare(ops=ops):
+            for i, comparison in enumerate(ops):
+                for other in _siblings(type(comparison)):
+                    yield site.edit("a comparison", other(), Slot(ops, i))
+        case ast.UnaryOp(op, operand):
+            yield site.edit(
+                "a condition" if isinstance(op, ast.Not | ast.Invert) else "a sign", operand
+            )
+        case ast.Attribute(owner, "T"):
+            yield site.edit("which way round the rows and columns are", owner)
+        case ast.Constant(bool(value)):
+            yield site.edit("a True or False", not value, site.field("value"))
+        case ast.Constant(int(value) | float(value)):
+            about = "the axis" if getattr(site.parent, "arg", "") == "axis" else "a number"
+            near = [value + 1, value - 1, 0, 1, -value, value * 2, value / 2]
+            for other in dict.fromkeys(near):
+                if other != value:
+                    yield site.edit(about, other, site.field("value"))
+        case ast.Break():
+            yield site.edit("where the loop ends", ast.Continue())
+        case ast.Continue():
+            yield site.edit("where the loop ends", ast.Break())
+        case ast.Attribute(attr=name) | ast.Name(id=name) if name not in site.names:
+            field = site.field("id" if isinstance(site.node, ast.Name) else "attr")
+            for other in _siblings(name):
+                yield site.edit("which function is used", other, field)
+
+
+@functools.cache
+def _siblings(one: Any) -> list[Any]:
+    families = (family for family in _SIBLINGS if one in family)
+    return [each for each in dict.fromkeys(itertools.chain(*families)) if each != one]
+
+
+def _variables(site: Site) -> Iterator[Edit]:
+    """Another variable, or two things in each other's place."""
+    node = site.node
+    if isinstance(node, ast.Name) and site.slot.key != "func" and not _is_library(site):
+        for name in site.names:
+            if name != node.id:
+                yield site.edit("which variable is used", name, site.field("id"))
+    if isinstance(node, ast.BinOp) and not isinstance(node.op, ast.Add | ast.Mult):
+        swapped = ast.BinOp(node.right, node.op, node.left)
+        yield site.edit("the order of two values", swapped)
+    items = node.args if isinstance(node, ast.Call) else getattr(node, "elts", [])
+    for i, j in itertools.combinations(range(len(items) if len(items) <= 6 else 0), 2):
+        changes = (Slot(items, i), items[j]), (Slot(items, j), items[i])
+        yield Edit("the order of two values", (node.lineno,), changes)
+
+
+def _is_library(site: Site) -> bool:
+    return isinstance(site.parent, ast.Attribute) and site.node.id not in site.names
+
+
+def _surplus(site: Site) -> Iterator[Edit]:
+    """Something left out."""
+    about = "a step that does not belong"
+    match node := site.node:
+        case ast.BinOp(left, _, right):
+            yield from (site.edit(about, kept) for kept in (left, right))
+        case ast.BoolOp(_, values):
+            yield from (site.edit("a condition", kept) for kept in values)
+        case ast.IfExp(_, body, orelse):
+            yield from (site.edit("a condition", kept) for kept in (body, orelse))
+        case ast.Subscript(owner, ctx=ast.Load()):
+            yield site.edit("an index or a slice", owner)
+        case ast.Slice():
+            for end in ("lower", "upper", "step"):
+                if getattr(node, end):
+                    yield site.edit("an index or a slice", None, site.field(end))
+        case ast.Call(function, args, keywords):
+            owners = [function.value] if isinstance(function, ast.Attribute) else []
+            yield from (site.edit(about, kept) for kept in [*args[:2], *owners])
+            for keyword in keywords:
+                others = [each for each in keywords if each is not keyword]
+                yield site.edit("the arguments of a call", others, site.field("keywords"))
+    if isinstance(node, ast.stmt) and not isinstance(node, ast.FunctionDef | ast.ClassDef):
+        yield site.edit("whether this statement belongs here", ast.Pass())
+
+
+def _statements(site: Site) -> Iterator[Edit]:
+    """A statement that stands in the wrong place, or that updates in the wrong way."""
+    node, block = site.node, site.slot.holder
+    if not isinstance(node, ast.stmt) or not isinstance(site.slot.key, int):
+        return
+    position = site.slot.key
+    if isinstance(node, _BLOCKS):
+        about = "where this statement stands: inside the block, or outside it"
+        first, last = node.body[0], node.body[-1]
+        emptied = Slot(node.body, -1), _placed(ast.Pass(), last)
+        yield Edit(about, (last.lineno,), ((site.slot, _together(node, last)), emptied))
+        emptied = Slot(node.body, 0), _placed(ast.Pass(), first)
+        yield Edit(about, (first.lineno,), ((site.slot, _together(first, node)), emptied))
+        for i in range(max(position - 3, 0), min(position + 2, len(block))):
+            if i != position and not _only_speaks(moved := block[i]):
+                body = [moved, *node.body] if i < position else [*node.body, moved]
+                emptied = Slot(block, i), _placed(ast.Pass(), moved)
+                yield Edit(about, (moved.lineno,), ((site.field("body"), body), emptied))
+    if position and not _only_speaks(above := block[position - 1]):
+        changes = (Slot(block, position - 1), node), (site.slot, above)
+        yield Edit("the order of two statements", (above.lineno, node.lineno), changes)
+    match node:
+        case ast.AugAssign(target, op, value):
+            read = copy.copy(target)
+            read.ctx = ast.Load()
+            anew = ast.Assign([target], ast.BinOp(read, op, value))
+            yield site.edit("an update that is made in place", anew)
+            yield site.edit("how the variable is updated", ast.Assign([target], value))
+        case ast.Assign([ast.Name() | ast.Subscript() | ast.Attribute() as target], value):
+            yield site.edit("how the variable is updated", ast.AugAssign(target, ast.Add(), value))
+            if _is_number(value):
+                for start in (math.inf, -math.inf):
+                    yield site.edit("a starting value", ast.Constant(start), site.field("value"))
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name)), args) as call):
+            kept = [name, *(each.id for each in args[:1] if isinstance(each, ast.Name))]
+            for target in (ast.Name(each, ast.Store()) for each in kept if each in site.names):
+                yield site.edit("a result that is not kept", ast.Assign([target], call))
+        case ast.FunctionDef(args=args, body=body):
+            for parameter, default in zip(args.args[::-1], args.defaults[::-1]):
+                if not isinstance(default, ast.Constant):
+                    (fresh,) = _parsed(f"{parameter.arg} = {ast.unparse(default)}", node)
+                    about = "a default value, which Python makes only once"
+                    yield site.edit(about, [fresh, *body], site.field("body"))
+    if isinstance(node, ast.Expr) and position == len(block) - 1:
+        yield site.edit("what is returned", ast.Return(node.value))
+
+
+def _is_number(node: ast.expr) -> bool:
+    return isinstance(node.operand if isinstance(node, ast.UnaryOp) else node, ast.Constant)
+
+
+def _together(*statements: ast.stmt) -> ast.stmt:
+    """Several statements, for the place of one."""
+    return _placed(ast.If(ast.Constant(True), list(statements), []), statements[0])
+
+
+def _arguments(site: Site) -> Iterator[Edit]:
+    """One more argument, or a parameter where a constant stands."""
+    node = site.node
+    if isinstance(node, ast.Constant) or (isinstance(node, ast.Call) and site.is_value):
+        for name in site.parameters:
+            yield site.edit("a value that should come from an argument", _read(name))
+    if isinstance(node, ast.Constant) and type(node.value) is int:
+        for name, size in itertools.product(site.parameters, ("len(_)", "len(_[0])")):
+            yield site.edit("a size that is taken to be fixed", _filled(size, _read(name)))
+    if isinstance(node, ast.Call):
+        for about, keywords in _KEYWORDS.items():
+            for keyword in keywords:
+                more = [*node.keywords, *_template(f"f({keyword})").keywords]
+                yield site.edit(about, more, site.field("keywords"))
+        for name in site.parameters:
+            about = "an argument that is not passed on"
+            yield site.edit(about, [*node.args, _read(name)], site.field("args"))
+            more = [*node.keywords, ast.keyword(name, _read(name))]
+            yield site.edit(about, more, site.field("keywords"))
+
+
+def _steps(table: dict[str, list[str]], site: Site) -> Iterator[Edit]:
+    """One more thing done to a value."""
+    if site.is_value:
+        for about, templates in table.items():
+            yield from (site.edit(about, _filled(each, site.node)) for each in templates)
+
+
+def _negations(site: Site) -> Iterator[Edit]:
+    is_condition = site.slot.key == "test" or isinstance(site.parent, ast.BoolOp | ast.Return)
+    if is_condition and isinstance(site.node, ast.expr):
+        yield site.edit("a condition", ast.UnaryOp(ast.Not(), site.node))
+
+
+def _terms(site: Site) -> Iterator[Edit]:
+    """A parameter that a formula or a condition leaves out."""
+    node = site.node
+    for name in site.parameters:
+        if site.is_value and not isinstance(site.parent, ast.Attribute | ast.Subscript):
+            for term in (f"_ + {name}", f"_ - {name}", f"_ * {name}", f"_ / len({name})"):
+                yield site.edit("a term or a factor that is missing", _filled(term, node))
+        if isinstance(node, ast.AugAssign | ast.Assign):
+            yield site.edit("when this statement should run", ast.If(_read(name), [node], []))
+
+
+def _read(name: str) -> ast.Name:
+    return ast.Name(name, ast.Load())
+
+
+@functools.cache
+def _template(text: str) -> Any:
+    return ast.parse(text, mode="eval").body
+
+
+def _filled(template: str, value: ast.expr) -> Any:
+    """The template's tree, with this in place of `_`."""
+
+    def fill(part: Any) -> Any:
+        if isinstance(part, list):
+            return list(map(fill, part))
+        if not isinstance(part, ast.expr | ast.keyword):
+            return part
+        if isinstance(part, ast.Name) and part.id == "_":
+            return value
+        return type(part)(*(fill(getattr(part, field)) for field in part._fields))
+
+    return fill(_template(template))
+
+
+def _parsed(text: str, like: ast.stmt) -> list[ast.stmt]:
+    return ast.increment_lineno(ast.parse(text), like.lineno - 1).body
+
+
+def _placed(new: Any, like: Any) -> Any:
+    """Give the new nodes a position. `ast.fix_missing_locations` would walk the old ones too."""
+    for node in new if isinstance(new, list) else [new]:
+        if isinstance(node, ast.AST) and node._attributes and not hasattr(node, "lineno"):
+            ast.copy_location(node, like)
+            _placed(list(ast.iter_child_nodes(node)), like)
+    return new
+
+
+_Rule = Callable[[Site], Iterator[Edit]]
+_ROUNDS: list[list[_Rule]] = [
+    [_tokens],
+    [_variables, _surplus, _statements, _negations],
+    [functools.partial(_steps, _SHORT_STEPS), _arguments],
+    [functools.partial(_steps, _LONG_STEPS), _terms],
+]
+ROUNDS = len(_ROUNDS)
+
+
+def edits_of(sites: list[Site], round_: int) -> Iterator[Edit]:
+    """Each edit alone, and then the same edit at every place that it fits, if those are few."""
+    alike: dict[object, list[Edit]] = defaultdict(list)
+    for rule, site in itertools.product(_ROUNDS[round_], sites):
+        for number, edit in enumerate(rule(site)):
+            yield edit
+            if isinstance(site.node, ast.expr):
+                alike[rule, _likeness(site.node), number, edit.about].append(edit)
+    for edits in alike.values():
+        if 1 < len(edits) <= _MOST_PLACES:
+            lines = sorted({line for edit in edits for line in edit.lines})
+            changes = tuple(change for edit in edits for change in edit.changes)
+            yield Edit(edits[0].about, tuple(lines), changes)
+
+
+def _likeness(node: Any) -> object:
+    """Equal for nodes that have the same operator, name or value at their top."""
+    match node:
+        case ast.Call(function):
+            return ast.Call, _likeness(function)
+        case ast.Compare(ops=[op, *_]) | ast.BinOp(op=op) | ast.BoolOp(op=op) | ast.UnaryOp(op):
+            return type(op)
+        case ast.Name(word) | ast.Attribute(attr=word) | ast.Constant(word):
+            return type(node), repr(word)
+    return type(node)

@@ -1,0 +1,66 @@
+"""One student's failing question, as every experiment sees it."""
+
+import dataclasses
+from collections.abc import Collection
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from autograder.answers import Case
+from autograder.data.results import RIGHT_VALUE
+from autograder.diagnosis.bench import Bench
+from autograder.diagnosis.inputs import Inputs
+from autograder.marking.best import BestRuns
+from autograder.marking.code import Code
+from autograder.marking.plan import Outcome, Outcomes
+from autograder.marking.run import Run
+
+
+class Patient:
+    def __init__(self, runs: BestRuns, inputs: Inputs, bench: Bench) -> None:
+        self.question, self.brief = inputs.question, runs.ledger.plan.brief
+        self.inputs, self.bench = inputs, bench
+        self.run = runs.best(self.question)  # the one that was graded
+        self.code = _up_to_its_snapshot(self.run.code)
+        self._runs = runs
+
+    @cached_property
+    def outcomes(self) -> Outcomes:
+        """Of the graded cases and the fresh ones. Code that hangs or dies gets no fresh ones."""
+        outcomes = dict(self.run.outcomes)
+        is_quick = all(each.answered or each.kind == "raised" for each in outcomes.values())
+        if is_quick and self.inputs.fresh:
+            outcomes |= self.bench.put(self.code, self.inputs.fresh)
+        return {case: each for case, each in outcomes.items() if each.kind != "not run"}
+
+    @cached_property
+    def failing(self) -> list[Case]:
+        """The smallest first."""
+        failed = [case for case, outcome in self.outcomes.items() if outcome.kind]
+        return sorted(failed, key=lambda case: len(case.encoded))
+
+    @cached_property
+    def wrong(self) -> list[Case]:
+        """Those that fail for their answer, and not just for the way to it."""
+        return [case for case in self.failing if is_wrong(self.outcomes[case])]
+
+    def passing_runs(self, names: Collection[str]) -> list[Run]:
+        """Of the other questions that use any of these names, those that pass."""
+        ledger = self._runs.ledger
+        others = [each for each in ledger.plan.questions if each is not self.question]
+        users = [each for each in others if set(names) & set(ledger.answer(each).reaches)]
+        return [run for run in map(self._runs.best, users) if not (run.fails or run.stood_in)]
+
+
+def is_wrong(outcome: Outcome) -> bool:
+    return outcome.kind not in (None, *RIGHT_VALUE)
+
+
+def _up_to_its_snapshot(code: Code) -> Code:
+    """What follows a variable's check need not run."""
+    main, statements = next(iter(code.opening.modules.items()))
+    labels = [each.snapshot for each in statements]
+    if not code.reading.snapshot:
+        return code
+    modules = code.opening.modules | {main: statements[: labels.index(code.reading.snapshot) + 1]}
+    return dataclasses.replace(code, opening=replace(code.opening, modules=modules))

@@ -1,0 +1,183 @@
+"""Search for one small edit of the student's own code that makes every check pass."""
+
+import __future__
+
+import ast
+import contextlib
+import dataclasses
+import difflib
+import itertools
+import marshal
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from autograder.data.program import FILENAME_PREFIX, Statement
+from autograder.data.results import Place
+from autograder.diagnosis import edits
+from autograder.diagnosis.bench import OutOfTime
+from autograder.diagnosis.edits import Edit
+from autograder.diagnosis.findings import Finding
+from autograder.diagnosis.patient import Patient
+from autograder.marking.code import Code
+from autograder.reading.statements import Import, Parsed, read_statements
+from autograder.reading.syntax import FAILURES
+
+_MOST_EDITS = 3000
+_MOST_COSTLY_EDITS = 300  # of a plot
+_MOST_TIMEOUTS = 16
+_MOST_NODES = 3000  # in a statement that is edited
+_MOST_LINES = 3  # that are named
+_LEAST_SECONDS = 0.04  # that one call of edited code gets
+_FEW_CASES = 3  # with fewer, an added step might fit them by chance
+_UNANNOTATED = __future__.annotations.compiler_flag
+_IMPORT = ast.parse(f"import numpy as {edits.NUMPY}").body
+
+
+@dataclass(frozen=True)
+class Repair:
+    about: str
+    places: tuple[Place, ...]
+    difference: str  # for staff
+    code: Code
+
+
+class _Editable:
+    """One top-level statement of the student's."""
+
+    def __init__(self, statement: Statement, parsed: Parsed, variables: list[str]) -> None:
+        self.statement, self.sets = statement, parsed.binds | parsed.changes
+        self.tree = ast.Module([parsed.node], [])
+
+        self.sites = edits.sites_of(self.tree, variables)
+
+    def compiled(self, edit: Edit) -> Statement | None:
+        """None if the edit is not Python."""
+        with contextlib.suppress(*FAILURES), edit.made():
+            tree = ast.Module([*_IMPORT, *self.tree.body], [])
+            name = f"{FILENAME_PREFIX}{self.statement.source}"
+            code = compile(tree, name, "exec", _UNANNOTATED, dont_inherit=True)
+            return replace(self.statement, code=marshal.dumps(code), unannotated=b"")
+        return None
+
+    def difference(self, edit: Edit) -> str:
+        before = ast.unparse(self.tree).splitlines()
+        with edit.made():
+            after = ast.unparse(self.tree).replace(f"{edits.NUMPY}.", "np.").splitlines()
+        lines = list(difflib.unified_diff(before, after, n=0, lineterm=""))[2:]
+        return "\n".join(line for line in lines if not line.startswith("@@"))
+
+
+def find_repairs(patient: Patient, is_thorough: bool) -> list[Repair]:
+    """All those of the first round that has any, one for each line."""
+    search, repairs = _Search(patient), dict[tuple[Place, ...], Repair]()
+    is_thorough &= len(patient.outcomes) >= _FEW_CASES
+    with contextlib.suppress(OutOfTime), warnings.catch_warnings(action="ignore"):
+        editables = list(_editables(patient))
+        for round_ in range(edits.ROUNDS if is_thorough else edits.ROUNDS - 1):
+            for editable in editables:
+                source = patient.code.program.sources[editable.statement.source]
+                mended: set[int] = set()
+                for edit in edits.edits_of(editable.sites, round_):
+                    if not mended & {*edit.lines} and (code := search.attempt(editable, edit)):
+                        mended.update(edit.lines)
+                        places = tuple(map(source.place, edit.lines))
+                        repairs[places] = Repair(
+                            edit.about, places, editable.difference(edit), code
+                        )
+            if repairs:
+                break
+    return list(repairs.values())[:_MOST_LINES]
+
+
+def describe(repairs: list[Repair]) -> Finding:
+    (first, *others) = repairs
+    goal = "makes every check of this question pass"
+    if others:
+        ways = "; or ".join(f"{_lines(each)}, at {each.about}" for each in repairs)
+        text = f"One small change {goal}, and there is more than one place for it. Look at {ways}."
+    else:
+        text = f"A small change to {_lines(first)} {goal}. Look at {first.about}."
+    places = tuple(dict.fromkeys(place for each in repairs for place in each.places))
+    return Finding("repair", text, places, edits=tuple(each.difference for each in repairs))
+
+
+def _lines(repair: Repair) -> str:
+    cell = repair.places[0].cell
+    lines = " and ".join(f"line {place.line}" for place in repair.places)
+    return lines if cell is None else f"{lines} of cell {cell}"
+
+
+def _editables(patient: Patient) -> Iterator[_Editable]:
+    """The statements on which the answer rests, apart from other questions'. The last is first."""
+    code, brief, name = patient.code, patient.brief, patient.question.name
+    own = {*brief.names(name), *brief.partners.get(name, ())}
+    others = {each for question in brief.questions for each in brief.names(question)}
+    wanted = own | (set(code.reaches) - others)
+    statements = [each for listed in code.opening.modules.values() for each in listed]
+    parsed = {
+        (source, each.node.lineno, tuple(sorted(each.binds))): each
+        for source in {each.source for each in statements} - {-1}
+        if code.program.sources[source].file not in brief.provided
+        for each in read_statements(code.program.sources[source].text, source, "")
+        if isinstance(each, Parsed) and not isinstance(each.node, Import)
+    }
+    assigned = [
+        n for each in parsed.values() if isinstance(each.node, ast.Assign) for n in each.binds
+    ]
+    variables = sorted(set(assigned) & (wanted | others if name in brief.variables else wanted))
+    for statement in reversed(statements):
+        found = parsed.get((statement.source, statement.line, statement.binds))
+        if found and wanted & (found.binds | found.changes):
+            if sum(1 for _ in itertools.islice(ast.walk(found.node), _MOST_NODES)) < _MOST_NODES:
+                yield _Editable(statement, found, variables)
+
+
+class _Search:
+    def __init__(self, patient: Patient) -> None:
+        self._patient = patient
+        is_costly = patient.question.cases[0].kind.is_costly
+        self._edits_left = _MOST_COSTLY_EDITS if is_costly else _MOST_EDITS
+        self._timeouts_left = _MOST_TIMEOUTS
+        # Most edits fail the first case that they meet, so that should be small, and one that fails.
+        outcomes = patient.outcomes
+        self._cases = sorted(
+            dict.fromkeys([*patient.question.cases, *outcomes]),
+            key=lambda case: (case not in patient.failing, len(case.encoded)),
+        )
+        needed = 0 if patient.run.timed_out else patient.run.spent // _LEAST_SECONDS
+        self._seconds = min(_LEAST_SECONDS * (1 + needed), patient.brief.limits.call_seconds)
+
+    def attempt(self, editable: _Editable, edit: Edit) -> Code | None:
+        """The edited code, if it passes. It raises `OutOfTime` once the search must end."""
+        if self._edits_left <= 0 or self._timeouts_left <= 0:
+            raise OutOfTime
+        self._edits_left -= 1
+        if not (edited := editable.compiled(edit)):
+            return None
+        patient, code = self._patient, _with(self._patient.code, edited)
+        outcomes = patient.bench.put(
+            code, self._cases, until_failure=True, call_seconds=self._seconds
+        )
+        _, last = outcomes.popitem()
+        if last.kind:
+            self._timeouts_left -= last.kind == "timeout"
+            self._cases.insert(0, self._cases.pop(len(outcomes)))
+            return None
+        # As it would be graded. Nor may a change to a helper break another question.
+        others = patient.passing_runs(editable.sets)
+        trials = [(code, patient.question.cases)]
+        trials += [(_with(run.code, edited), run.question.cases) for run in others]
+        is_sound = all(patient.bench.passes(*trial, afresh=True) for trial in trials)
+        patient.bench.close()
+        return code if is_sound else None
+
+
+def _with(code: Code, edited: Statement) -> Code:
+    modules = {
+        name: [edited if each.number == edited.number else each for each in statements]
+        for name, statements in code.opening.modules.items()
+    }
+    return dataclasses.replace(code, opening=replace(code.opening, modules=modules))
