@@ -61,8 +61,15 @@ def run(*command: object, cwd: Path, cores: int = 1, memory: bool = False, **env
 
 
 def grade(name: str, submissions: Path, cores: int = 1, memory: bool = False) -> Cost:
-    """Into a new folder, so that nothing is remembered."""
+    """Into a new folder, so that nothing is remembered. Diagnosis has a benchmark of its own."""
     with tempfile.TemporaryDirectory() as out:
         return run(
-            "autograder", "grade", name, submissions, cwd=Path(out), cores=cores, memory=memory
+            "autograder",
+            "grade",
+            name,
+            submissions,
+            "--no-diagnose",
+            cwd=Path(out),
+            cores=cores,
+            memory=memory,
         )

@@ -1,14 +1,16 @@
 """Hand in the reference, the skeleton, the alternatives and the mistakes, as a student would."""
 
+import itertools
 from collections.abc import Iterator
 
 from autograder.audit.report import Trial
 from autograder.authoring.checks import Mistake
+from autograder.authoring.values import COLUMN_REMARK
 from autograder.course import Assignment, skeleton
 from autograder.data.results import RIGHT_VALUE, Result
 from autograder.grading.staff import run_mistake
 from autograder.marking import hints
-from autograder.marking.marker import Marker
+from autograder.marking.marker import MARKED, Marker
 from autograder.marking.plan import Question
 from autograder.marking.wording import explain_failure
 
@@ -30,12 +32,13 @@ def try_skeleton(assignment: Assignment, marker: Marker) -> Iterator[Trial]:
 
 def try_alternatives(assignment: Assignment, marker: Marker) -> Iterator[Trial]:
     for path in assignment.alternatives:
+        # An alternative may return a column on purpose, to see that it counts.
         result = marker.mark({path.name: path.read_bytes()})
-        yield Trial(f"alternatives/{path.name}", _shortfall(result))
+        yield Trial(f"alternatives/{path.name}", _shortfall(result, excused=COLUMN_REMARK))
 
 
-def _shortfall(result: Result) -> str:
-    """Why this is not full marks, earned by the submission's own code."""
+def _shortfall(result: Result, excused: str = "") -> str:
+    """Why this is not full marks, earned by the submission's own code and with no remark."""
     if result.status != "graded":
         return f"was not graded ({result.status}). {result.message}"
     failed = [check for question in result.questions for check in question.checks if check.failure]
@@ -45,6 +48,9 @@ def _shortfall(result: Result) -> str:
         if question.stood_in:
             helped = " and ".join(question.stood_in)
             return f"passes {question.name} only with the reference's {helped} in place of its own"
+        remarks = [each for each in question.remarks if not each.startswith(MARKED)]
+        if remarks := [each for each in remarks if each != excused]:
+            return f"is right, but its {question.name} is told: {remarks[0]}"
     return ""
 
 
@@ -64,6 +70,15 @@ def _problem(assignment: Assignment, marker: Marker, question: Question, mistake
         return f"earns full marks. Give {question.name} a check that catches it"
     if kinds == {"raised"} and len(failures) == len(outcomes):
         return f"raises on every case, as any broken answer might: {failures[0].detail}"
+    others = [
+        m for m in assignment.mistakes if m.question == question.name and m.text != mistake.text
+    ]
+    for other, (case, outcome) in itertools.product(others, outcomes.items()):
+        if other.text in outcome.hint and mistake.text not in outcome.hint:
+            return (
+                f"is given the hint of {other.name} by the judge of {case.check.name}. Have that "
+                "judge tell the two apart, or add a case on which they differ"
+            )
     timed_out, trace = "timeout" in kinds, hints.trace(outcomes)
     if timed_out != mistake.loops:
         return f"{'runs' if timed_out else 'never runs'} out of time: give it loops={timed_out}"

@@ -31,8 +31,9 @@ from autograder.data.errors import UserError
     is_flag=True,
     help="Count these submissions, even if they look older or meant for another assignment.",
 )
+@options.diagnose
 @options.unconfined
-def grade(**given: Any) -> None:
+def grade(diagnose: bool, **given: Any) -> None:
     """Grade a class, and write its gradebook, feedback and report.
 
     SUBMISSIONS is a folder or an LMS's download. Leave it out to update what was graded before.
@@ -43,12 +44,15 @@ def grade(**given: Any) -> None:
     click.get_current_context().with_resource(head_start(_is_one(given["submissions"])))
 
     from autograder.reports.terminal import print_places, print_summary
+    from autograder.workflow.diagnose import diagnose_class
     from autograder.workflow.grade import GradeRequest, grade_class
 
     request = GradeRequest(**given)
     summary = grade_class(request)
     print_summary(summary, request.out, preview=request.preview)
     if not request.preview:
+        if diagnose:
+            diagnose_class(request, summary.book)
         print_places(request.out, summary.assignment)
     if summary.faults:
         sys.exit(1)
@@ -75,6 +79,7 @@ def demo(**given: Any) -> None:
     from autograder.demo import STUDENTS, write_roster, write_submissions
     from autograder.gradebook.store import FILENAME
     from autograder.reports.terminal import print_places, print_summary
+    from autograder.workflow.diagnose import diagnose_class
     from autograder.workflow.grade import GradeRequest, grade_class
 
     out: Path = given["out"]
@@ -94,6 +99,7 @@ def demo(**given: Any) -> None:
         request = GradeRequest(assignment=name, submissions=invented / name, roster=roster, **given)
         summary = grade_class(request)
         print_summary(summary, out)
+        diagnose_class(request, summary.book)
         faults += summary.faults
     print_places(out)
     print(f"\nStart by opening {out / 'report.html'} in a browser.")

@@ -1,6 +1,8 @@
 """What brings a failure about: earlier calls, integers, a tie, or some trait of the input."""
 
 import itertools
+import math
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -17,6 +19,8 @@ _HAIR = 1e-4
 _NUDGES = 3  # of each case, since one may happen to fall on the student's side of a tie
 _VARIANTS = 6  # of each case that is varied to test a trait
 _LEAST_ON_EACH_SIDE = 3
+_LEAST_SHARE = 0.8  # of the inputs with a trait must fail: wrong code can be right by luck
+_CHANCE = 1e-3
 
 
 def earlier_calls(patient: Patient) -> Finding | None:
@@ -92,7 +96,7 @@ def _is_mended_by(patient: Patient, change: Callable[[Arguments], Arguments]) ->
 
 
 def trait(patient: Patient) -> Finding | None:
-    """One that all failing inputs have and no passing one has, even among variants of both."""
+    """One that parts the failing inputs from the passing ones, even among variants of both."""
     verdicts = {case: is_wrong(outcome) for case, outcome in patient.outcomes.items()}
     if len(set(verdicts.values())) < 2 or not (suspects := _separating(verdicts)):
         return None
@@ -105,19 +109,25 @@ def trait(patient: Patient) -> Finding | None:
                 outcome = patient.bench.outcome(patient.code, variant)
                 if outcome.kind != "not run":
                     verdicts[variant] = is_wrong(outcome)
-    confirmed = [each for each in _separating(verdicts) if each in suspects]
-    failed = len({case.encoded for case in verdicts if verdicts[case]})
-    passed = len({case.encoded for case in verdicts if not verdicts[case]})
-    if not confirmed or min(failed, passed) < _LEAST_ON_EACH_SIDE:
-        return None
-    text = f"Of {failed + passed} inputs tried, it failed on just those in which {confirmed[0]}."
-    return Finding("trait", text)
+    verdicts = {case: verdicts[case] for case in {c.encoded: c for c in verdicts}.values()}
+    for words, having in _separating(verdicts).items():
+        failed, others = sum(verdicts.values()), len(verdicts) - having
+        by_chance = math.comb(having, failed) / math.comb(len(verdicts), failed)
+        if words in suspects and min(failed, others) >= _LEAST_ON_EACH_SIDE and by_chance < _CHANCE:
+            share = "all" if failed == having else f"{failed} of the"
+            text = f"It failed on {share} {having} inputs tried in which {words}, and on none of the other {others}."
+            return Finding("trait", text)
+    return None
 
 
-def _separating(verdicts: dict[Case, bool]) -> list[str]:
+def _separating(verdicts: dict[Case, bool]) -> dict[str, int]:
+    """The traits of every failing input and few others, each with how many have it. Best first."""
     traits = {case: list(_traits(case.arguments)) for case in verdicts}
-    first = next(case for case in verdicts if verdicts[case])
-    return [t for t in traits[first] if all((t in traits[c]) == verdicts[c] for c in verdicts)]
+    counts = Counter(itertools.chain(*traits.values()))
+    failing = [traits[case] for case in verdicts if verdicts[case]]
+    shared = [words for words in failing[0] if all(words in each for each in failing)]
+    telling = [words for words in shared if len(failing) >= _LEAST_SHARE * counts[words]]
+    return {words: counts[words] for words in sorted(telling, key=counts.__getitem__)}
 
 
 def _traits(arguments: Arguments) -> Iterator[str]:

@@ -21,6 +21,7 @@ _OPERATORS: list[tuple[type, ...]] = [
     (ast.Pow, ast.BitXor),
     (ast.BitAnd, ast.BitOr),
     (ast.And, ast.Or),
+    *[(ast.Lt, ast.LtE), (ast.Gt, ast.GtE)],
     (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq),
     (ast.In, ast.NotIn),
     (ast.Is, ast.IsNot),
@@ -34,16 +35,21 @@ _FUNCTIONS = [
     *("zip product", "product permutations combinations", "axhline axvline", "head tail"),
     *("set_xlabel set_ylabel", "idxmin idxmax", "lower upper", "count size nunique", "len sum"),
 ]
-_SIBLINGS = [*_OPERATORS, *(tuple(names.split()) for names in _FUNCTIONS)]
+_FAMILIES: list[Any] = [*_OPERATORS, *map(str.split, _FUNCTIONS)]
+_SIBLINGS = {
+    one: list({other: None for each in _FAMILIES if one in each for other in each if other != one})
+    for one in itertools.chain(*_FAMILIES)
+}
 
 # What the student is told to look at, with the ways to write `_` anew.
 _SHORT_STEPS = {
+    "a value that is shared, not copied": ["__import__('copy').copy(_)"],
+    "the kind of value: a list, or an array of its own": [f"{NUMPY}.array(_)"],
+    "whether the numbers are integers or floats": [f"{NUMPY}.asarray(_, dtype=float)"],
     "a sign": ["-_"],
     "a value that is off by one": ["_ + 1", "_ - 1"],
     "which way round the rows and columns are": ["_.T"],
     "a step that is missing": ["abs(_)", f"{NUMPY}.sqrt(_)", "_ ** 2"],
-    "whether the numbers are integers or floats": [f"{NUMPY}.asarray(_, dtype=float)"],
-    "a value that is shared, not copied": ["__import__('copy').copy(_)"],
 }
 _LONG_STEPS = {
     "a constant factor": ["2 * _", "_ / 2"],
@@ -157,11 +163,15 @@ def _tokens(site: Site) -> Iterator[Edit]:
     """Another operator, constant or function."""
     match site.node:
         case ast.BinOp(op=op) | ast.AugAssign(op=op) | ast.BoolOp(op=op):
-            for other in _siblings(type(op)):
+            for other in _SIBLINGS.get(type(op), ()):
                 yield site.edit("an operator", other(), site.field("op"))
         case ast.Compare(ops=ops):
+            if len(ops) > 1:  # `a < x < b` as `a <= x <= b`
+                yield site.edit(
+                    "a comparison", [_SIBLINGS[type(op)][0]() for op in ops], site.field("ops")
+                )
             for i, comparison in enumerate(ops):
-                for other in _siblings(type(comparison)):
+                for other in _SIBLINGS[type(comparison)]:
                     yield site.edit("a comparison", other(), Slot(ops, i))
         case ast.UnaryOp(op, operand):
             yield site.edit(
@@ -183,14 +193,8 @@ def _tokens(site: Site) -> Iterator[Edit]:
             yield site.edit("where the loop ends", ast.Break())
         case ast.Attribute(attr=name) | ast.Name(id=name) if name not in site.names:
             field = site.field("id" if isinstance(site.node, ast.Name) else "attr")
-            for other in _siblings(name):
+            for other in _SIBLINGS.get(name, ()):
                 yield site.edit("which function is used", other, field)
-
-
-@functools.cache
-def _siblings(one: Any) -> list[Any]:
-    families = (family for family in _SIBLINGS if one in family)
-    return [each for each in dict.fromkeys(itertools.chain(*families)) if each != one]
 
 
 def _variables(site: Site) -> Iterator[Edit]:
@@ -234,7 +238,9 @@ def _surplus(site: Site) -> Iterator[Edit]:
             yield from (site.edit(about, kept) for kept in [*args[:2], *owners])
             for keyword in keywords:
                 others = [each for each in keywords if each is not keyword]
-                yield site.edit("the arguments of a call", others, site.field("keywords"))
+                yield site.edit(
+                    f"the argument `{keyword.arg or '**'}`", others, site.field("keywords")
+                )
     if isinstance(node, ast.stmt) and not isinstance(node, ast.FunctionDef | ast.ClassDef):
         yield site.edit("whether this statement belongs here", ast.Pass())
 
@@ -394,8 +400,9 @@ def edits_of(sites: list[Site], round_: int) -> Iterator[Edit]:
         for number, edit in enumerate(rule(site)):
             yield edit
             if isinstance(site.node, ast.expr):
-                alike[rule, _likeness(site.node), number, edit.about].append(edit)
-    for edits in alike.values():
+                for within in (edit.lines, "anywhere"):
+                    alike[rule, _likeness(site.node), number, edit.about, within].append(edit)
+    for edits in {tuple(map(id, each)): each for each in alike.values()}.values():
         if 1 < len(edits) <= _MOST_PLACES:
             lines = sorted({line for edit in edits for line in edit.lines})
             changes = tuple(change for edit in edits for change in edit.changes)
@@ -407,6 +414,8 @@ def _likeness(node: Any) -> object:
     match node:
         case ast.Call(function):
             return ast.Call, _likeness(function)
+        case ast.Compare(ops=[ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()]):
+            return ast.Compare  # the first edit of each changes whether it is strict
         case ast.Compare(ops=[op, *_]) | ast.BinOp(op=op) | ast.BoolOp(op=op) | ast.UnaryOp(op):
             return type(op)
         case ast.Name(word) | ast.Attribute(attr=word) | ast.Constant(word):

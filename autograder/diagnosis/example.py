@@ -33,7 +33,8 @@ def example(patient: Patient, witnesses: list[Code]) -> Finding | None:
             # These words reach the student, so their worker must have seen no other input.
             outcome = patient.bench.outcome(patient.code, case, afresh=True)
             if _symptom(outcome) == _symptom(patient.outcomes[first]):
-                text = f"Here is a new input, not one that you were graded on. {outcome.reason}"
+                text = "It also fails on this new input, which is not among the graded ones."
+                text += "" if outcome.kind == "value" else f" {outcome.reason}"
                 return Finding("example", text, example=evidence_of(case, outcome))
     return None
 

@@ -52,9 +52,9 @@ class Inputs:
                         self._assignment, check, f"{_SEED}/{number}", cases[0].public
                     )
                 for case in drawn:
-                    if case.encoded not in self._graded and len(found) < _MOST_FRESH:
-                        if answered := self._answered(case):
-                            found[check.name, case.encoded] = answered
+                    is_wanted = case.encoded not in self._graded and len(found) < _MOST_FRESH
+                    if is_wanted and (answered := self._answered(case)):
+                        found[check.name, case.encoded] = answered
         return list(found.values())
 
     def variant(self, case: Case, arguments: Arguments) -> Case | None:
@@ -226,7 +226,7 @@ def _lowered(arguments: Arguments) -> Iterator[Arguments]:
             yield from (arguments | {name: less} for less in {int(value) // 2, int(value) - 1})
 
 
-def _measures(arguments: Arguments) -> dict[object, int]:
+def _measures(arguments: Arguments) -> dict[Any, int]:
     """Sizes, counts, how many distinct items, and the largest index or label. And 0, 1 and 2."""
     found: dict[Any, int] = {number: number for number in range(3)} | _sizes(arguments)
     for name, value in arguments.items():

@@ -6,7 +6,6 @@ import ast
 import contextlib
 import dataclasses
 import difflib
-import itertools
 import marshal
 import warnings
 from collections.abc import Iterator
@@ -22,12 +21,13 @@ from autograder.diagnosis.edits import Edit
 from autograder.diagnosis.findings import Finding
 from autograder.diagnosis.patient import Patient
 from autograder.marking.code import Code
+from autograder.marking.plan import Outcome
 from autograder.reading.statements import Import, Parsed, read_statements
 from autograder.reading.syntax import FAILURES
 
 _MOST_EDITS = 3000
 _MOST_COSTLY_EDITS = 300  # of a plot
-_MOST_TIMEOUTS = 16
+_MOST_TIMEOUTS = 24
 _MOST_NODES = 3000  # in a statement that is edited
 _MOST_LINES = 3  # that are named
 _LEAST_SECONDS = 0.04  # that one call of edited code gets
@@ -96,8 +96,8 @@ def describe(repairs: list[Repair]) -> Finding:
     (first, *others) = repairs
     goal = "makes every check of this question pass"
     if others:
-        ways = "; or ".join(f"{_lines(each)}, at {each.about}" for each in repairs)
-        text = f"One small change {goal}, and there is more than one place for it. Look at {ways}."
+        ways = ", or ".join(f"{_lines(each)} ({each.about})" for each in repairs)
+        text = f"A small change to any one of these {goal}: {ways}."
     else:
         text = f"A small change to {_lines(first)} {goal}. Look at {first.about}."
     places = tuple(dict.fromkeys(place for each in repairs for place in each.places))
@@ -130,9 +130,9 @@ def _editables(patient: Patient) -> Iterator[_Editable]:
     variables = sorted(set(assigned) & (wanted | others if name in brief.variables else wanted))
     for statement in reversed(statements):
         found = parsed.get((statement.source, statement.line, statement.binds))
-        if found and wanted & (found.binds | found.changes):
-            if sum(1 for _ in itertools.islice(ast.walk(found.node), _MOST_NODES)) < _MOST_NODES:
-                yield _Editable(statement, found, variables)
+        is_wanted = found and wanted & (found.binds | found.changes)
+        if found and is_wanted and len(list(ast.walk(found.node))) <= _MOST_NODES:
+            yield _Editable(statement, found, variables)
 
 
 class _Search:
@@ -141,11 +141,15 @@ class _Search:
         is_costly = patient.question.cases[0].kind.is_costly
         self._edits_left = _MOST_COSTLY_EDITS if is_costly else _MOST_EDITS
         self._timeouts_left = _MOST_TIMEOUTS
-        # Most edits fail the first case that they meet, so that should be small, and one that fails.
+        # Most edits fail the first case that they meet, so it should be small, and fail quickly.
         outcomes = patient.outcomes
         self._cases = sorted(
             dict.fromkeys([*patient.question.cases, *outcomes]),
-            key=lambda case: (case not in patient.failing, len(case.encoded)),
+            key=lambda case: (
+                _is_slow(outcomes.get(case)),
+                case not in patient.failing,
+                len(case.encoded),
+            ),
         )
         needed = 0 if patient.run.timed_out else patient.run.spent // _LEAST_SECONDS
         self._seconds = min(_LEAST_SECONDS * (1 + needed), patient.brief.limits.call_seconds)
@@ -163,8 +167,10 @@ class _Search:
         )
         _, last = outcomes.popitem()
         if last.kind:
-            self._timeouts_left -= last.kind == "timeout"
-            self._cases.insert(0, self._cases.pop(len(outcomes)))
+            if _is_slow(last):
+                self._timeouts_left -= 1
+            else:
+                self._cases.insert(0, self._cases.pop(len(outcomes)))
             return None
         # As it would be graded. Nor may a change to a helper break another question.
         others = patient.passing_runs(editable.sets)
@@ -173,6 +179,11 @@ class _Search:
         is_sound = all(patient.bench.passes(*trial, afresh=True) for trial in trials)
         patient.bench.close()
         return code if is_sound else None
+
+
+def _is_slow(outcome: Outcome | None) -> bool:
+    """A case with no outcome was not put, because an earlier one had taken all the time."""
+    return not outcome or outcome.kind == "timeout"
 
 
 def _with(code: Code, edited: Statement) -> Code:

@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from autograder.data.errors import UserError
 from autograder.data.results import Outline, Result, Status, format_points
+from autograder.diagnosis.findings import Diagnosis
 from autograder.gradebook.policy import Ruling
 from autograder.gradebook.records import Attempt, Grading, Timing, Work
 from autograder.lms.sheets import squash
@@ -147,6 +148,8 @@ class Book:
     notices: list[str]  # for the instructor, about no one entry
     timings: list[Timing]  # the work that each time in the adjustments sheet is for
     load_result: Callable[[int], Result] = field(repr=False)
+    diagnosed: dict[int, str]  # as in the store
+    load_diagnosis: Callable[[int], Diagnosis] = field(repr=False)
 
     def assignments(self, only: str | None = None) -> list[str]:
         names = [name for name in self.outlines if not only or squash(name) == squash(only)]
@@ -160,6 +163,11 @@ class Book:
     def result(self, entry: Entry) -> Result | None:
         """Read on demand, so the store must still be open."""
         return self.load_result(entry.grading.number) if entry.grading else None
+
+    def diagnosis(self, entry: Entry) -> Diagnosis:
+        """Also read on demand. It is empty until one has been made."""
+        number = entry.grading.number if entry.grading else 0
+        return self.load_diagnosis(number) if number in self.diagnosed else Diagnosis()
 
 
 def count(number: int | Decimal, noun: str) -> str:

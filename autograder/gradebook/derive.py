@@ -64,6 +64,8 @@ def derive_book(
         notices=notices,
         timings=[timing for maker in makers.values() for timing in maker.timings],
         load_result=store.result,
+        diagnosed=store.diagnosed(),
+        load_diagnosis=store.diagnosis,
     )
 
 

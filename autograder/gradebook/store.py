@@ -21,6 +21,7 @@ from msgspec import Struct
 
 from autograder.data.errors import UserError
 from autograder.data.results import Outline, Result
+from autograder.diagnosis.findings import Diagnosis
 from autograder.gradebook import format_1
 from autograder.gradebook.records import (
     Attempt,
@@ -75,6 +76,8 @@ CREATE TABLE gradings (
 CREATE INDEX gradings_by_work ON gradings (assignment, work);
 CREATE TABLE IF NOT EXISTS results (
     grading INTEGER PRIMARY KEY REFERENCES gradings, result TEXT NOT NULL);
+CREATE TABLE diagnoses (
+    grading INTEGER PRIMARY KEY REFERENCES gradings, method TEXT NOT NULL, diagnosis JSON NOT NULL);
 CREATE TABLE published (
     assignment TEXT NOT NULL, student TEXT NOT NULL, status TEXT NOT NULL, score TEXT,
     penalty TEXT NOT NULL, grading INTEGER REFERENCES gradings, adjustments JSON NOT NULL,
@@ -225,6 +228,17 @@ class Store:
             self._insert("gradings", [_row(grading) | {"number": None}])
             text = msgspec.json.encode(result).decode()
             self._database.execute("INSERT INTO results VALUES (last_insert_rowid(), ?)", [text])
+
+    def diagnosed(self) -> dict[int, str]:
+        """The gradings that have a diagnosis, each with the digest of the code that made it."""
+        return dict(self._database.execute("SELECT grading, method FROM diagnoses"))
+
+    def diagnosis(self, grading: int) -> Diagnosis:
+        found = self._value("SELECT diagnosis FROM diagnoses WHERE grading = ?", grading)
+        return msgspec.convert(found or {}, Diagnosis)
+
+    def save_diagnosis(self, grading: int, method: str, diagnosis: Diagnosis) -> None:
+        self._insert("diagnoses", [{"grading": grading, "method": method, "diagnosis": diagnosis}])
 
     # What was published
 

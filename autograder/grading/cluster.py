@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from autograder.course import Assignment
 from autograder.data.errors import UserError
 from autograder.data.results import Result
-from autograder.grading.staff import grade, open_marker
+from autograder.grading.staff import open_task
 
 try:
     import distributed
@@ -119,7 +119,7 @@ class _Markers(distributed.WorkerPlugin):
         self._open.close()
 
     def grade(self, files: dict[str, bytes]) -> Result:
-        if not hasattr(self._mine, "marker"):
+        if not hasattr(self._mine, "task"):
             with self._opening:
                 if self._here.outline.digests != self._digests:
                     raise UserError(
@@ -128,6 +128,5 @@ class _Markers(distributed.WorkerPlugin):
                     )
                 secrets = [*self._options["secrets"], *self._assignment.secrets]
                 options: dict[str, Any] = self._options | {"secrets": secrets}
-                marker = open_marker(self._here, **options)
-                self._mine.marker = self._open.enter_context(marker)
-        return grade(self._mine.marker, files)
+                self._mine.task = self._open.enter_context(open_task(self._here, **options))
+        return self._mine.task(files)

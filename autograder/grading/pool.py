@@ -15,10 +15,9 @@ from autograder.course import Assignment
 from autograder.course.planning import make_plan, needs_worker
 from autograder.data.errors import UserError
 from autograder.data.results import Result
-from autograder.grading.staff import grade, open_marker
+from autograder.grading.staff import Task, open_grader, open_task
 
 Key = TypeVar("Key")
-Files = dict[str, bytes]
 _JUDGE_DIED = Result("grader fault", "The process that was grading this submission died.")
 
 
@@ -28,29 +27,33 @@ def available_cores() -> int:
 
 def grade_all(
     assignment: Assignment,
-    work: Iterable[tuple[Key, Files]],
+    work: Iterable[tuple[Key, Any]],
     *,
     jobs: int | None = None,
     scheduler: str | None = None,
     unconfined: bool = False,
     secrets: Sequence[Path] = (),
-) -> Generator[tuple[Key, Result], None, None]:
-    """Results in the order in which they finish. Work is read only as it is needed."""
+    task: Task = open_grader,
+) -> Generator[tuple[Key, Any], None, None]:
+    """Results in the order in which they finish. Work is read only as it is needed.
+
+    Another `task` takes and gives what it likes, but a judge's death still comes as a `Result`.
+    """
     work = iter(work)
     first = list(itertools.islice(work, 1))
     if not first:
         return
     work = itertools.chain(first, work)
-    options: dict[str, Any] = {"pictures": True, "unconfined": unconfined, "secrets": secrets}
+    options: dict[str, Any] = dict(task=task, pictures=True, unconfined=unconfined, secrets=secrets)
     jobs = jobs or available_cores()
     if scheduler:
         from autograder.grading.cluster import grade_on_cluster
 
         yield from grade_on_cluster(scheduler, assignment, work, options)
     elif jobs == 1:
-        with open_marker(assignment, **options) as marker:
+        with open_task(assignment, **options) as do:
             for key, files in work:
-                yield key, grade(marker, files)
+                yield key, do(files)
     else:
         if sys.platform == "linux" and not needs_worker(assignment):
             options["plan"] = make_plan(assignment)
@@ -58,8 +61,8 @@ def grade_all(
 
 
 def _grade_in_parallel(
-    new_judge: Callable[[], "_JudgeProcess"], jobs: int, work: Iterator[tuple[Key, Files]]
-) -> Iterator[tuple[Key, Result]]:
+    new_judge: Callable[[], "_JudgeProcess"], jobs: int, work: Iterator[tuple[Key, Any]]
+) -> Iterator[tuple[Key, Any]]:
     """Each judge holds one submission at a time, so a slow one keeps nobody else waiting."""
     judges: list[_JudgeProcess] = []
     busy: dict[Any, Key] = {}
@@ -116,8 +119,8 @@ def _serve(
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with contextlib.suppress(EOFError, ConnectionError):
         try:
-            with open_marker(assignment, **options) as marker:
+            with open_task(assignment, **options) as do:
                 while True:
-                    connection.send(grade(marker, connection.recv()))
+                    connection.send(do(connection.recv()))
         except UserError as error:
             connection.send(error)

@@ -6,8 +6,9 @@ import dataclasses
 import functools
 import inspect
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -33,6 +34,9 @@ from autograder.sandbox.canary import Sandbox
 from autograder.worker.process import Launcher
 
 _LOOPING_MISTAKE_SECONDS = 0.1
+
+# What a judge process does with each submission: grade it, or diagnose it.
+Task = Callable[[Assignment, Marker], contextlib.AbstractContextManager[Callable[[Any], Any]]]
 
 
 @contextlib.contextmanager
@@ -82,6 +86,18 @@ def staff_marker(
     stand_ins = StandIns(launcher, reference, signatures, plan.brief.limits, snapshots)
     paint = Gallery(assignment.pictures).draw if pictures else None
     return Marker(plan, launcher, mistakes, stand_ins, paint)
+
+
+@contextlib.contextmanager
+def open_grader(assignment: Assignment, marker: Marker) -> Iterator[Callable[[Any], Result]]:
+    yield functools.partial(grade, marker)
+
+
+@contextlib.contextmanager
+def open_task(assignment: Assignment, task: Task, **options: Any) -> Iterator[Callable[[Any], Any]]:
+    """The task, ready to take submissions. `options` are for its marker."""
+    with open_marker(assignment, **options) as marker, task(assignment, marker) as do:
+        yield do
 
 
 def grade(marker: Marker, files: dict[str, bytes]) -> Result:

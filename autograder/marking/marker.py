@@ -30,6 +30,7 @@ MistakeSource = Callable[[Question, bool], Iterable[hints.KnownMistake]]
 # A PNG of a wrong answer to a public case, or nothing.
 Painter = Callable[[Case, object], bytes]
 
+MARKED = "Marked"  # begins each remark on how the work was run, which finds no fault with it
 _RAN_OUT = "It used all its time for second runs, so it may be owed points for follow-through."
 _PASSES_ALONE = "which passes its own checks, but goes wrong on what this question gives it"
 _MAX_NAMED = 5
@@ -87,12 +88,12 @@ class Marker:
         checks = tuple(self._check_results(run, answer))
         remarks = sorted(set().union(*(outcome.remarks for outcome in run.outcomes.values())))
         if run.code.reading.moment:
-            remarks.append(f"Marked {run.code.reading.moment}.")
+            remarks.append(f"{MARKED} {run.code.reading.moment}.")
         if run.stood_in:
             is_faulty = set(run.stood_in) & set(runs.failing_callees(question))
             why = "so that one bug costs only once" if is_faulty else _PASSES_ALONE
             names = " and ".join(run.stood_in)
-            remarks.append(f"Marked with a correct {names} in place of yours, {why}.")
+            remarks.append(f"{MARKED} with a correct {names} in place of yours, {why}.")
         name = hint = digest = ""
         if answer.state == "written" and any(trace := hints.trace(run.outcomes)):
             candidates = self.mistakes(question, run.timed_out)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from autograder.data.results import CheckResult, Evidence, Note, Place, QuestionResult, Result
+from autograder.diagnosis.findings import Diagnosis
 from autograder.gradebook.book import Book, Entry
 from autograder.reports.rendering import render
 
@@ -23,15 +24,17 @@ class Problem:
     place: Place | None  # None if an earlier problem shows it
 
 
-def student_page(book: Book, entry: Entry, result: Result | None) -> bytes:
-    return _page(book, entry, result and result.for_student(), staff=None)
+def student_page(book: Book, entry: Entry, result: Result | None, diagnosis: Diagnosis) -> bytes:
+    return _page(book, entry, result and result.for_student(), diagnosis.for_student(), staff=None)
 
 
-def staff_page(book: Book, entry: Entry, result: Result | None) -> bytes:
-    return _page(book, entry, result, staff=entry)
+def staff_page(book: Book, entry: Entry, result: Result | None, diagnosis: Diagnosis) -> bytes:
+    return _page(book, entry, result, diagnosis, staff=entry)
 
 
-def _page(book: Book, entry: Entry, result: Result | None, staff: Entry | None) -> bytes:
+def _page(
+    book: Book, entry: Entry, result: Result | None, diagnosis: Diagnosis, staff: Entry | None
+) -> bytes:
     return render(
         "feedback",
         course=book.title,
@@ -42,6 +45,7 @@ def _page(book: Book, entry: Entry, result: Result | None, staff: Entry | None) 
         outdated=entry.outdated,
         result=result,
         questions=result.questions if result else (),
+        diagnosis=diagnosis,
         problems_of=_problems,
         notes=_notes(result) if result else [],
         staff=staff,
@@ -74,7 +78,7 @@ def _problems(question: QuestionResult) -> Iterator[Problem]:
 
 def _cases(checks: list[CheckResult]) -> list[tuple[str, Evidence]]:
     titles: dict[Evidence, str] = {}
-    for check in checks:
+    for check in sorted(checks, key=lambda check: check.label != check.title):
         if check.failure and check.failure.evidence:
-            titles.setdefault(check.failure.evidence, check.title)
+            titles.setdefault(check.failure.evidence, check.label)
     return [(titles[case], case) for case in sorted(titles, key=lambda case: not case.picture)]

@@ -53,7 +53,12 @@ def _refresh(out: Path, book: Book, name: str) -> dict[str, list[Loss]]:
     path = out / ".pages" / name
     ledger = _read(path)
     context = _context_digest(book, name)
-    stamps = {file: context + entry.stamp for file, entry in entries.items()}
+    stamps = {
+        file: context
+        + entry.stamp
+        + book.diagnosed.get(entry.grading.number if entry.grading else 0, "")
+        for file, entry in entries.items()
+    }
 
     def sizes(file: str) -> list[int]:
         return [_size(f"{folder}/{file}") for folder in folders]
@@ -63,9 +68,10 @@ def _refresh(out: Path, book: Book, name: str) -> dict[str, list[Loss]]:
         return bool(written and written.stamp == stamps[file] and written.sizes == sizes(file))
 
     def write(file: str, entry: Entry) -> _WrittenPages:
-        result = book.result(entry)
+        result, diagnosis = book.result(entry), book.diagnosis(entry)
+        result = result and diagnosis.without_refuted_hints(result)
         for folder, render in folders.items():
-            write_atomically(Path(folder, file), render(book, entry, result))
+            write_atomically(Path(folder, file), render(book, entry, result, diagnosis))
         return _WrittenPages(stamps[file], sizes(file), losses_of(result))
 
     due = [file for file in entries if not is_current(file)]

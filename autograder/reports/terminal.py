@@ -96,10 +96,20 @@ def print_waiting(store: Path) -> None:
     print(f"Waiting for another run to finish with {store} ...", file=sys.stderr)
 
 
-def progress_bar(items: Iterable[T], total: int) -> AbstractContextManager[Iterable[T]]:
+def print_diagnosing(number: int) -> None:
+    say(
+        "",
+        f"The grades are written. Diagnosing {count(number, 'submission')}, for the feedback ...",
+    )
+    sys.stdout.flush()
+
+
+def progress_bar(
+    items: Iterable[T], total: int, label: str = "Grading"
+) -> AbstractContextManager[Iterable[T]]:
     hidden = not sys.stderr.isatty()
     return click.progressbar(
-        items, total, label="Grading", hidden=hidden, show_pos=True, file=sys.stderr
+        items, total, label=label, hidden=hidden, show_pos=True, file=sys.stderr
     )
 
 

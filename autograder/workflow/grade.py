@@ -5,6 +5,7 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from autograder.course import Assignment, Course
 from autograder.data.errors import UserError
@@ -45,6 +46,18 @@ class GradeRequest:
     preview: bool = False
     again: bool = False  # run every submission, changed or not
     replace: bool = False  # count these submissions even where a newer one is held
+
+    def pool_options(self, size: int) -> dict[str, Any]:
+        """How to run this many submissions."""
+        from autograder.grading.pool import available_cores
+
+        paths = self.submissions, self.out, self.roster
+        return dict(
+            jobs=min(self.jobs or available_cores(), max(size, 1)),
+            scheduler=self.scheduler,
+            unconfined=self.unconfined,
+            secrets=[path for path in paths if path and path.exists()],
+        )
 
 
 def grade_class(request: GradeRequest) -> GradeSummary:
@@ -165,9 +178,9 @@ class _Run:
     def _results(
         self, works: Iterable[Work], size: int
     ) -> Generator[tuple[str, Result], None, None]:
-        from autograder.grading.pool import available_cores, grade_all  # only when something is due
+        from autograder.grading.pool import grade_all  # only when something is due
 
-        request, refused = self.request, []
+        refused = []
 
         def readable() -> Iterator[tuple[str, dict[str, bytes]]]:
             for work in works:
@@ -176,15 +189,7 @@ class _Run:
                 else:
                     yield work.digest, self.store.files(work.digest)
 
-        paths = request.submissions, request.out, request.roster
-        yield from grade_all(
-            self.assignment,
-            readable(),
-            jobs=min(request.jobs or available_cores(), max(size, 1)),
-            scheduler=request.scheduler,
-            unconfined=request.unconfined,
-            secrets=[path for path in paths if path and path.exists()],
-        )
+        yield from grade_all(self.assignment, readable(), **self.request.pool_options(size))
         yield from refused
 
 

@@ -3,6 +3,7 @@
 import html
 import re
 
+from autograder.workflow.diagnose import diagnose_class
 from autograder.workflow.grade import GradeRequest, grade_class
 from tests.gradebook.term import Term, write
 
@@ -119,7 +120,9 @@ class Classroom(Term):
     def update(self, name="again", submissions=None, roster=None):
         """By default it runs nothing, since `again` has no grader fault to try again."""
         options = dict(submissions=submissions, roster=roster, course=self.course, jobs=1)
-        return grade_class(GradeRequest(assignment=name, out=self.out, **options))
+        summary = grade_class(request := GradeRequest(assignment=name, out=self.out, **options))
+        diagnose_class(request, summary.book)
+        return summary
 
     def path(self, student, audience="feedback", name="twice"):
         return self.out / audience / name / f"{student}.html"

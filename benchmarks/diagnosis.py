@@ -1,0 +1,145 @@
+"""How often diagnosis finds the bug, and what it costs.
+
+python -m benchmarks.diagnosis [tokens | wrong | class]
+"""
+
+import ast
+import io
+import keyword
+import random
+import re
+import sys
+import tempfile
+import tokenize
+from collections import Counter
+from pathlib import Path
+
+from autograder.course import find_course
+from autograder.diagnosis.diagnoser import Referral, open_diagnoser
+from autograder.grading.staff import open_marker
+from benchmarks.measure import run
+
+WRONG = Path(__file__).with_name("wrong_solutions.txt")
+FAMILIES = ["+ - * / // % ** @", "< <= > >= == !=", "+= -= *= /=", "and or", "& |", "True False"]
+FAMILIES += ["min max sum mean argmin argmax", "any all", "zeros ones", "break continue"]
+
+
+def slips(source: str, chance: random.Random):
+    """Endless copies with one token of a function's body changed, each with that line."""
+    bodies = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.FunctionDef)]
+    choices = []
+    for token in tokenize.generate_tokens(io.StringIO(source).readline):
+        inside = [f for f in bodies if f.body[0].lineno <= token.start[0] <= f.end_lineno]
+        names = {n.arg for f in inside for n in f.args.args} | {
+            n.id
+            for f in inside
+            for n in ast.walk(f)
+            if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)
+        }
+        word = token.string
+        others = [each for family in FAMILIES if word in family.split() for each in family.split()]
+        if token.type == tokenize.NUMBER:
+            others = [str(ast.literal_eval(word) + step) for step in (-1, 1)]
+        elif word in names and not keyword.iskeyword(word):
+            others = sorted(names)
+        if inside and (others := [each for each in others if each != word]):
+            choices.append((token, others))
+    while True:
+        token, others = chance.choice(choices)
+        lines, (row, start) = source.splitlines(), token.start
+        lines[row - 1] = token.line[:start] + chance.choice(others) + token.line[token.end[1] : -1]
+        yield "\n".join(lines) + "\n", row
+
+
+def examine(name: str, sources):
+    """For each source, its result and its diagnosis."""
+    assignment = find_course().assignment(name)
+    with open_marker(assignment) as marker, open_diagnoser(assignment, marker) as diagnose:
+        for source, label in sources:
+            files = {f"{name}.py": source.encode()}
+            result = marker.mark(files)
+            diagnosis = diagnose(Referral.of(files, result))
+            assert not diagnosis.faults, diagnosis.faults
+            yield label, diagnosis.without_refuted_hints(result), diagnosis
+
+
+def lines_named(diagnosis) -> set[int]:
+    findings = [each for found in diagnosis.findings.values() for each in found]
+    return {place.line for each in findings for place in each.places}
+
+
+def tokens(each: str = "20", seed: str = "1") -> None:
+    """One token is changed in the reference or an alternative. Harmless changes don't count."""
+    course, counts = find_course(), Counter()
+    for name in course.names:
+        assignment, chance = course.assignment(name), random.Random(f"{name}{seed}")
+        right = [assignment.reference.content, *map(Path.read_bytes, assignment.alternatives)]
+        makers = [slips(source.decode(), chance) for source in right]
+        sources = (next(chance.choice(makers)) for _ in range(10_000))
+        labelled = ((source, (source, line)) for source, line in sources)
+        left = int(each)
+        for (source, line), result, diagnosis in examine(name, labelled):
+            kinds = {failure.kind for q in result.questions for failure in q.failures}
+            if kinds and "syntax" not in kinds:
+                named = lines_named(diagnosis)
+                verdict = "its line" if line in named else "other lines" if named else "no line"
+                counts[verdict] += 1
+                counts["(its line alone)"] += named == {line}
+                if line not in named:
+                    print(f"{name}: {verdict} for: {source.splitlines()[line - 1].strip()}")
+                if not (left := left - 1):
+                    break
+    print(*(f"named {verdict}: {number}" for verdict, number in counts.items()), sep="\n")
+
+
+def wrong(path: str = str(WRONG)) -> None:
+    """Prints what each wrong solution is told, to be read and labelled."""
+    entries = re.findall(r"(?ms)^### (\w+) (\w+): (.*?)\n(.*?)(?=^###|\Z)", Path(path).read_text())
+    for name in dict.fromkeys(entry[0] for entry in entries):
+        sources = [
+            (f"import numpy as np\n{code}".replace("  # BUG", ""), (number, question, bug, code))
+            for number, (assignment, question, bug, code) in enumerate(entries, 1)
+            if assignment == name
+        ]
+        for (number, question, bug, code), result, diagnosis in examine(name, sources):
+            lines = [i for i, line in enumerate(code.splitlines(), 2) if "# BUG" in line]
+            graded = next(each for each in result.questions if each.name == question)
+            print(f"\n{number}. {question}, line {lines}: {bug} ({graded.score}/{graded.maximum})")
+            said = [graded.hint] if graded.hint else [failure.hint for failure in graded.failures]
+            said += [f"{f.reason} ({f.place})" for f in graded.failures if f.kind == "raised"]
+            said += [*graded.remarks, *(f.text for f in diagnosis.findings.get(question, ()))]
+            print(*(f"   {each}" for each in dict.fromkeys(said) if each), sep="\n")
+
+
+def whole_class(name: str = "perceptron") -> None:
+    """300 students on two cores. Half have a known mistake or a slip, each in its own file."""
+    from autograder.demo import HARMLESS_SCRATCH, Inventor
+
+    assignment, chance = find_course().assignment(name), random.Random(1)
+    inventor = Inventor(assignment, 1, HARMLESS_SCRATCH)
+    right = [inventor.reference, *(path.read_text() for path in assignment.alternatives)]
+    makers = [slips(source, chance) for source in right]
+    sources = [inventor.with_scratch(chance.choice(right)) for _ in range(150)]
+    with open_marker(assignment) as marker:
+        while len(sources) < 300:
+            is_slip = len(sources) % 2
+            source = next(chance.choice(makers))[0] if is_slip else inventor.ordinary()
+            if Referral.of({}, marker.mark({f"{name}.py": source.encode()})).failing:
+                sources.append(inventor.with_scratch(source))
+    with tempfile.TemporaryDirectory() as folder:
+        (work := Path(folder, "work")).mkdir()
+        for number, source in enumerate(sources):
+            (work / f"s{number:03}.py").write_text(source, encoding="utf-8")
+        for title, options in {
+            "graded": ["--no-diagnose", "--out", "plain"],
+            "graded and diagnosed": [],
+            "again, unchanged": [],
+        }.items():
+            cost = run("autograder", "grade", name, work, *options, cwd=Path(folder), cores=2)
+            print(f"{name}, 300 students, {title}: {cost.seconds:.1f} s", flush=True)
+
+
+if __name__ == "__main__":
+    parts = {"tokens": tokens, "wrong": wrong, "class": whole_class}
+    for part in sys.argv[1:2] or ["tokens", "class"]:
+        parts[part](*sys.argv[2:])
