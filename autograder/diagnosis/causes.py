@@ -115,8 +115,8 @@ def trait(patient: Patient) -> Finding | None:
         by_chance = math.comb(having, failed) / math.comb(len(verdicts), failed)
         if words in suspects and min(failed, others) >= _LEAST_ON_EACH_SIDE and by_chance < _CHANCE:
             share = "all" if failed == having else f"{failed} of the"
-            text = f"It failed on {share} {having} inputs tried in which {words}, and on none of the other {others}."
-            return Finding("trait", text)
+            text = f"It failed on {share} {having} inputs tried in which {words}"
+            return Finding("trait", f"{text}, and on none of the other {others}.")
     return None
 
 

@@ -15,9 +15,7 @@ NUMPY = "_np"  # what an edit calls NumPy, whatever the student does
 _MOST_PLACES = 4  # at which one slip is taken to be repeated
 
 _OPERATORS: list[tuple[type, ...]] = [
-    (ast.Add, ast.Sub, ast.Mult, ast.Div),
-    (ast.Mult, ast.Div, ast.FloorDiv, ast.Mod),
-    (ast.Mult, ast.Pow, ast.MatMult),
+    (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.Pow, ast.MatMult),
     (ast.Pow, ast.BitXor),
     (ast.BitAnd, ast.BitOr),
     (ast.And, ast.Or),

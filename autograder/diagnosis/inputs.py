@@ -195,16 +195,12 @@ def atoms(value: Any) -> Iterator[Any]:
     elif isinstance(value, list | tuple | set | frozenset):
         for item in value:
             yield from atoms(item)
-    elif isinstance(value, int | float | str | bytes | np.generic):
+    elif isinstance(value, int | float | str | bytes | np.number):
         yield value
 
 
 def _is_plain(atom: Any) -> bool:
-    return (
-        isinstance(atom, int | float | np.number)
-        and abs(atom) <= _PLAIN_NUMBER
-        and atom * 4 % 1 == 0
-    )
+    return not isinstance(atom, str | bytes) and abs(atom) <= _PLAIN_NUMBER and atom * 4 % 1 == 0
 
 
 def _file_of(function: Any) -> str:

@@ -1,0 +1,284 @@
+"""Each experiment, on an assignment that has one known mistake and every kind of answer."""
+
+import contextlib
+import textwrap
+
+import msgspec
+import pytest
+
+from autograder.diagnosis.diagnoser import Referral, open_diagnoser
+from autograder.grading.staff import open_marker
+from autograder.marking.wording import report
+from autograder.reading.sources import write_notebook
+from tests.answers.homework import write_course
+
+REFERENCE = """
+    import numpy as np
+
+    def sizes(X):
+        return np.sqrt((X ** 2).sum(axis=1))
+
+    def largest(X):
+        return sizes(X).max()
+
+    def above(x, level):
+        return int((x > level).sum())
+
+    def shift(x, by):
+        return x + by
+
+    class Tally:
+        def __init__(self):
+            self.total = 0
+
+        def add(self, number):
+            self.total += number
+"""
+PUBLIC = """
+    @check("sizes", points=1, unchanged=True)
+    def keeps():
+        "Leaves its arguments unchanged."
+        return dict(X=np.array([[3.0, 4.0], [1.5, 2.0], [0.0, -1.0]]))
+
+    @check("largest", points=1)
+    def of_two():
+        "Of two rows."
+        return dict(X=np.array([[3.0, 4.0], [1.5, 2.0]]))
+
+    @check("above", points=1)
+    def on_the_level():
+        "The level itself does not count."
+        return dict(x=np.array([1.0, 2.0, 3.0]), level=2.0)
+
+    @check("shift", points=1)
+    def by_one():
+        "By one."
+        return dict(x=np.array([1.0, 2.0]), by=1)
+
+    @test("Tally", points=1)
+    def adds_up(Tally):
+        "Adds up."
+        tally = Tally()
+        tally.add(3), tally.add(4)
+        assert tally.total == 7
+"""
+FIXED, PART = 86753091, 40404041
+HIDDEN = f"""
+    def tables(rng):
+        shapes = [(9, 4), (5, 2), (7, 3), (6, 2), (8, 5)]
+        return [dict(X=rng.normal(size=shape)) for shape in shapes]
+
+    @check("sizes", points=1)
+    def any_shape(rng):
+        "Any shape."
+        return tables(rng) + [dict(X=rng.integers(1, 9, (4, 2)))]
+
+    @check("largest", points=1)
+    def of_many(rng):
+        "Of many rows."
+        return tables(rng)
+
+    @check("above", points=1, cases=3)
+    def any_level(rng):
+        "Any level."
+        return dict(x=rng.normal(size=9), level=rng.normal())
+
+    @check("shift", points=1)
+    def far(rng):
+        "Far."
+        return [dict(x=np.array([{FIXED}.0]), by=2), dict(x=rng.normal(size=2), by={PART})]
+"""
+MISTAKES = """
+    import numpy as np
+    from autograder.authoring import mistake
+
+    @mistake("sizes")
+    def manhattan(X):
+        "These are sums of magnitudes."
+        return abs(X).sum(axis=1)
+"""
+
+
+@contextlib.contextmanager
+def diagnoser(assignment):
+    def diagnose(work):
+        if isinstance(work, str):
+            files = {"hw.py": f"import numpy as np\n{textwrap.dedent(work).strip()}".encode()}
+        else:
+            files = {"hw.ipynb": write_notebook(work)}
+        diagnose.result = marker.mark(files)
+        diagnosis = examine(Referral.of(files, diagnose.result))
+        assert not diagnosis.faults
+        return diagnosis
+
+    with open_marker(assignment) as marker, open_diagnoser(assignment, marker) as examine:
+        diagnose.plan = marker.plan
+        yield diagnose
+
+
+@pytest.fixture(scope="module")
+def diagnose(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("course")
+    limits = "[limits]\ncall_seconds = 0.3"
+    course = write_course(
+        folder, REFERENCE, PUBLIC, HIDDEN, limits, solutions__hw__mistakes_py=MISTAKES
+    )
+    with diagnoser(course) as diagnose:
+        yield diagnose
+
+
+def found(diagnosis, question):
+    return {each.experiment: each for each in diagnosis.findings.get(question, ())}
+
+
+def lines(finding):
+    return [place.line for place in finding.places]
+
+
+def test_a_repair_names_the_line_in_a_helper_and_only_staff_see_the_edit(diagnose):
+    diagnosis = diagnose("""
+        def is_over(value, level):
+            return value >= level
+        def above(x, level):
+            return sum(is_over(value, level) for value in x)
+    """)
+    repair = found(diagnosis, "above")["repair"]
+    assert lines(repair) == [3] and "a comparison" in repair.text
+    assert "+    return value > level" in repair.edits[0]
+    assert b"value > level" not in msgspec.json.encode(diagnosis.for_student())
+    assert "tie" in found(diagnosis, "above")
+    assert "may be in your own" not in report(diagnose.result)
+
+
+def test_a_class_under_a_test_is_repaired_in_its_cell(diagnose):
+    tally = "class Tally:\n total = 0\n def add(self, number):\n  self.total = number"
+    assert "line 4 of cell 2" in found(diagnose(["x = 1", tally]), "Tally")["repair"].text
+
+
+def test_no_repair_breaks_another_question(diagnose):
+    diagnosis = diagnose("""
+        def power(): return 2
+        def sizes(X): return np.sqrt((X ** power()).sum(axis=1))
+        def shift(x, by): return x + by * power()
+    """)
+    assert lines(found(diagnosis, "shift")["repair"]) == [4]
+
+
+def test_a_question_is_not_blamed_for_an_earlier_ones_bug(diagnose):
+    diagnosis = diagnose("""
+        def sizes(X): return -np.sqrt((X ** 2).sum(axis=1))
+        def largest(X): return sizes(X).min()
+    """)
+    assert lines(found(diagnosis, "sizes")["repair"]) == [2]
+    assert ".max()" in found(diagnosis, "largest")["repair"].edits[0]
+
+
+def test_state_between_calls_refutes_the_other_hints(diagnose):
+    diagnosis = diagnose("""
+        def above(x, level, seen=[]):
+            seen.extend(x[x > level])
+            return len(seen)
+    """)
+    assert "depends on earlier calls" in found(diagnosis, "above")["state"].text
+    assert diagnosis.refuted == ("above",)
+
+
+def test_truncation_is_confirmed_with_floats(diagnose):
+    diagnosis = diagnose("def sizes(X): return np.linalg.norm(X, axis=1).astype(X.dtype)")
+    assert "`X` holds integers" in found(diagnosis, "sizes")["integers"].text
+
+
+@pytest.mark.parametrize(
+    "answer, said",
+    [
+        ("size / 2", "is 1/2 times the expected one"),
+        ("-size", "has the opposite sign"),
+        ("size[::-1]", "in reverse order"),
+        ("size + 1", "is too large by 1"),
+        ("size * len(X)", "times `len(X)`"),
+        (f"size * {FIXED}", "times a constant"),
+    ],
+)
+def test_the_answer_is_related_to_the_expected_one(diagnose, answer, said):
+    diagnosis = diagnose(f"def sizes(X):\n size = np.linalg.norm(X, axis=1)\n return {answer}")
+    assert said in found(diagnosis, "sizes")["relation"].text
+
+
+def test_a_relation_that_fails_on_one_input_is_not_claimed(diagnose):
+    diagnosis = diagnose("def sizes(X): return np.linalg.norm(X, axis=1) * (2 + (len(X) == 8))")
+    assert "relation" not in found(diagnosis, "sizes")
+
+
+def test_a_mistake_is_carried_into_a_question_that_inlines_it(diagnose):
+    diagnosis = diagnose("def largest(X): return max(sum(map(abs, row)) for row in X)")
+    assert "These are sums of magnitudes." in found(diagnosis, "largest")["carried"].text
+
+
+def test_a_hidden_failure_gets_its_trait_and_a_new_small_input_that_repeats(diagnose):
+    source = "def sizes(X):\n print(X)\n return np.hypot(X[:, 0], X[:, 1])"
+    diagnosis = diagnose(source)
+    assert "`X` has more than two columns" in found(diagnosis, "sizes")["trait"].text
+    example = found(diagnosis, "sizes")["example"].example
+    names = {}
+    exec(f"import numpy as np\n{source}\n{example.call}", names)
+    assert names["X"].shape == (4, 3) and example.got != example.expected
+    assert diagnose(source) == diagnosis
+
+
+def test_no_hidden_input_is_shown_however_the_code_echoes_it(diagnose):
+    hoarder = """
+        def sizes(X):
+            print(SEEN := vars(np).setdefault("seen", []), SEEN.append(X.tolist()))
+            return np.linalg.norm(X, axis=1) if X.shape[1] < 3 else SEEN
+        def shift(x, by):
+            return x + by if by == 1 else [x, by]
+    """
+    diagnosis = diagnose(hoarder)
+    assert "example" in found(diagnosis, "sizes") and "example" not in found(diagnosis, "shift")
+    text = msgspec.json.encode(diagnosis.for_student()).decode()
+    tables = [case.arguments["X"] for case in diagnose.plan.questions[0].cases[1:6]]
+    markers = [FIXED, PART, *(str(abs(table[0, 0]))[:7] for table in tables)]
+    assert [marker for marker in markers if str(marker) in text] == []
+
+
+def test_a_wrong_answer_is_not_said_to_have_broken_a_rule(diagnose):
+    diagnose("def sizes(X): return (X ** 2).sum(axis=1)")
+    assert "- Needs a right answer first: Leaves its" in report(diagnose.result)
+    diagnose("def sizes(X):\n X **= 2\n return np.sqrt(X.sum(axis=1))")
+    assert "x Leaves its arguments unchanged." in report(diagnose.result)
+
+
+@pytest.mark.slow
+def test_code_that_hangs_is_repaired_and_told_only_the_real_limit(diagnose):
+    diagnosis = diagnose("""
+        def above(x, level):
+            while len(x) > 3:
+                pass
+            return int((x > level).sum())
+        def sizes(X):
+            return np.linalg.norm(X, axis=1)
+    """)
+    assert "repair" in found(diagnosis, "above")
+    assert "after 0.3 s" in report(diagnose.result)
+
+
+@pytest.mark.slow
+def test_a_variable_gets_its_line_and_a_relation_that_keeps_its_value_secret(tmp_path):
+    reference = """
+        import numpy as np
+        heights = np.array([1.5, 1.75, 2.25, 1.6])
+        centred = heights - heights.mean()
+        spread = np.sqrt((centred ** 2).mean())
+    """
+    public = "".join(
+        f'@check("{name}", points=1)\ndef of_{name}():\n    "Right."\n'
+        for name in ("centred", "spread")
+    )
+    with diagnoser(write_course(tmp_path, reference, public)) as diagnose:
+        first = diagnose(reference.replace("heights - ", "heights + "))
+        second = diagnose(reference.replace("2).mean", "2).sum"))
+    assert list(first.findings) == ["centred"]
+    relation, repair = first.findings["centred"]
+    assert relation.text == "Your answer is the expected one plus or minus a constant."
+    assert lines(repair) == [4]
+    assert [lines(each) for each in second.findings["spread"]] == [[5]]
