@@ -5,7 +5,7 @@ python -m benchmarks.diagnosis [tokens | wrong | class]
 
 import ast
 import io
-import keyword
+import os
 import random
 import re
 import sys
@@ -40,7 +40,7 @@ def slips(source: str, chance: random.Random):
         others = [each for family in FAMILIES if word in family.split() for each in family.split()]
         if token.type == tokenize.NUMBER:
             others = [str(ast.literal_eval(word) + step) for step in (-1, 1)]
-        elif word in names and not keyword.iskeyword(word):
+        elif word in names:
             others = sorted(names)
         if inside and (others := [each for each in others if each != word]):
             choices.append((token, others))
@@ -68,11 +68,11 @@ def lines_named(diagnosis) -> set[int]:
     return {place.line for each in findings for place in each.places}
 
 
-def tokens(each: str = "20", seed: str = "1") -> None:
+def tokens(each: str = "20", *names: str) -> None:
     """One token is changed in the reference or an alternative. Harmless changes don't count."""
     course, counts = find_course(), Counter()
-    for name in course.names:
-        assignment, chance = course.assignment(name), random.Random(f"{name}{seed}")
+    for name in names or course.names:
+        assignment, chance = course.assignment(name), random.Random(name)
         right = [assignment.reference.content, *map(Path.read_bytes, assignment.alternatives)]
         makers = [slips(source.decode(), chance) for source in right]
         sources = (next(chance.choice(makers)) for _ in range(10_000))
@@ -135,8 +135,10 @@ def whole_class(name: str = "perceptron") -> None:
             "graded and diagnosed": [],
             "again, unchanged": [],
         }.items():
+            before = sum(os.times()[2:4])
             cost = run("autograder", "grade", name, work, *options, cwd=Path(folder), cores=2)
-            print(f"{name}, 300 students, {title}: {cost.seconds:.1f} s", flush=True)
+            cpu = sum(os.times()[2:4]) - before
+            print(f"{name}, 300 students, {title}: {cost.seconds:.1f} s ({cpu:.1f} s of CPU)")
 
 
 if __name__ == "__main__":

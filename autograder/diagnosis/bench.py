@@ -15,7 +15,7 @@ from autograder.marking.marker import Marker
 from autograder.marking.plan import Outcome, Outcomes, Question
 from autograder.marking.run import Run
 from autograder.worker.client import Answerer, Ended, Worker
-from autograder.worker.process import LaunchError
+from autograder.worker.process import TICK, LaunchError
 
 UNJUDGED = Outcome("not run", "The judge could not take this input or this answer.")
 
@@ -34,6 +34,7 @@ class Bench:
         is_variable = question.name in marker.plan.brief.variables
         self._loader = Loader(marker.launcher, limits, limits.statement_seconds * is_variable)
         self._worker: Worker | None = None
+        self._next_reading = 0.0
         self._worker_seconds, self._own_seconds = 0.0, time.thread_time()
 
     def allow(self, seconds: float) -> None:
@@ -102,7 +103,8 @@ class Bench:
     def _charge(self, metered: float) -> None:
         """A worker's meter sees sleep, but no call that is shorter than its tick."""
         before = self._worker_seconds + self._own_seconds
-        if self._worker and self._worker.alive:
+        if self._worker and self._worker.alive and time.monotonic() > self._next_reading:
+            self._next_reading = time.monotonic() + TICK
             with contextlib.suppress(psutil.Error):
                 self._worker_seconds = sum(psutil.Process(self._worker.process.pid).cpu_times()[:2])
         self._own_seconds = time.thread_time()

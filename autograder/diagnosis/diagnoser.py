@@ -24,7 +24,7 @@ from autograder.marking.marker import Marker
 from autograder.marking.plan import Question
 
 SUBMISSION_SECONDS = 30.0  # of processor time; once they are spent, no experiment starts
-_SEARCH_SECONDS = 5.0  # for one question's repair
+_SEARCH_SECONDS = 4.0  # for one question's repair
 _OTHER_SECONDS = 2.5  # for its experiments before that, and again for its example
 _NOTHING_TO_RUN = ("not attempted", "syntax", "forbidden", "blocked")
 
@@ -114,7 +114,7 @@ class _Diagnoser:
                 experiments = mistakes.carried, causes.integers, relation, causes.ties, causes.trait
                 found += filter(None, [next(filter(None, (e(patient) for e in experiments)), None)])
         bench.allow(_SEARCH_SECONDS)
-        if repairs := repair.find_repairs(patient, is_thorough=is_refuted or not mistake):
+        if repairs := repair.find_repairs(patient, is_hinted=bool(mistake) and not is_refuted):
             found.append(repair.describe(repairs))
         bench.allow(_OTHER_SECONDS)
         witnesses = [each.code for each in repairs[:1]] + self._alternatives(patient.question)

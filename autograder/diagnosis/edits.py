@@ -102,7 +102,7 @@ class Site(NamedTuple):
     node: Any
     slot: Slot
     parent: ast.AST
-    names: tuple[str, ...]  # the variables, parameters first
+    names: tuple[str, ...]  # the variables
     parameters: tuple[str, ...]
 
     def edit(self, about: str, new: Any, slot: Slot | None = None) -> Edit:
@@ -129,9 +129,10 @@ def sites_of(tree: ast.Module, variables: Iterable[str]) -> list[Site]:
 def _sites(parent: ast.AST, names: tuple[str, ...], parameters: tuple[str, ...]) -> Iterator[Site]:
     if isinstance(parent, ast.FunctionDef | ast.Lambda):
         own = [each.arg for each in ast.walk(parent.args) if isinstance(each, ast.arg)]
-        stored = [n.id for n in ast.walk(parent) if isinstance(n, ast.Name) and _is_stored(n)]
         parameters = tuple(dict.fromkeys([*own, *parameters]))
-        names = tuple(dict.fromkeys([*own, *stored, *names]))
+        names = tuple(dict.fromkeys([*own, *_stored(parent), *names]))
+    for generator in getattr(parent, "generators", ()):
+        names = tuple(dict.fromkeys([*_stored(generator), *names]))
     for field, child in ast.iter_fields(parent):
         if field in ("annotation", "returns", "decorator_list"):
             continue
@@ -146,8 +147,13 @@ def _sites(parent: ast.AST, names: tuple[str, ...], parameters: tuple[str, ...])
                 yield from _sites(node, names, parameters)
 
 
-def _is_stored(name: ast.Name) -> bool:
-    return isinstance(name.ctx, ast.Store)
+def _stored(node: ast.AST) -> Iterator[str]:
+    """The variables that it sets, apart from those of its comprehensions."""
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.Name) and isinstance(child.ctx, ast.Store):
+            yield child.id
+        elif not isinstance(child, ast.comprehension):
+            yield from _stored(child)
 
 
 def _only_speaks(node: ast.AST) -> bool:
@@ -384,7 +390,8 @@ def _placed(new: Any, like: Any) -> Any:
 _Rule = Callable[[Site], Iterator[Edit]]
 _ROUNDS: list[list[_Rule]] = [
     [_tokens],
-    [_variables, _surplus, _statements, _negations],
+    [_variables],
+    [_surplus, _statements, _negations],
     [functools.partial(_steps, _SHORT_STEPS), _arguments],
     [functools.partial(_steps, _LONG_STEPS), _terms],
 ]

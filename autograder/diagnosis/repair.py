@@ -25,8 +25,10 @@ from autograder.marking.plan import Outcome
 from autograder.reading.statements import Import, Parsed, read_statements
 from autograder.reading.syntax import FAILURES
 
-_MOST_EDITS = 3000
-_MOST_COSTLY_EDITS = 300  # of a plot
+_MOST_EDITS = 2500
+_MOST_EDITS_IF_HINTED = 500  # the student has been told their mistake, and only lacks its line
+_PLOT_COST = 8  # edits of another kind of answer
+_EDITS_AFTER_REPAIR = 200  # in search of another line that would do as well
 _MOST_TIMEOUTS = 24
 _MOST_NODES = 3000  # in a statement that is edited
 _MOST_LINES = 3  # that are named
@@ -70,26 +72,24 @@ class _Editable:
         return "\n".join(line for line in lines if not line.startswith("@@"))
 
 
-def find_repairs(patient: Patient, is_thorough: bool) -> list[Repair]:
-    """All those of the first round that has any, one for each line."""
-    search, repairs = _Search(patient), dict[tuple[Place, ...], Repair]()
-    is_thorough &= len(patient.outcomes) >= _FEW_CASES
+def find_repairs(patient: Patient, is_hinted: bool) -> list[Repair]:
+    """Those of the first round that has any, one for each line."""
+    search = _Search(patient, _MOST_EDITS_IF_HINTED if is_hinted else _MOST_EDITS)
+    repairs: list[Repair] = []
     with contextlib.suppress(OutOfTime), warnings.catch_warnings(action="ignore"):
         editables = list(_editables(patient))
-        for round_ in range(edits.ROUNDS if is_thorough else edits.ROUNDS - 1):
+        for round_ in range(edits.ROUNDS - (len(patient.outcomes) < _FEW_CASES)):
             for editable in editables:
                 source = patient.code.program.sources[editable.statement.source]
                 mended: set[int] = set()
                 for edit in edits.edits_of(editable.sites, round_):
-                    if not mended & {*edit.lines} and (code := search.attempt(editable, edit)):
+                    if mended.isdisjoint(edit.lines) and (code := search.attempt(editable, edit)):
                         mended.update(edit.lines)
                         places = tuple(map(source.place, edit.lines))
-                        repairs[places] = Repair(
-                            edit.about, places, editable.difference(edit), code
-                        )
+                        repairs.append(Repair(edit.about, places, editable.difference(edit), code))
             if repairs:
                 break
-    return list(repairs.values())[:_MOST_LINES]
+    return repairs[:_MOST_LINES]
 
 
 def describe(repairs: list[Repair]) -> Finding:
@@ -136,10 +136,10 @@ def _editables(patient: Patient) -> Iterator[_Editable]:
 
 
 class _Search:
-    def __init__(self, patient: Patient) -> None:
+    def __init__(self, patient: Patient, most_edits: int) -> None:
         self._patient = patient
-        is_costly = patient.question.cases[0].kind.is_costly
-        self._edits_left = _MOST_COSTLY_EDITS if is_costly else _MOST_EDITS
+        self._edits_left = most_edits
+        self._cost = _PLOT_COST if patient.question.cases[0].kind.is_costly else 1
         self._timeouts_left = _MOST_TIMEOUTS
         # Most edits fail the first case that they meet, so it should be small, and fail quickly.
         outcomes = patient.outcomes
@@ -158,7 +158,7 @@ class _Search:
         """The edited code, if it passes. It raises `OutOfTime` once the search must end."""
         if self._edits_left <= 0 or self._timeouts_left <= 0:
             raise OutOfTime
-        self._edits_left -= 1
+        self._edits_left -= self._cost
         if not (edited := editable.compiled(edit)):
             return None
         patient, code = self._patient, _with(self._patient.code, edited)
@@ -178,7 +178,10 @@ class _Search:
         trials += [(_with(run.code, edited), run.question.cases) for run in others]
         is_sound = all(patient.bench.passes(*trial, afresh=True) for trial in trials)
         patient.bench.close()
-        return code if is_sound else None
+        if not is_sound:
+            return None
+        self._edits_left = min(self._edits_left, _EDITS_AFTER_REPAIR)
+        return code
 
 
 def _is_slow(outcome: Outcome | None) -> bool:
