@@ -138,6 +138,9 @@ def explain(student: str, assignment: str | None, out: Path, course: Path | None
     "--out-of", type=click.FloatRange(0.01, 1e6), metavar="N", help="Scale to this maximum."
 )
 @click.option("--missing-as-zero", is_flag=True, help="Give 0 to those who handed in nothing.")
+@click.option(
+    "--despite-doubts", is_flag=True, help="Export drafts, and late work with no time, as scored."
+)
 @options.out()
 @options.course
 def export(lms: str, into: Path | None, out: Path, course: Path | None, **given: Any) -> None:

@@ -84,6 +84,7 @@ class Lateness(Struct, frozen=True):
     forgiven: int = 0  # how many of those the budget of late days covers
     extended: bool = False
     unmeasured: bool = False  # the LMS says late, and nothing says by how much
+    costs: bool = False  # there is a deadline, and a penalty for missing it
 
     def __str__(self) -> str:
         """Empty if on time."""
@@ -116,6 +117,7 @@ class Entry(Struct, frozen=True, kw_only=True):
     works: tuple[Work, ...] = ()  # those whose results decide the score
     outdated: bool = False  # graded before the assignment last changed
     caveats: tuple[str, ...] = ()  # those of `attention` that an export must repeat
+    doubts: tuple[str, ...] = ()  # those that could change the score, and so hold back its export
 
     @property
     def stamp(self) -> str:

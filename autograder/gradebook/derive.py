@@ -1,7 +1,7 @@
 """Works out the book from the store, the course's policy and the adjustments sheet."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from decimal import Decimal
 
 from msgspec.structs import replace
@@ -11,16 +11,19 @@ from autograder.data.results import Outline
 from autograder.gradebook.adjustments import read_adjustments
 from autograder.gradebook.attempts import AttemptChooser, Verdict
 from autograder.gradebook.book import ZERO, Adjustment, Book, Entry, Student
-from autograder.gradebook.identity import identify
+from autograder.gradebook.identity import flag_namesakes, identify
 from autograder.gradebook.matching import PeopleIndex
 from autograder.gradebook.policy import Policy
 from autograder.gradebook.records import Attempt, GradingHistory, Timing
 from autograder.gradebook.scoring import apply_policy, course_total
 from autograder.gradebook.store import Store
-from autograder.gradebook.worksheets import with_worksheets
+from autograder.gradebook.worksheets import CHANGED_SINCE, with_worksheets
 from autograder.lms.records import Person
 
-_DRAFT = "Moodle has this as a draft, which was never submitted."
+_DRAFT = (
+    "Moodle has this as a draft, which was never submitted. To accept it, give its time under "
+    "`submitted` in the adjustments sheet."
+)
 
 
 def derive_book(
@@ -36,6 +39,7 @@ def derive_book(
     notices: list[str] = []
     rows = _adjustments_by_student(read_adjustments(store.folder, policy, names), students, notices)
     attempts = _attempts_by_entry(owned, students, rows, notices)
+    flag_namesakes(attempts, students)
     makers = {name: _EntryMaker(each, policy, history, timings) for name, each in outlines.items()}
 
     entries: dict[str, dict[str, Entry]] = {name: {} for name in outlines}
@@ -124,6 +128,7 @@ def _attempts_by_entry(
             if label := row.submission or row.disowned:
                 links[label].append((id_, row))
     unused = {row for claims in links.values() for _, row in claims}
+    meant = _owners_meant(owned, students, links.keys())
     attempts = defaultdict(list)
     for owner, attempt in owned:
         claims = [
@@ -131,6 +136,7 @@ def _attempts_by_entry(
             for label in {owner, attempt.author.id}
             for id_, row in links.get(label, ())
             if row.assignment in ("", attempt.assignment)
+            and (owner in meant[label, attempt.assignment] or (row.disowned and id_ == owner))
         ]
         unused -= {row for _, row in claims}
         owners = {
@@ -154,6 +160,22 @@ def _attempts_by_entry(
     return attempts
 
 
+def _owners_meant(
+    owned: list[tuple[str, Attempt]], students: dict[str, Student], labels: Collection[str]
+) -> dict[tuple[str, str], set[str]]:
+    """By label and assignment: whose work a label under `submission` means.
+
+    One student's id in the download can be another's on the roster. The download's comes first,
+    and of two such, the one that has not been placed.
+    """
+    ranked: dict[tuple[str, str], dict[tuple[bool, bool], set[str]]] = defaultdict(dict)
+    for owner, attempt in owned if labels else ():
+        for label in (label for label in (owner, attempt.author.id) if label in labels):
+            rank = label == attempt.author.id, not students[owner].enrolled
+            ranked[label, attempt.assignment].setdefault(rank, set()).add(owner)
+    return {key: owners[max(owners)] for key, owners in ranked.items()}
+
+
 class _EntryMaker:
     """Makes one assignment's entries, as yet without lateness or a final score."""
 
@@ -162,6 +184,7 @@ class _EntryMaker:
     ) -> None:
         self._name, self.maximum = outline.name, policy.maximum(outline)
         self._rulings = policy.questions.get(outline.name, {})
+        self._penalises = policy.penalises(outline.name)
         self._chooser = AttemptChooser(outline, history, policy.zone(outline.name))
         own = [timing for timing in timings if timing.assignment == outline.name]
         self._timed = {(timing.work, timing.time) for timing in own if not timing.participant}
@@ -184,7 +207,9 @@ class _EntryMaker:
             verdict = self._chooser.choose(attempts)
             expired = list(self._for_earlier_work(rows, verdict.attempt, attempts))
             rows = [replace(row, submitted=None) if row in expired else row for row in rows]
-            entry = self._with_work(entry, verdict, attempts, self._untimed(verdict, rows, expired))
+            untimed = self._untimed(verdict, rows, expired)
+            is_accepted = any(row.submitted for row in rows)
+            entry = self._with_work(entry, verdict, attempts, untimed, is_accepted)
         else:  # points or a score for the whole class are for those who handed something in
             rows = [r if r.student else replace(r, points=None, override=None) for r in rows]
         adjustments = tuple(row for row in rows if row.effect)
@@ -192,12 +217,15 @@ class _EntryMaker:
         return replace(entry, adjustments=adjustments)
 
     def _with_work(
-        self, entry: Entry, verdict: Verdict, attempts: list[Attempt], untimed: str
+        self, entry: Entry, verdict: Verdict, attempts: list[Attempt], untimed: str, accepted: bool
     ) -> Entry:
         attempt, grading = verdict.attempt, verdict.grading
-        caveats = [entry.student.doubt, untimed, _DRAFT if attempt.author.draft else ""]
-        attention = [*caveats, *attempt.attention, *verdict.remarks]
-        attention += grading.attention if grading else ()
+        draft = _DRAFT if attempt.author.draft and not accepted else ""
+        caveats = [entry.student.doubt, untimed, draft, *attempt.attention, *verdict.remarks]
+        doubts = [draft, CHANGED_SINCE if CHANGED_SINCE in attempt.attention else ""]
+        if self._penalises and attempt.late is not False:
+            doubts.append(untimed)
+        attention = [*caveats, *(grading.attention if grading else ())]
         if verdict.outdated or not grading:
             attention.append(f"Awaits grading. Run: autograder grade {self._name}")
         raw, questions = (grading.score, grading.questions) if grading else (None, {})
@@ -214,6 +242,7 @@ class _EntryMaker:
             questions=questions,
             attention=tuple(filter(None, attention)),
             caveats=tuple(filter(None, caveats)),
+            doubts=tuple(filter(None, doubts)),
             attempt=attempt,
             attempts=tuple(attempts),
             grading=grading,

@@ -223,6 +223,25 @@ def identify(
     return dict(sorted(students.items())), owned
 
 
+def flag_namesakes(
+    attempts: dict[tuple[str, str], list[Attempt]], students: dict[str, Student]
+) -> None:
+    """Adds a remark to work that was matched by a name which a newcomer shares.
+
+    They may have handed it in before they were on the roster, unless they have work of their own.
+    `attempts` are by student and assignment.
+    """
+    enrolled = [student for student in students.values() if student.enrolled]
+    index = PeopleIndex([Person(student.id, student.name, student.ids) for student in enrolled])
+    for (owner, assignment), own in attempts.items():
+        for place, attempt in enumerate(own):
+            if attempt.evidence.startswith(_BY_NAME) and students[owner].enrolled:
+                fits = (enrolled[each] for each in index.by_name(attempt.author))
+                if rivals := [str(s) for s in fits if (s.id, assignment) not in attempts]:
+                    remark = f"Matched by name, and could also be {' or '.join(rivals)}. {_REMEDY}"
+                    own[place] = replace(attempt, attention=(*attempt.attention, remark))
+
+
 def _outsider_keys(authors: list[Attempt]) -> dict[Hashable, Hashable]:
     """For those on no roster: a key that is equal where two are known to be one student."""
     moodle_names = Counter((a.assignment, a.author.name) for a in authors if a.system == "moodle")

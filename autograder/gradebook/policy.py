@@ -58,6 +58,9 @@ class Policy(Struct, frozen=True):
         rulings = self.questions.get(outline.name, {}).values()
         return outline.maximum + sum(ruling.maximum - ruling.checks for ruling in rulings)
 
+    def penalises(self, assignment: str) -> bool:
+        return bool(self.percent_per_day) and assignment in self.due
+
     def zone(self, assignment: str) -> tzinfo | None:
         """For times that name none."""
         due = self.due.get(assignment)

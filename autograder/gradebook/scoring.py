@@ -11,6 +11,10 @@ from autograder.gradebook.policy import Policy
 
 _DAY = timedelta(days=1)
 _EPSILON = Decimal("1e-18")
+_NO_TIME = (
+    "Marked late with no time, so not penalised. Give one under `submitted` in the "
+    "adjustments sheet."
+)
 
 
 def apply_policy(entries: list[Entry], policy: Policy) -> list[Entry]:
@@ -55,13 +59,18 @@ def _score(entry: Entry, policy: Policy, budget: int) -> Entry:
     # A student's own row outranks one for the whole class.
     for row in sorted(entry.adjustments, key=lambda row: not row.student):
         if row.excused:
-            return replace(entry, status="excused", attention=(), caveats=())
+            return replace(entry, status="excused", attention=(), caveats=(), doubts=())
         if row.override is not None:
             attention = entry.attention if entry.student.doubt else ()
             if row.override > entry.maximum:
                 attention += (f"The override on row {row.row} is above the maximum.",)
             return replace(
-                entry, score=row.override, overridden=True, attention=attention, caveats=()
+                entry,
+                score=row.override,
+                overridden=True,
+                attention=attention,
+                caveats=(),
+                doubts=(),
             )
     if entry.raw is None and entry.status != "missing":
         return entry
@@ -70,16 +79,11 @@ def _score(entry: Entry, policy: Policy, budget: int) -> Entry:
     # Late days are not wasted on work that has nothing to lose.
     forgiven = min(budget, lateness.days) if earned else 0
     penalty = min(entry.maximum * policy.percent_per_day * (lateness.days - forgiven) / 100, earned)
-    attention = entry.attention
     if lateness.unmeasured and policy.percent_per_day and earned:
-        attention += (
-            "Marked late with no time, so not penalised. Give one under `submitted` in the "
-            "adjustments sheet.",
-        )
+        doubts = (*entry.doubts, _NO_TIME) if lateness.costs else entry.doubts
+        entry = replace(entry, attention=(*entry.attention, _NO_TIME), doubts=doubts)
     lateness = replace(lateness, forgiven=forgiven)
-    return replace(
-        entry, lateness=lateness, penalty=penalty, score=earned - penalty, attention=attention
-    )
+    return replace(entry, lateness=lateness, penalty=penalty, score=earned - penalty)
 
 
 def _lateness(entry: Entry, policy: Policy) -> Lateness:
@@ -95,10 +99,10 @@ def _lateness(entry: Entry, policy: Policy) -> Lateness:
     usual, due = due, max(filter(None, [due, *deadlines]), default=None)
     # Days are added on the calendar, so that a deadline keeps its time of day.
     due = due and due.astimezone(zone or due.tzinfo) + float(days) * _DAY
-    extended = due != usual
+    extended, costs = due != usual, policy.penalises(entry.assignment)
     if not submitted:
         is_late = bool(entry.attempt and entry.attempt.late)
-        return Lateness(due, extended=extended, unmeasured=is_late)
+        return Lateness(due, extended=extended, unmeasured=is_late, costs=costs)
     if zone := due.tzinfo if due else zone:
         submitted = (
             submitted.astimezone(zone) if submitted.tzinfo else submitted.replace(tzinfo=zone)
@@ -108,4 +112,4 @@ def _lateness(entry: Entry, policy: Policy) -> Lateness:
     # In UTC this is elapsed time, even if the clocks change. A deadline lasts its whole minute.
     over = submitted.astimezone(UTC).replace(second=0, microsecond=0) - due.astimezone(UTC)
     over -= timedelta(minutes=policy.grace_minutes)
-    return Lateness(due, submitted, max(math.ceil(over / _DAY), 0), extended=extended)
+    return Lateness(due, submitted, max(math.ceil(over / _DAY), 0), extended=extended, costs=costs)

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from datetime import datetime
 
 from msgspec.structs import replace
 
@@ -11,6 +12,7 @@ from autograder.gradebook.records import Attempt, Timing
 from autograder.lms.records import Person
 
 Worksheets = dict[str, list[Person]]  # by assignment
+CHANGED_SINCE = "Moodle's worksheet shows a later upload. Download the work again, and grade it."
 
 
 class WorksheetIndex:
@@ -60,6 +62,7 @@ def with_worksheets(
 ) -> list[Attempt]:
     """Moodle attempts learn their author's ids and time, and a team's goes to each member."""
     times = {(t.assignment, t.participant, t.work): t.time for t in timings}
+    placed = {(*key[:2], time) for key, time in times.items()}
     found = []
     for attempt, rows in rows_of(attempts, worksheets):
         if not rows:
@@ -69,28 +72,40 @@ def with_worksheets(
             time = times.get((attempt.assignment, participant, attempt.work))
             name = row.name or ("" if row.group else attempt.author.name)
             author = replace(row, id=participant, name=name, group="", submitted_at=time)
-            # The download's doubts were all about who this is.
-            found.append(replace(attempt, author=author, attention=()))
+            is_placed = (attempt.assignment, participant, row.submitted_at) in placed
+            is_behind = time and row.submitted_at and row.submitted_at > time and not is_placed
+            # The download's own remarks were all about who this is.
+            attention = (CHANGED_SINCE,) if is_behind else ()
+            found.append(replace(attempt, author=author, attention=attention))
     return found
 
 
 def new_timings(
-    attempts: Sequence[Attempt], worksheets: Worksheets, timings: Iterable[Timing]
+    attempts: Sequence[Attempt],
+    worksheets: Worksheets,
+    timings: Iterable[Timing],
+    downloaded: Collection[str],
 ) -> Iterator[Timing]:
-    """Gives the time in each row to the participant's last work, unless it is an earlier work's."""
+    """Gives the time in each row to the participant's last work, unless it is an earlier work's.
+
+    Work that has a time takes a later one only if it is among those just `downloaded`. Otherwise
+    that time may belong to an upload that we have not seen.
+    """
     latest = {
         (attempt.assignment, row.ids["moodle"]): (attempt.work, row.submitted_at)
         for attempt, rows in rows_of(attempts, worksheets)
         for row in rows
     }
-    held: dict[tuple[str, str], dict[str, list[object]]] = defaultdict(lambda: defaultdict(list))
+    held: dict[tuple[str, str], dict[str, list[datetime]]] = defaultdict(lambda: defaultdict(list))
     for timing in timings:
         held[timing.assignment, timing.participant][timing.work].append(timing.time)
     for key, (work, time) in latest.items():
         # A work's second time came from a worksheet that was ahead of the download.
         is_taken = any(times[0] == time for other, times in held[key].items() if other != work)
-        if time and not is_taken and held[key][work][-1:] != [time]:
-            yield Timing(*key, work, time)
+        last = held[key][work][-1] if work in held[key] else None
+        if time and not is_taken and time != last:
+            if not last or time < last or work in downloaded:
+                yield Timing(*key, work, time)
 
 
 def _as_file_name(name: str) -> str:

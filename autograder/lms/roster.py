@@ -59,14 +59,7 @@ def read_roster(sheet: Sheet) -> tuple[list[Person], list[str]]:
     """Each student once, and a notice for every other row. One id for two people is an error."""
     people, left_out = _people_and_others(sheet)
     if columns := worksheet.worksheet_columns(sheet):
-        extensions = worksheet.extensions(sheet, people, columns)
-        for row, person in people.items():
-            people[row] = replace(
-                person,
-                submitted_at=sheet.value(row, columns.submitted, parse_spelled_time),
-                extension=extensions.get(row),
-                draft=worksheet.is_draft(sheet, row, columns),
-            )
+        people = participants_in(sheet)
     rows: dict[str, tuple[int, Person]] = {}
     for row, person in people.items():
         if re.fullmatch(r"\d[.,]\d+E\+\d+", person.id):
@@ -114,6 +107,23 @@ def doubtful_rows(people: Sequence[Person]) -> list[Person]:
 def people_in(sheet: Sheet) -> dict[int, Person]:
     """By row, leaving out staff and the LMS's special rows."""
     return _people_and_others(sheet)[0]
+
+
+def participants_in(sheet: Sheet) -> dict[int, Person]:
+    """By row of a Moodle worksheet, with their times, extensions and drafts. Empty for others."""
+    if not (columns := worksheet.worksheet_columns(sheet)):
+        return {}
+    people = people_in(sheet)
+    extensions = worksheet.extensions(sheet, people, columns)
+    return {
+        row: replace(
+            person,
+            submitted_at=sheet.value(row, columns.submitted, parse_spelled_time),
+            extension=extensions.get(row),
+            draft=worksheet.is_draft(sheet, row, columns),
+        )
+        for row, person in people.items()
+    }
 
 
 def _people_and_others(sheet: Sheet) -> tuple[dict[int, Person], dict[int, str]]:

@@ -11,7 +11,7 @@ from autograder.data.results import format_points
 from autograder.gradebook.book import Book, Entry, count
 from autograder.gradebook.matching import PeopleIndex, names_agree
 from autograder.gradebook.scoring import rounded
-from autograder.gradebook.worksheets import WorksheetIndex
+from autograder.gradebook.worksheets import CHANGED_SINCE, WorksheetIndex
 from autograder.lms.gradesheets import (
     GradeColumn,
     GradeSheetFormat,
@@ -21,7 +21,7 @@ from autograder.lms.gradesheets import (
     read_maximum,
 )
 from autograder.lms.records import Person
-from autograder.lms.roster import people_in, read_class_sheet
+from autograder.lms.roster import participants_in, people_in, read_class_sheet
 from autograder.lms.sheets import Sheet, parse_number, squash
 from autograder.lms.systems import GRADE_SHEETS
 from autograder.lms.worksheet import worksheet_columns
@@ -34,6 +34,7 @@ class ExportOptions:
     column: str | None = None
     out_of: float | None = None
     missing_as_zero: bool = False
+    despite_doubts: bool = False
 
 
 @dataclass
@@ -119,6 +120,8 @@ def _pair_columns(
         if len(fits) > 1:
             both = " and ".join(repr(column.header) for column in fits)
             raise UserError(f"{sheet.path}: {both} could each be {name}. {flags}")
+        if rival := next((other for other in pairs if pairs[other] in fits), None):
+            raise UserError(f"{sheet.path}: {fits[0].header!r} could be {rival} or {name}. {flags}")
         if fits:
             pairs[name] = fits[0]
         else:
@@ -164,6 +167,31 @@ def _moodle_author(entry: Entry | None) -> Person | None:
     return next(own, None)
 
 
+def _worksheet_news(entry: Entry, row: Person) -> str:
+    """What the worksheet that is being filled in says, if the score does not reflect it."""
+    if entry.overridden or entry.status == "excused":
+        return ""
+    if not entry.attempt:
+        return CHANGED_SINCE if row.submitted_at else ""
+    known, late = entry.attempts[-1].author, entry.lateness
+    if entry.attempts[-1].system != "moodle":  # the instructor has put other work in its place
+        return ""
+    if row.submitted_at and known.submitted_at and row.submitted_at > known.submitted_at:
+        return CHANGED_SINCE
+    is_late = False
+    if late.due and row.submitted_at and not late.submitted_at:
+        is_late = row.submitted_at.replace(tzinfo=late.due.tzinfo) > late.due
+    if row.draft and not known.draft:
+        news = "that this is a draft"
+    elif late.costs and is_late:
+        news = "that this is late"
+    elif late.costs and late.days and row.extension != known.extension:
+        news = "another deadline"
+    else:
+        return ""
+    return f"This worksheet shows {news}. Give it to `autograder grade` with --roster."
+
+
 class _ColumnFiller:
     """Writes one assignment's grades into one column, and leaves every other cell as it is."""
 
@@ -182,6 +210,10 @@ class _ColumnFiller:
         self.maximum = Decimal(str(out_of)) if out_of else read_maximum(sheet, column)
         self.is_capped = worksheet_columns(sheet) is not None
         self.lock = sheet.column("gradecanbechanged")
+        self.despite_doubts = options.despite_doubts
+        self.participants: dict[int, Person] = {}
+        with suppress(UserError):  # a worksheet takes grades even if its dates can't be read
+            self.participants = participants_in(sheet)
 
     def fill(self, name: str, entries: list[Entry], rows: dict[str, int]) -> None:
         claims: dict[int | None, list[Entry]] = defaultdict(list)
@@ -194,7 +226,7 @@ class _ColumnFiller:
         if self.missing_as_zero:
             self._claim_zeros(name, entries, rows, claims)
 
-        filled = 0
+        filled = in_doubt = 0
         for row, rivals in claims.items():
             for entry in rivals:
                 who = f"{entry.student}, {name}"
@@ -202,12 +234,16 @@ class _ColumnFiller:
                     self.export.skipped.append(f"{who}: no one row of the sheet is theirs")
                 elif obstacle := self._obstacle(entry, row, rivals):
                     self.export.skipped.append(f"{who}: {obstacle}")
+                elif (doubts := self._doubts(entry, row)) and not self.despite_doubts:
+                    self.export.skipped.append(f"{who}: {' '.join(doubts)}")
+                    in_doubt += 1
                 else:
                     self._write(entry, row, who)
                     filled += 1
         scale = "unscaled, as the sheet gives no maximum (see --out-of)"
         scale = f"out of {format_points(self.maximum)}" if self.maximum else scale
         left = f"; {missing} missing left alone" if missing and not self.missing_as_zero else ""
+        left += f"; {in_doubt} held back (see --despite-doubts)" if in_doubt else ""
         self.export.done.append(
             f"{name}: {count(filled, 'grade')} in {self.column.title!r}, {scale}{left}"
         )
@@ -246,8 +282,14 @@ class _ColumnFiller:
             return f"excused, not assigned or locked in {self.lms.name}"
         return ""
 
+    def _doubts(self, entry: Entry, row: int) -> list[str]:
+        """Why this score may yet change."""
+        news = _worksheet_news(entry, self.participants[row]) if row in self.participants else ""
+        return list(entry.doubts or filter(None, [news]))
+
     def _write(self, entry: Entry, row: int, who: str) -> None:
-        new, caveats = self.lms.excused, list(entry.caveats)
+        new = self.lms.excused
+        caveats = list(dict.fromkeys([*entry.caveats, *self._doubts(entry, row)]))
         if entry.score is not None:
             maximum = self.maximum or entry.maximum
             grade = rounded(entry.score * maximum / entry.maximum, 2)
@@ -260,8 +302,6 @@ class _ColumnFiller:
         if entry.attempt and not entry.overridden and entry.status != "excused":
             if entry.status != "graded":
                 caveats.append(f"Nothing could be graded: {entry.status}.")
-            if entry.lateness.unmeasured and entry.lateness.due:
-                caveats.append(f"{str(entry.lateness).capitalize()}, so not penalised.")
         if caveats:
             self.export.caveats.append(f"{who}: {' '.join(caveats)}")
         if old := self.sheet.text(row, self.column.place):

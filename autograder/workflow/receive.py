@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from autograder.data.errors import UserError
 from autograder.gradebook.book import Book, count
 from autograder.gradebook.identity import enrol, learned_ids, match_attempts
+from autograder.gradebook.matching import names_conflict
 from autograder.gradebook.records import Attempt, Member
 from autograder.gradebook.store import Store
 from autograder.gradebook.worksheets import new_timings, rows_of, with_worksheets
@@ -122,7 +123,7 @@ def receive(
         store.save_strays(assignment, delivery.place, delivery.strays)
         store.add_attempts(delivery.new)
         notices += delivery.notices
-    if not roster and not (delivery and delivery.new):
+    if not roster and not (delivery and (delivery.new or assignment in store.worksheets())):
         return notices
 
     attempts, members = store.attempts(), store.members()
@@ -134,7 +135,8 @@ def receive(
         store.save_members(members)
         notices += [*roster.notices, *_roster_changes(before, members)]
     worksheets, timings = store.worksheets(), store.timings()
-    store.save_timings([*timings, *new_timings(attempts, worksheets, timings)])
+    downloaded = {attempt.work for attempt in delivery.attempts} if delivery else set()
+    store.save_timings([*timings, *new_timings(attempts, worksheets, timings, downloaded)])
     attempts = with_worksheets(attempts, worksheets)
     store.save_matches(match_attempts(attempts, members, store.matches(), again=bool(roster)))
     return notices
@@ -175,9 +177,16 @@ def _roster_changes(before: list[Member], after: list[Member]) -> list[str]:
 
 def refuse_strangers(store: Store, roster: Roster, before: list[Member], book: Book) -> None:
     """A roster that shares nobody with the last one, or with the work, is another class's."""
-    enrolled = {member.number for member in store.members() if member.enrolled}
-    if roster.is_worksheet or any(m.enrolled and m.number in enrolled for m in before):
+    names = {member.number: member.name for member in store.members() if member.enrolled}
+    kept = [member for member in before if member.enrolled and member.number in names]
+    if roster.is_worksheet or any(not names_conflict(m.name, names[m.number]) for m in kept):
         return
+    if len(kept) > 1:  # two classes may both be numbered from 1
+        raise UserError(
+            f"{roster.path} gives every known id to someone else, such as {kept[0]} to "
+            f"{names[kept[0].number]}, so nothing was changed. Is it this class's? If so, leave out "
+            "its names."
+        )
     roster_ids = {student.id for student in book.students if student.enrolled}
     entries = [entry for each in book.entries.values() for entry in each.values() if entry.attempt]
     if any(e.student.enrolled or roster_ids.intersection(e.student.candidates) for e in entries):

@@ -191,7 +191,7 @@ def test_a_worksheet_in_any_language_gives_groups_extensions_and_drafts(term, he
     term.grade({moodle("Owls", 2): RIGHT}, roster=worksheet)
     term.grade(roster="ID,Name\n71,Ada Quill\n72,Lu Orr")
     assert term.column() == {"71": "9", "72": "7"}
-    filled, said = export(term, "moodle", worksheet)
+    filled, said = export(term, "moodle", worksheet, "--despite-doubts")
     assert 'Owls,"13,5"' in filled and 'Owls,"10,5"' in filled
     assert said.count("a draft") == 1
 
