@@ -101,6 +101,11 @@ class Grading(Struct, frozen=True, omit_defaults=True):
     skipped: tuple[str, ...] = ()  # the questions that were not attempted
     number: int = 0  # in the store
 
+    def __post_init__(self) -> None:
+        # A damaged digit must not become someone's grade.
+        if self.score is not None and self.score != sum(self.questions.values()):
+            raise ValueError("a score is not the sum of its questions")
+
     @property
     def answered(self) -> set[str]:
         return self.questions.keys() - set(self.skipped)
@@ -139,6 +144,10 @@ class PublishedScore(Struct, frozen=True):
     grading: int | None
     adjustments: tuple[str, ...]
     rulings: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not all(number.is_finite() for number in (self.score, self.penalty) if number):
+            raise ValueError("a score is not a number")
 
 
 PublishedScores = dict[tuple[str, str], PublishedScore]  # by assignment and student

@@ -111,7 +111,7 @@ class Store:
 
     def course(self) -> str:
         """Its folder, relative to the store's. Empty for the built-in course."""
-        return self._value("SELECT value FROM facts WHERE name = ?", "course") or ""
+        return _whole(self._value("SELECT value FROM facts WHERE name = ?", "course") or "", str)
 
     def save_course(self, folder: str) -> None:
         self._insert("facts", [{"name": "course", "value": folder}])
@@ -119,7 +119,8 @@ class Store:
     def outlines(self, *, forgotten: bool = False) -> dict[str, Outline]:
         """The term's assignments as they were last graded, or those that were taken out of it."""
         rows = self._rows("assignments", forgotten=forgotten)
-        return {row["name"]: msgspec.convert(row["outline"], Outline) for row in rows}
+        found = (msgspec.convert(row.get("outline"), Outline) for row in rows)
+        return {outline.name: outline for outline in found}
 
     def save_outline(self, outline: Outline, *, forgotten: bool = False) -> None:
         row = {"name": outline.name, "outline": outline, "forgotten": forgotten}
@@ -281,6 +282,13 @@ class Store:
             self._database.execute(f"DELETE FROM {table} WHERE {_condition(where)}", where)
             self._insert(table, (row | where for row in rows))
 
+    def require_whole(self) -> None:
+        """Rows that are only ever added are numbered with no gaps, so a lost one shows."""
+        for table in ("members", "attempts", "gradings"):
+            query = f"SELECT count(*) < max(number) FROM {table}"
+            if self._database.execute(query).fetchone()[0]:
+                raise _Damage(f"one of its {table} is missing")
+
     def upgrade(self) -> None:
         """Makes the tables, and moves what an older format held into them: all of it, or none."""
         with self.transaction():
@@ -351,6 +359,7 @@ def open_store(
             store = Store(database, folder)
             if _version(database, path) < FORMAT:
                 store.upgrade()
+            store.require_whole()
             yield store
     except (sqlite3.Error, msgspec.DecodeError, zlib.error, UnicodeDecodeError) as error:
         raise _explained(path, error) from error

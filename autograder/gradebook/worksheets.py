@@ -103,9 +103,10 @@ def new_timings(
         # A work's second time came from a worksheet that was ahead of the download.
         is_taken = any(times[0] == time for other, times in held[key].items() if other != work)
         last = held[key][work][-1] if work in held[key] else None
-        if time and not is_taken and time != last:
-            if not last or time < last or work in downloaded:
-                yield Timing(*key, work, time)
+        if not time or is_taken or time == last:
+            continue
+        if not last or time < last or work in downloaded:
+            yield Timing(*key, work, time)
 
 
 def _as_file_name(name: str) -> str:

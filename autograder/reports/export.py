@@ -299,9 +299,8 @@ class _ColumnFiller:
                     caveats.append("It is capped, as Moodle would skip it.")
                     grade = maximum
             new = format_points(grade)
-        if entry.attempt and not entry.overridden and entry.status != "excused":
-            if entry.status != "graded":
-                caveats.append(f"Nothing could be graded: {entry.status}.")
+        if entry.attempt and not entry.overridden and entry.status not in ("excused", "graded"):
+            caveats.append(f"Nothing could be graded: {entry.status}.")
         if caveats:
             self.export.caveats.append(f"{who}: {' '.join(caveats)}")
         if old := self.sheet.text(row, self.column.place):

@@ -184,8 +184,8 @@ def refuse_strangers(store: Store, roster: Roster, before: list[Member], book: B
     if len(kept) > 1:  # two classes may both be numbered from 1
         raise UserError(
             f"{roster.path} gives every known id to someone else, such as {kept[0]} to "
-            f"{names[kept[0].number]}, so nothing was changed. Is it this class's? If so, leave out "
-            "its names."
+            f"{names[kept[0].number]}, so nothing was changed. Is it this class's? If so, "
+            "leave out its names."
         )
     roster_ids = {student.id for student in book.students if student.enrolled}
     entries = [entry for each in book.entries.values() for entry in each.values() if entry.attempt]

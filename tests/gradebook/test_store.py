@@ -123,6 +123,12 @@ def test_others_can_read_and_write_while_a_class_is_graded(fresh, monkeypatch):
         "UPDATE assignments SET outline = '[]'",
         "UPDATE works SET files = x'00'",
         "DELETE FROM works",
+        "UPDATE gradings SET score = '4'",
+        "UPDATE gradings SET score = 'NaN'",
+        "UPDATE published SET score = 'sNaN'",
+        "UPDATE facts SET value = x'00ff'",
+        "UPDATE attempts SET number = 2",
+        "DELETE FROM gradings WHERE number = 1",
         "DROP TABLE members",
     ],
 )
