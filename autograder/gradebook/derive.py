@@ -17,7 +17,7 @@ from autograder.gradebook.policy import Policy
 from autograder.gradebook.records import Attempt, GradingHistory, Timing
 from autograder.gradebook.scoring import apply_policy, course_total
 from autograder.gradebook.store import Store
-from autograder.gradebook.worksheets import CHANGED_SINCE, with_worksheets
+from autograder.gradebook.worksheets import CHANGED_SINCE, CHANGED_TEAM, with_worksheets
 from autograder.lms.records import Person
 
 _DRAFT = (
@@ -33,8 +33,9 @@ def derive_book(
     with store.transaction(writes=False):
         timings, history, members = store.timings(), store.history(), store.members()
         received = [attempt for attempt in store.attempts() if attempt.assignment in outlines]
-        received = with_worksheets(received, store.worksheets(), timings)
-        students, owned = identify(received, members, store.matches())
+        matches = store.matches()
+        received = with_worksheets(received, store.worksheets(), matches, timings)
+        students, owned = identify(received, members, matches)
         strays = {name: store.strays(name) for name in outlines}
     notices: list[str] = []
     rows = _adjustments_by_student(read_adjustments(store.folder, policy, names), students, notices)
@@ -222,7 +223,7 @@ class _EntryMaker:
         attempt, grading = verdict.attempt, verdict.grading
         draft = _DRAFT if attempt.author.draft and not accepted else ""
         caveats = [entry.student.doubt, untimed, draft, *attempt.attention, *verdict.remarks]
-        doubts = [draft, CHANGED_SINCE if CHANGED_SINCE in attempt.attention else ""]
+        doubts = [draft, *{CHANGED_SINCE, CHANGED_TEAM}.intersection(attempt.attention)]
         if self._penalises and attempt.late is not False:
             doubts.append(untimed)
         attention = [*caveats, *(grading.attention if grading else ())]

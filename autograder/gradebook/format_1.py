@@ -87,11 +87,12 @@ def put_in(old: OldTerm, store: "Store") -> None:
     store.save_members(members)
     store.save_timings(
         Timing(attempt.assignment, row.ids["moodle"], attempt.work, row.submitted_at)
-        for attempt, rows in rows_of(attempts, setup.worksheets)
+        for attempt, rows in rows_of(attempts, setup.worksheets, {})
         for row in rows
         if row.submitted_at
     )
-    store.save_matches(match_attempts(with_worksheets(attempts, setup.worksheets), members, {}))
+    attempts = with_worksheets(attempts, setup.worksheets, {})
+    store.save_matches(match_attempts(attempts, members, {}))
 
 
 def _updated(attempt: Attempt) -> Attempt:

@@ -8,11 +8,15 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from autograder.gradebook.matching import names_agree, names_conflict
-from autograder.gradebook.records import Attempt, Timing
+from autograder.gradebook.records import Attempt, Matches, Timing
 from autograder.lms.records import Person
 
 Worksheets = dict[str, list[Person]]  # by assignment
 CHANGED_SINCE = "Moodle's worksheet shows a later upload. Download the work again, and grade it."
+CHANGED_TEAM = (
+    "Keeps the work of a team that Moodle no longer lists them in. To follow the worksheet's "
+    "teams, grade the download with --replace."
+)
 
 
 class WorksheetIndex:
@@ -29,6 +33,9 @@ class WorksheetIndex:
     def team(self, author: Person) -> list[Person]:
         return self._teams.get(_as_file_name(author.group or author.name), [])
 
+    def numbered(self, numbers: Iterable[str]) -> list[Person]:
+        return [self._participants[number] for number in numbers if number in self._participants]
+
     def participant(self, author: Person) -> Person | None:
         if not (row := self._participants.get(author.id)) or self.team(author):
             return None
@@ -40,13 +47,18 @@ class WorksheetIndex:
 
 
 def rows_of(
-    attempts: Sequence[Attempt], worksheets: Worksheets
+    attempts: Sequence[Attempt], worksheets: Worksheets, matches: Matches
 ) -> Iterator[tuple[Attempt, list[Person]]]:
-    """Each attempt with its rows of the worksheet: its author's, or those of a team's members."""
+    """Each attempt with its rows of the worksheet: its author's, or those of a team's members.
+
+    A team's work stays with those it was matched to. Only one who has no work can join them.
+    """
     indexes = {name: WorksheetIndex(rows) for name, rows in worksheets.items()}
-    numbers = defaultdict(set)
+    teams = _matched_teams(attempts, matches) if indexes else {}
+    numbers, has_work = defaultdict(set), defaultdict(set)
     for attempt in attempts if indexes else ():
         numbers[attempt.assignment, _as_file_name(attempt.author.name)].add(attempt.author.id)
+        has_work[attempt.assignment].update(teams.get(attempt.number, ()))
     for attempt in attempts:
         author, rows = attempt.author, []
         if attempt.system == "moodle" and (index := indexes.get(attempt.assignment)):
@@ -54,17 +66,34 @@ def rows_of(
                 rows = [row]
             elif len(numbers[attempt.assignment, _as_file_name(author.name)]) == 1:
                 rows = index.team(author)  # two teams of one name can't be told apart
+            if team := index.numbered(teams.get(attempt.number, ())):
+                taken = has_work[attempt.assignment]
+                rows = team + [row for row in rows if row.ids["moodle"] not in taken]
         yield attempt, rows
 
 
+def _matched_teams(attempts: Sequence[Attempt], matches: Matches) -> dict[int, list[str]]:
+    """By attempt of a team: the participants that it was matched to."""
+    numbers = {a.number: a.author.id for a in attempts if a.system == "moodle"}
+    teams = defaultdict(list)
+    for (attempt, author), match in matches.items():
+        # Under the team's own number there is no member, unless a participant has it too.
+        if attempt in numbers and (author != numbers[attempt] or match.member):
+            teams[attempt].append(author)
+    return {attempt: team for attempt, team in teams.items() if team != [numbers[attempt]]}
+
+
 def with_worksheets(
-    attempts: Sequence[Attempt], worksheets: Worksheets, timings: Iterable[Timing] = ()
+    attempts: Sequence[Attempt],
+    worksheets: Worksheets,
+    matches: Matches,
+    timings: Iterable[Timing] = (),
 ) -> list[Attempt]:
     """Moodle attempts learn their author's ids and time, and a team's goes to each member."""
     times = {(t.assignment, t.participant, t.work): t.time for t in timings}
     placed = {(*key[:2], time) for key, time in times.items()}
     found = []
-    for attempt, rows in rows_of(attempts, worksheets):
+    for attempt, rows in rows_of(attempts, worksheets, matches):
         if not rows:
             found.append(attempt)
         for row in rows:
@@ -76,6 +105,9 @@ def with_worksheets(
             is_behind = time and row.submitted_at and row.submitted_at > time and not is_placed
             # The download's own remarks were all about who this is.
             attention = (CHANGED_SINCE,) if is_behind else ()
+            team = _as_file_name(attempt.author.group or attempt.author.name)
+            if participant != attempt.author.id or len(rows) > 1:
+                attention = attention if _as_file_name(row.group) == team else (CHANGED_TEAM,)
             found.append(replace(attempt, author=author, attention=attention))
     return found
 
@@ -93,7 +125,7 @@ def new_timings(
     """
     latest = {
         (attempt.assignment, row.ids["moodle"]): (attempt.work, row.submitted_at)
-        for attempt, rows in rows_of(attempts, worksheets)
+        for attempt, rows in rows_of(attempts, worksheets, {})
         for row in rows
     }
     held: dict[tuple[str, str], dict[str, list[datetime]]] = defaultdict(lambda: defaultdict(list))

@@ -113,7 +113,7 @@ class _Run:
             remember_course(store, self.course)
             store.save_outline(self.assignment.outline)
             members = store.members()
-            notices += receive(store, name, roster, delivery)
+            notices += receive(store, name, roster, delivery, force=self.request.replace)
             book = current_book(store, self.course)
             if roster:
                 refuse_strangers(store, roster, members, book)

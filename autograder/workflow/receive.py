@@ -115,7 +115,12 @@ def _is_repeat(attempt: Attempt, earlier: Attempt) -> bool:
 
 
 def receive(
-    store: Store, assignment: str, roster: Roster | None, delivery: Delivery | None
+    store: Store,
+    assignment: str,
+    roster: Roster | None,
+    delivery: Delivery | None,
+    *,
+    force: bool = False,
 ) -> list[str]:
     """Stores them, and returns notices. Call this inside a transaction."""
     notices = []
@@ -129,7 +134,7 @@ def receive(
     attempts, members = store.attempts(), store.members()
     if roster:
         if roster.is_worksheet:
-            _receive_worksheet(store, assignment, roster, attempts)
+            _receive_worksheet(store, assignment, roster, attempts, force)
         before, learned = members, learned_ids(attempts, store.matches())
         members = enrol(before, roster.people, learned, provisional=roster.is_worksheet)
         store.save_members(members)
@@ -137,22 +142,35 @@ def receive(
     worksheets, timings = store.worksheets(), store.timings()
     downloaded = {attempt.work for attempt in delivery.attempts} if delivery else set()
     store.save_timings([*timings, *new_timings(attempts, worksheets, timings, downloaded)])
-    attempts = with_worksheets(attempts, worksheets)
-    store.save_matches(match_attempts(attempts, members, store.matches(), again=bool(roster)))
+    matches = store.matches()
+    attempts = with_worksheets(attempts, worksheets, matches)
+    store.save_matches(match_attempts(attempts, members, matches, again=bool(roster)))
     return notices
 
 
 def _receive_worksheet(
-    store: Store, assignment: str, worksheet: Roster, attempts: list[Attempt]
+    store: Store, assignment: str, worksheet: Roster, attempts: list[Attempt], force: bool
 ) -> None:
     own = [a for a in attempts if a.assignment == assignment and a.system == "moodle"]
-    if own and not any(rows for _, rows in rows_of(own, {assignment: worksheet.people})):
+    stored = store.worksheets()
+    # Teams keep their names from one assignment to the next, but participants' numbers change.
+    numbers = {row.id: row.ids["moodle"] for row in worksheet.people if len(row.ids) > 1}
+    known = [row for row in stored.get(assignment, ()) if row.id in numbers]
+    if known and all(row.ids["moodle"] != numbers[row.id] for row in known):
+        if not force:
+            raise UserError(
+                f"{worksheet.path} numbers the participants unlike the last worksheet of "
+                f"{assignment}, so nothing was changed. Is it another assignment's worksheet? If "
+                "the last one was, add --replace."
+            )
+        stored = {}
+    if own and not any(rows for _, rows in rows_of(own, {assignment: worksheet.people}, {})):
         raise UserError(
             f"{worksheet.path} fits none of those who handed in {assignment}, so nothing was "
             "changed. Is it another assignment's worksheet?"
         )
     # Whoever has left the course since keeps their row, which says whose their work is.
-    earlier = (row for _, rows in rows_of(own, store.worksheets()) for row in rows)
+    earlier = (row for _, rows in rows_of(own, stored, store.matches()) for row in rows)
     rows = {row.ids["moodle"]: row for row in [*earlier, *worksheet.people]}
     store.save_worksheet(assignment, rows.values())
 

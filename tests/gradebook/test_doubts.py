@@ -7,6 +7,7 @@ from tests.gradebook.term import (
     CANVAS_ROSTER,
     OTHER,
     PARTLY,
+    POOR,
     RIGHT,
     WORKSHEET,
     brightspace,
@@ -86,6 +87,36 @@ def test_a_later_time_is_not_given_to_work_that_may_have_been_replaced(term):
     assert entry.score == 10 and "shows a later upload" in entry.doubts[0]
     term.grade(KIMS)  # it is the same work after all
     assert export(term, "moodle", later)[0] == ["16", "12"]
+
+
+def teams(*groups, first=1):
+    people = zip(["Ada Quill", "Lu Orr", "Kim Vos", "Bo Okafor"], groups)
+    return "Identifier,Full name,ID number,Status,Group,Grade,Maximum grade\n" + "".join(
+        f"Participant {number},{name},{name[0]},Submitted,{group},,10\n"
+        for number, (name, group) in enumerate(people, first)
+    )
+
+
+def test_work_stays_with_its_team_when_the_groups_change(term):
+    download = term.download({moodle("Owls", 2): RIGHT, moodle("Jays", 1): POOR})
+    term.grade(download, roster=teams("Owls", "Owls", "Jays"))
+    regrouped = teams("Jays", "Owls", "Owls", "Owls")
+    term.grade(download, roster=regrouped)
+    assert term.column() == {"A": "10", "L": "10", "K": "3", "B": "10"}
+    grades, said = export(term, "moodle", regrouped)
+    assert grades == ["", "10"] and said.count("no longer lists them") == 2
+    term.grade(download, replace=True)
+    assert term.column() == {"A": "3", "L": "10", "K": "10", "B": "10"}
+    assert export(term, "moodle", regrouped)[0] == ["3", "10"]
+
+
+def test_another_worksheet_with_the_same_teams_is_refused(term):
+    term.grade({moodle("Owls", 7): RIGHT}, roster=teams("Owls", "Owls"))
+    other = teams("Owls", "Owls", first=21)
+    with pytest.raises(UserError, match="another assignment's worksheet"):
+        term.grade(roster=other)
+    entry = term.grade(roster=other, replace=True).book.entries["sums"]["A"]
+    assert [attempt.author.id for attempt in entry.attempts] == ["21"]
 
 
 def test_no_zero_goes_to_one_whom_the_worksheet_shows_handing_in(term):
