@@ -30,7 +30,7 @@ class Ruling(Struct, frozen=True):
 
     def score(self, earned: Decimal) -> Decimal:
         """For an answer to which the checks gave `earned`."""
-        if self.kind == "free":
+        if self.kind == "free" or not self.worth:
             return self.worth
         return (earned * self.worth / self.checks).quantize(Decimal("0.0001"), ROUND_HALF_UP)
 
@@ -132,6 +132,8 @@ def _rulings(lines: dict[str, Any], outline: Outline, file: Path) -> dict[str, R
         with _errors_at(file, f"questions.*?{re.escape(outline.name)}", question):
             _require_known(question, f"a question of {outline.name}", outline.points)
             _require_type(value, *_RULING)
+            if not outline.points[question] and value != "drop":
+                raise ValueError("has no points to share out. Give its checks some first")
         checks = outline.points[question]
         if isinstance(value, dict):
             worth = Decimal(str(value.get("extra_credit", checks)))

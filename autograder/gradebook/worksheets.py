@@ -55,7 +55,8 @@ def rows_of(
     """
     indexes = {name: WorksheetIndex(rows) for name, rows in worksheets.items()}
     teams = _matched_teams(attempts, matches) if indexes else {}
-    numbers, has_work = defaultdict(set), defaultdict(set)
+    numbers = defaultdict(set)
+    has_work: dict[str, set[str]] = defaultdict(set)
     for attempt in attempts if indexes else ():
         numbers[attempt.assignment, _as_file_name(attempt.author.name)].add(attempt.author.id)
         has_work[attempt.assignment].update(teams.get(attempt.number, ()))

@@ -1,7 +1,17 @@
 import pytest
 
 from autograder.data.errors import UserError
-from tests.gradebook.term import NAMES, PARTLY, POOR, RIGHT, brightspace, canvas, table
+from tests.gradebook.term import (
+    CHECKS,
+    NAMES,
+    PARTLY,
+    POOR,
+    RIGHT,
+    brightspace,
+    canvas,
+    table,
+    write,
+)
 
 ZONE = 'timezone = "America/New_York"\n'
 LATE = f"{ZONE}percent_per_day = 10\ndue.sums = 2026-02-03T23:59:00\n"
@@ -184,3 +194,13 @@ def test_an_extension_that_ends_before_the_deadline_is_refused(term):
     term.adjust("ada,sums,2025-02-05,a slip in the year", columns="extension")
     with pytest.raises(UserError, match="row 2: the extension ends before the deadline"):
         term.grade({"ada": RIGHT})
+
+
+def test_a_question_without_points_can_only_be_dropped(term):
+    write(term.course, {"assignments/sums/public.py": CHECKS.replace("points=7", "points=0")})
+    term.policy("questions.sums.add = 4")
+    with pytest.raises(UserError, match="line 3: add has no points"):
+        term.grade({"ada": RIGHT})
+    term.policy('questions.sums.add = "drop"')
+    term.grade({"ada": RIGHT})
+    assert term.column() == {"ada": "3"}
