@@ -93,9 +93,13 @@ def with_worksheets(
     """Moodle attempts learn their author's ids and time, and a team's goes to each member."""
     times = {(t.assignment, t.participant, t.work): t.time for t in timings}
     placed = {(*key[:2], time) for key, time in times.items()}
+    listed = {(name, row.ids.get("moodle", "")) for name in worksheets for row in worksheets[name]}
     found = []
     for attempt, rows in rows_of(attempts, worksheets, matches):
-        if not rows:
+        if not rows and (attempt.assignment, attempt.author.ids.get("moodle")) in listed:
+            # The worksheet shows that it is not that participant's, so the number is a team's.
+            found.append(replace(attempt, author=replace(attempt.author, ids={})))
+        elif not rows:
             found.append(attempt)
         for row in rows:
             participant = row.ids["moodle"]

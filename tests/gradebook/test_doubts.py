@@ -164,3 +164,9 @@ def test_another_class_that_is_numbered_alike_is_refused(term):
     with pytest.raises(UserError, match="every known id to someone else"):
         term.grade(roster="ID,Name\n1,Kim Vos\n2,Lu Orr")
     assert term.column("name") == {"1": "Ada Quill", "2": "Bo Okafor"}
+
+
+def test_a_team_that_the_worksheet_lacks_is_not_the_participant_with_its_number(term):
+    term.grade({moodle("Owls", 7): POOR}, roster=teams("Owls", "Owls"))
+    term.grade({moodle("Hawks", 2): RIGHT})
+    assert term.column() == {"2": "10", "A": "3", "L": "3"}
