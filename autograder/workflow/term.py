@@ -59,12 +59,14 @@ def _settings(
     """All the assignments' names, the outlines of those in the term, and the policy.
 
     An outline has the digests of the course's files as they are now, so a result from before an
-    edit is seen to be out of date. A new engine alone waits until that assignment is graded.
+    edit is seen to be out of date. A new engine or new libraries wait until that assignment is
+    graded, so that a term can be exported after an upgrade, or from another machine.
     """
     held = store.outlines()
     for name in held.keys() & course.names:
-        engine = {"engine": held[name].digests.get("engine", "")}
-        held[name] = replace(held[name], digests=course.assignment(name).digests | engine)
+        now = course.assignment(name).digests
+        edited = {part: now[part] for part in ("checks", "reference", "settings")}
+        held[name] = replace(held[name], digests=held[name].digests | edited)
     held |= {outline.name: outline for outline in grading}
     names = list(dict.fromkeys([*course.names, *sorted(held), *store.outlines(forgotten=True)]))
     outlines = {name: held[name] for name in names if name in held}
