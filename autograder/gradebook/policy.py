@@ -30,7 +30,7 @@ class Ruling(Struct, frozen=True):
 
     def score(self, earned: Decimal) -> Decimal:
         """For an answer to which the checks gave `earned`."""
-        if self.kind == "free":
+        if self.kind == "free" or not self.worth:
             return self.worth
         return (earned * self.worth / self.checks).quantize(Decimal("0.0001"), ROUND_HALF_UP)
 
@@ -57,6 +57,9 @@ class Policy(Struct, frozen=True):
     def maximum(self, outline: Outline) -> Decimal:
         rulings = self.questions.get(outline.name, {}).values()
         return outline.maximum + sum(ruling.maximum - ruling.checks for ruling in rulings)
+
+    def penalises(self, assignment: str) -> bool:
+        return bool(self.percent_per_day) and assignment in self.due
 
     def zone(self, assignment: str) -> tzinfo | None:
         """For times that name none."""
@@ -129,6 +132,8 @@ def _rulings(lines: dict[str, Any], outline: Outline, file: Path) -> dict[str, R
         with _errors_at(file, f"questions.*?{re.escape(outline.name)}", question):
             _require_known(question, f"a question of {outline.name}", outline.points)
             _require_type(value, *_RULING)
+            if not outline.points[question] and value != "drop":
+                raise ValueError("has no points to share out. Give its checks some first")
         checks = outline.points[question]
         if isinstance(value, dict):
             worth = Decimal(str(value.get("extra_credit", checks)))
