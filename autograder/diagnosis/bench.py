@@ -9,6 +9,7 @@ import psutil
 from msgspec.structs import replace
 
 from autograder.answers import Case
+from autograder.data.messages import Steps
 from autograder.marking.code import Code
 from autograder.marking.loader import Loader
 from autograder.marking.marker import Marker
@@ -35,6 +36,7 @@ class Bench:
         self._loader = Loader(marker.launcher, limits, limits.statement_seconds * is_variable)
         self._worker: Worker | None = None
         self._next_reading = 0.0
+        self._counted: Steps | None = None  # as in `Worker`
         self._worker_seconds, self._own_seconds = 0.0, time.thread_time()
 
     def allow(self, seconds: float) -> None:
@@ -84,6 +86,16 @@ class Bench:
         outcomes = self.put(code, cases, until_failure=True, afresh=afresh)
         return not any(outcome.kind for outcome in outcomes.values())
 
+    def steps(self, code: Code, case: Case) -> int:
+        """How many lines run for this case. Unlike its time, that is the same on every run."""
+        counted: Steps = []
+        self._counted = counted
+        try:
+            self.put(code, [case])
+        finally:
+            self._counted = None
+        return sum(times for _, _, times in counted)
+
     def close(self) -> None:
         if self._worker:
             self._worker.kill()
@@ -98,6 +110,7 @@ class Bench:
         else:
             self.close()
             self._worker = self._loader.load(code, seconds, stand_in)
+        self._worker.steps = self._counted
         return self._worker
 
     def _charge(self, metered: float) -> None:

@@ -3,6 +3,7 @@
 import __future__
 
 import ast
+import builtins
 import contextlib
 import dataclasses
 import difflib
@@ -28,6 +29,7 @@ from autograder.reading.syntax import FAILURES
 _MOST_EDITS = 2500
 _MOST_EDITS_IF_HINTED = 500  # the student has been told their mistake, and only lacks its line
 _PLOT_COST = 8  # edits of another kind of answer
+_STEPS_PER_EDIT = 2000  # code that runs this many lines more costs one more
 _EDITS_AFTER_REPAIR = 200  # in search of another line that would do as well
 _MOST_TIMEOUTS = 24
 _MOST_NODES = 3000  # in a statement that is edited
@@ -74,9 +76,9 @@ class _Editable:
 
 def find_repairs(patient: Patient, is_hinted: bool) -> list[Repair]:
     """Those of the first round that has any, one for each line."""
-    search = _Search(patient, _MOST_EDITS_IF_HINTED if is_hinted else _MOST_EDITS)
     repairs: list[Repair] = []
     with contextlib.suppress(OutOfTime), warnings.catch_warnings(action="ignore"):
+        search = _Search(patient, _MOST_EDITS_IF_HINTED if is_hinted else _MOST_EDITS)
         editables = list(_editables(patient))
         for round_ in range(edits.ROUNDS - (len(patient.outcomes) < _FEW_CASES)):
             for editable in editables:
@@ -128,6 +130,8 @@ def _editables(patient: Patient) -> Iterator[_Editable]:
         n for each in parsed.values() if isinstance(each.node, ast.Assign) for n in each.binds
     ]
     variables = sorted(set(assigned) & (wanted | others if name in brief.variables else wanted))
+    defined = {*dir(builtins), *others}.union(*(each.binds for each in statements))
+    variables += sorted(set(code.reaches) - defined)  # perhaps for a slip in an assignment
     for statement in reversed(statements):
         found = parsed.get((statement.source, statement.line, statement.binds))
         is_wanted = found and wanted & (found.binds | found.changes)
@@ -139,7 +143,6 @@ class _Search:
     def __init__(self, patient: Patient, most_edits: int) -> None:
         self._patient = patient
         self._edits_left = most_edits
-        self._cost = _PLOT_COST if patient.question.cases[0].kind.is_costly else 1
         self._timeouts_left = _MOST_TIMEOUTS
         # Most edits fail the first case that they meet, so it should be small, and fail quickly.
         outcomes = patient.outcomes
@@ -151,6 +154,8 @@ class _Search:
                 len(case.encoded),
             ),
         )
+        steps = patient.bench.steps(patient.code, self._cases[0])
+        self._cost = (_PLOT_COST if self._cases[0].kind.is_costly else 1) + steps // _STEPS_PER_EDIT
         needed = 0 if patient.run.timed_out else patient.run.spent // _LEAST_SECONDS
         self._seconds = min(_LEAST_SECONDS * (1 + needed), patient.brief.limits.call_seconds)
 
