@@ -5,6 +5,7 @@ that cannot be found in the student's own text or among Python's built-in names.
 """
 
 import builtins
+import re
 import signal
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -141,13 +142,25 @@ class Code:
 
     def _explain_too_new(self, fault: Fault) -> Outcome | None:
         for name, version in names_lacking(self.opening.versions).items():
-            home, _, bare = name.rpartition(".")
-            if fault.name == name or (fault.name == bare and self._has_all_names_of(home)):
-                use = f"uses {name.removeprefix('builtins.')}, which the grader's {version} lacks"
+            if self._is_for_want_of(name, fault):
+                function, _, keyword = name.removeprefix("builtins.").partition(":")
+                what = function.removesuffix(".__init__") + (f"({keyword}=...)" if keyword else "")
+                use = f"uses {what}, which the grader's {version} lacks"
                 attention = f"{self.target} {use}. Grade with a newer one to run it."
                 hint = "It is new in a later version. Write that step in another way."
                 return Outcome("raised", f"It {use}.", hint, attention=attention)
         return None
+
+    def _is_for_want_of(self, name: str, fault: Fault) -> bool:
+        home, _, bare = name.rpartition(".")
+        function, _, keyword = bare.partition(":")
+        if keyword:
+            return fault.name in (bare, f"{function}:") and any(
+                re.search(rf"\b{keyword} *=", source.text) for source in self.program.sources
+            )
+        if home.startswith("pathlib."):  # each system and version has its own kind of path
+            return fault.name.startswith("pathlib.") and fault.name.endswith(f"Path.{bare}")
+        return fault.name == name or (fault.name == bare and self._has_all_names_of(home))
 
     def _has_all_names_of(self, module: str) -> bool:
         star_import = f"from {module} import *"

@@ -10,6 +10,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+# The minor version of the grader's Python, if known. A student's newer one reads no more than that.
+Python = int | None
+
 _TOKEN = re.compile(
     r"""
     (?<!\w) (?P<prefix>[fF][rR]?|[rR][fF]) (?P<quote>\"\"\"|'''|"|')
@@ -96,15 +99,15 @@ def _scan_field(text: str, start: int, limit: int, nesting: int) -> _Field:
     raise SyntaxError
 
 
-def parse(code: str) -> ast.Module:
+def parse(code: str, python: Python = None) -> ast.Module:
     """As `ast.parse`."""
     try:
-        return ast.parse(code)
+        return ast.parse(code, feature_version=python)
     except SyntaxError:
         rewriter = _Rewriter(code)
         if rewriter.rewritten == code:
             raise
-    return rewriter.visit(ast.parse(rewriter.rewritten))
+    return rewriter.visit(ast.parse(rewriter.rewritten, feature_version=python))
 
 
 class _Rewriter(ast.NodeTransformer):

@@ -14,6 +14,7 @@ from autograder.data.filenames import is_junk, is_text
 from autograder.data.program import MAIN, Source
 from autograder.data.results import Place
 from autograder.data.settings import ALWAYS_ALLOWED, Brief
+from autograder.data.versions import PYTHON, series
 from autograder.reading.sources import UnusableFile, is_document, is_notebook, read_sources
 from autograder.reading.statements import Parsed, read_statements
 from autograder.reading.syntax import RUN_MAGIC, Broken
@@ -48,6 +49,7 @@ class Module:
 class Library:
     def __init__(self, files: Mapping[str, bytes], brief: Brief) -> None:
         self.brief = brief
+        self._python = series(brief.versions[PYTHON])[1] if PYTHON in brief.versions else None
         self.files = _own_files(files, brief.provided)
         self.code: dict[str, list[Source]] = {}
         self.unusable: dict[str, UnusableFile] = {}
@@ -77,7 +79,7 @@ class Library:
             # An nbgrader test marks the same moment as Otter's check does.
             mark = f"grader.check({name!r})" if (name := getattr(source, "test_id", "")) else ""
             marks = read_statements(mark, number, package) if mark else []
-            for statement in marks + read_statements(source.text, number, package):
+            for statement in marks + read_statements(source.text, number, package, self._python):
                 if isinstance(statement, Broken):
                     module.errors.append((number, statement))
                 elif (included := self._included(statement)) and included not in paths:

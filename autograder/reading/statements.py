@@ -9,6 +9,7 @@ from functools import cached_property
 from types import CodeType
 
 from autograder.data.program import FILENAME_PREFIX
+from autograder.reading.backport import Python
 from autograder.reading.syntax import FAILURES, Broken, diagnose, parse
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
@@ -173,11 +174,13 @@ def _imported(node: Import) -> list[str]:
     return [prefix + alias.name for alias in node.names]
 
 
-def read_statements(text: str, source: int, package: str) -> list[Parsed | Broken]:
+def read_statements(
+    text: str, source: int, package: str, python: Python = None
+) -> list[Parsed | Broken]:
     """`package` is the one that relative imports start from."""
     found: list[Parsed | Broken] = []
     has_relative_imports = "from ." in text
-    for statement in parse(text):
+    for statement in parse(text, python):
         if isinstance(statement, Broken):
             _append(found, statement)
             continue

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from autograder.reading import backport
+from autograder.reading.backport import Python
 
 _DEFINITION = r"(?:(?:async +)?def|class) +(\w+)"
 _LANDMARK = re.compile(rf"(?m)^(?:{_DEFINITION} *[(:]|import \w|from \S+ import )")
@@ -46,11 +47,11 @@ def diagnose(error: Exception) -> tuple[int, str]:
     return 1, "this statement is too long or too deeply nested"
 
 
-def parse(text: str) -> list[ast.stmt | Broken]:
+def parse(text: str, python: Python = None) -> list[ast.stmt | Broken]:
     try:
-        return list(ast.parse(text).body)
+        return list(ast.parse(text, feature_version=python).body)
     except FAILURES:
-        return list(_parse_piecemeal(_unindent(text) + "\n"))
+        return list(_parse_piecemeal(_unindent(text) + "\n", python))
 
 
 def _unindent(text: str) -> str:
@@ -61,14 +62,14 @@ def _unindent(text: str) -> str:
     return re.sub(f"(?m)^{first[1]}", "", text) if first and first[1] else text
 
 
-def _parse_piecemeal(text: str) -> Iterator[ast.stmt | Broken]:
+def _parse_piecemeal(text: str, python: Python) -> Iterator[ast.stmt | Broken]:
     start, offset = 0, 0
     # Each unclosed bracket is a long, wasted scan. Past this much waste, scans are cut short.
     patience = 10 * len(text)
     while start < len(text):
         limit = len(text) if patience > 0 else _next_start(text, start)
         code, end, closed = _scan_statement(text, start, limit)
-        parsed = _parse_statement(code, offset)
+        parsed = _parse_statement(code, offset, python)
         if isinstance(parsed[0], Broken) and (not closed or _LANDMARK.search(code, _body(code))):
             # An unclosed bracket or quote has swallowed what follows it.
             patience -= end - start
@@ -131,15 +132,17 @@ def _python_in(magic: re.Match[str]) -> str:
     return magic[1] + python + "\n" * (magic[0].count("\n") + 1)
 
 
-def _parse_statement(code: str, offset: int, *, split: bool = True) -> list[ast.stmt | Broken]:
+def _parse_statement(
+    code: str, offset: int, python: Python, *, split: bool = True
+) -> list[ast.stmt | Broken]:
     try:
-        tree = ast.increment_lineno(backport.parse(code), offset)
+        tree = ast.increment_lineno(backport.parse(code, python), offset)
     except FAILURES as error:
         line, message = diagnose(error)
         if split and (parts := _split_at(code, line, isinstance(error, IndentationError))):
-            before = _parse_statement(parts[0], offset, split=False)
+            before = _parse_statement(parts[0], offset, python, split=False)
             if not isinstance(before[0], Broken):
-                return before + _parse_statement(parts[1], offset + line - 1, split=False)
+                return before + _parse_statement(parts[1], offset + line - 1, python, split=False)
         header, assignment = _HEADER.match(code), _ASSIGNMENT.match(code)
         names = tuple(re.findall(r"\w+", match[1])) if (match := header or assignment) else ()
         returns = not split and not header and bool(re.search(r"(?m)^[ \t]++return\b", code))

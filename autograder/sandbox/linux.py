@@ -35,7 +35,7 @@ _HARMLESS = """
     clock_getres gettimeofday time times getrusage getrlimit poll ppoll select pselect6 getpid
     gettid getppid getuid geteuid getgid getegid uname sysinfo getrandom exit exit_group
     umask getgroups statfs fstatfs epoll_create1 epoll_ctl epoll_wait epoll_pwait
-    getsockname recvfrom
+    getsockname recvfrom msync
 """
 # Calls that are harmless only with these values of one argument.
 _RESTRICTED = {

@@ -4,6 +4,7 @@ import importlib.util
 import json
 import sys
 import sysconfig
+import zoneinfo
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -31,6 +32,7 @@ def find_reach(secrets: Iterable[Path], allowed: Iterable[str]) -> Reach:
     package = Path(autograder.__file__).parent
     paths = [Path(path) for path in _SYSTEM.split()] + [package, Path(sys.base_prefix, "lib")]
     paths += [Path(sysconfig.get_path(key)) for key in ("stdlib", "purelib", "platlib")]
+    paths += map(Path, zoneinfo.TZPATH)
     for name in (*LIBRARIES, "tqdm", "msgspec", *allowed):
         if (spec := importlib.util.find_spec(name)) and spec.origin and spec.has_location:
             home = (

@@ -20,7 +20,7 @@ from autograder.reading import read_program
 from autograder.reading.sources import write_notebook
 from autograder.student import handing, last_checks, layout
 from autograder.student.editor import Editor, OpenNotebook
-from autograder.student.practice import Practice
+from autograder.student.practice import Practice, version_notes
 from autograder.student.scorecard import Scorecard
 from autograder.worker.spawn import Spawner
 
@@ -46,11 +46,12 @@ def check(question: str) -> None:
             last_checks.remember(card, question)
     except UserError as error:
         raise AssertionError(f"\nNot checked: {error}") from None
-    result, drafts = card.result(question), card.drafts([question])
+    result = card.result(question)
+    notes = [*card.drafts([question]), *(f"Note: {n}" for n in version_notes(_practice().brief))]
     if result.failures:
-        lines = ["", *explain_question(result), *drafts, card.total([result])]
+        lines = ["", *explain_question(result), *notes, card.total([result])]
         raise AssertionError("\n".join(lines))
-    for remark in [*advice(result), *drafts]:
+    for remark in [*advice(result), *notes]:
         print(remark)
 
 

@@ -89,7 +89,7 @@ def _with_callbacks(arguments: dict[str, Any], check: Check, number: int) -> dic
     return arguments | {name: fresh[number % len(fresh)][name] for name in missing}
 
 
-def _version_notes(brief: Brief) -> Iterator[Note]:
+def version_notes(brief: Brief) -> Iterator[Note]:
     """Another series of a library may accept what the grader's refuses."""
     own = installed(brief.rules.allowed)
     for package, version in brief.versions.items():
@@ -140,5 +140,5 @@ class Practice:
             return {}, self.scorecard(program)
         needed = {name: files[name] for name in program.used}
         final = read_program(needed, self.brief)  # these alone are what the grader will see
-        notes = (*final.notes, *map(Note, program.attention), *_version_notes(self.brief))
+        notes = (*final.notes, *map(Note, program.attention), *version_notes(self.brief))
         return needed, self.scorecard(msgspec.structs.replace(final, notes=notes))

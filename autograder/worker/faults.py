@@ -14,6 +14,9 @@ from autograder.data.messages import MAX_NAME, Fault, clip
 from autograder.data.program import FILENAME_PREFIX
 
 _MAX_CLASSES = 30
+_REFUSED_KEYWORD = re.compile(
+    r"(\w+)\(\) (?:takes no keyword|got an unexpected keyword argument '(\w+)')"
+)
 
 
 class Forbidden(BaseException):
@@ -54,6 +57,8 @@ def describe(error: BaseException) -> Fault:
         fault = replace(fault, name=clip(str(error.name or ""), MAX_NAME))
     elif isinstance(error, (AttributeError, ImportError)):
         fault = replace(fault, name=clip(_absent_attribute(error), MAX_NAME))
+    elif isinstance(error, TypeError):
+        fault = replace(fault, name=clip(_refused_keyword(error), MAX_NAME))
     return replace(fault, message=clip(traceback.format_exception_only(error)[-1].strip()))
 
 
@@ -71,6 +76,13 @@ def _absent_attribute(error: AttributeError | ImportError) -> str:
         return f"{vars(error.obj).get('__name__')}.{error.name}"
     kind = error.obj if isinstance(error.obj, type) else type(error.obj)
     return f"{kind.__module__}.{kind.__name__}.{error.name}"
+
+
+def _refused_keyword(error: TypeError) -> str:
+    """Such as `correlation:method`. A function that takes no keywords names none: `replace:`."""
+    text = error.args[0] if error.args and isinstance(error.args[0], str) else ""
+    found = _REFUSED_KEYWORD.search(text[: 2 * MAX_NAME])
+    return f"{found[1]}:{found[2] or ''}" if found else ""
 
 
 def locate(fault: Fault, frames: Iterable[tuple[FrameType, int]]) -> Fault:

@@ -55,8 +55,10 @@ class Gate:
 
 
 def _import(name: str, fromlist: Sequence[str]) -> Any:
-    if name.partition(".")[0] == "multiprocessing":
+    if (root := name.partition(".")[0]) == "multiprocessing":
         harmless.prepare_multiprocessing()
+    elif root in ("shelve", "dbm"):
+        harmless.prepare_shelve()
     module = __import__(name, fromlist=fromlist)
     harmless.adapt_loaded_libraries()
     return module

@@ -29,6 +29,13 @@ def prepare_multiprocessing() -> None:
         setattr(multiprocessing, name, lock)
 
 
+def prepare_shelve() -> None:
+    """Before Python 3.13 it may fall back on a format that sets its files' mode."""
+    import dbm.dumb
+
+    dbm.dumb._Database._chmod = lambda *_: None  # type: ignore[attr-defined]
+
+
 def adapt_loaded_libraries() -> None:
     """scikit-learn searches /proc for thread pools to limit. A worker's have one thread each."""
     if threadpoolctl := sys.modules.get("threadpoolctl"):

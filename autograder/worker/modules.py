@@ -12,7 +12,6 @@ import numpy as np
 
 from autograder.data.messages import MAX_NAME, MAX_NAMES, Call, Fault, Open, Opened, Running
 from autograder.data.program import Statement
-from autograder.data.versions import names_lacking
 from autograder.worker import chance, display, newer, rehearsal, steps, substitutes
 from autograder.worker.faults import describe
 from autograder.worker.gate import Gate
@@ -48,11 +47,11 @@ class Modules:
         replaced = chance.SUBSTITUTES | {"importlib.import_module": self._import_module}
         if any(b"now" in each.code for listed in message.modules.values() for each in listed):
             replaced |= chance.NOW_SUBSTITUTES
+        if rehearsal.is_on:
+            replaced |= newer.hide(message.versions, self.builtins)
         if message.counts_steps:
             self.builtins |= steps.BUILTINS
             replaced |= steps.SUBSTITUTES
-        if rehearsal.is_on:
-            replaced |= newer.hide(names_lacking(message.versions), self.builtins)
         substitutes.put_in_force(replaced | self.gate.shortcuts, self.builtins)
 
     def run(self) -> Opened:

@@ -9,6 +9,7 @@ import os
 import site
 import sys
 import traceback
+import zoneinfo
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -23,11 +24,12 @@ _REFUSED = {
     *("socket.getaddrinfo", "socket.gethostbyname", "resource.setrlimit"),
     *("os.chmod", "os.chown", "os.utime", "os.link", "os.symlink"),
 }
+_UNAUDITED = ("nice", "setpriority", "sched_setaffinity", "setsid", "mkfifo")  # of `os`
 _LISTING = ("os.listdir", "os.scandir")
 _CHANGING = {"os.mkdir": 1, "os.remove": 1, "os.rmdir": 1, "os.rename": 2}  # so many paths each
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 _FONTS = (".ttf", ".ttc", ".otf", ".afm")
-_SYSTEM = ("/usr/lib", "/usr/share/zoneinfo", "/etc/localtime", "/dev/urandom")
+_SYSTEM = ("/usr/lib", "/etc/localtime", "/dev/urandom", *zoneinfo.TZPATH)
 
 is_on = False
 
@@ -43,6 +45,7 @@ def enter() -> None:
     _clear_environment()
     # Making a lock between processes raises no audit event.
     _multiprocessing.SemLock = type("SemLock", (_multiprocessing.SemLock,), {"__new__": refuse})
+    vars(os).update(dict.fromkeys(vars(os).keys() & _UNAUDITED, refuse))
     sys.addaudithook(_Rules().audit)
 
 

@@ -6,7 +6,7 @@ Rules, the clock and the count of steps all work in this way, and so hold under 
 import sys
 from collections import defaultdict
 from collections.abc import Mapping
-from types import ModuleType
+from types import FrameType, ModuleType
 from typing import Any
 
 ABSENT = object()  # as a substitute: the name is not there at all
@@ -24,6 +24,10 @@ def put_in_force(substitutes: Mapping[str, object], submitted_builtins: dict[str
             known.add(name)
             _examined.clear()
     cover_new_modules()
+
+
+def is_submitted(frame: FrameType) -> bool:
+    return frame.f_builtins is _submitted_builtins
 
 
 def cover_new_modules() -> None:
@@ -58,7 +62,7 @@ class _Attribute:
         self._name, self._attribute = name, name.rpartition(".")[2]
 
     def __get__(self, module: ModuleType, _owner: type) -> Any:
-        if self._name in _in_force and sys._getframe(1).f_builtins is _submitted_builtins:
+        if self._name in _in_force and is_submitted(sys._getframe(1)):
             if _in_force[self._name] is ABSENT:
                 raise AttributeError(self._attribute)
             return _in_force[self._name]

@@ -48,8 +48,23 @@ def test_a_function_newer_than_the_grader_is_named_to_both(top, use):
     assert result.attention == (f"count_errors {lack} Grade with a newer one to run it.",)
 
 
+@pytest.mark.skipif(sys.version_info >= (3, 12), reason="this Python has them")
+@pytest.mark.parametrize(
+    ("use", "named"),
+    [
+        ("'aa'.replace('a', 'b', count=1)", "str.replace(count=...)"),
+        ("import shutil; shutil.rmtree('a', onexc=print)", "shutil.rmtree(onexc=...)"),
+        ("import pathlib; pathlib.Path().walk()", "pathlib.Path.walk"),
+    ],
+)
+def test_a_newer_keyword_or_method_is_named(use, named):
+    (attention,) = grade(with_prelude("count_errors", use)).attention
+    assert attention.startswith(f"count_errors uses {named}, which the grader's Python 3.11 lacks")
+
+
 def test_a_misspelt_function_is_not_blamed_on_the_version():
     assert grade("import math\n" + with_prelude("count_errors", "math.sqr(1)")).attention == ()
+    assert grade(with_prelude("count_errors", "'a'.replace(old='a', new='b')")).attention == ()
 
 
 def test_students_are_asked_for_the_graders_libraries():

@@ -8,7 +8,8 @@ import pytest
 from autograder.data.versions import installed, names_lacking
 from tests.grading.test_misbehaviour import question, with_prelude
 from tests.student.desk import lay_out, run, run_pytest, slow, unzip
-from tests.support import grade, reference
+from tests.student.screen import open_notebook
+from tests.support import grade, lost, reference
 
 HARMLESS = {
     "threads": "assert list(futures.ThreadPoolExecutor().map(abs, [-1])) == [1]",
@@ -24,6 +25,9 @@ HARMLESS = {
     "home": "Path.home().joinpath('h').write_text('1')",
     "nowhere": "open(os.devnull, 'w').write('1')",
     "database": "sqlite3.connect('db').executescript('create table t(x); insert into t values(1)')",
+    "mapped file": "np.memmap('m', mode='w+', shape=3).flush()",
+    "shelf": "import shelve; shelve.open('s').close()",
+    "time zone": "import zoneinfo; zoneinfo.ZoneInfo('Europe/Paris')",
     "library": "import scipy.constants, inspect; inspect.getsource(scipy.constants)",
     "no such file": "try: open('/no/such/file')\nexcept FileNotFoundError: pass",
 }
@@ -43,6 +47,7 @@ REFUSED = {
     "mode": "os.chmod('a', 0o600)",
     "truncate": "os.truncate('a', 0)",
     "link": "os.symlink('a', 'link')",
+    "priority": "os.nice(1)",
     "variable": "os.environ['MY_SETTING']",
 }
 # It reports what worked through the exception of a public check.
@@ -87,12 +92,14 @@ def test_the_rules_of_the_sandbox(tmp_path, monkeypatch):
 @slow
 def test_names_that_the_grader_lacks(tmp_path):
     tries = {}
-    for name in names_lacking(installed()):
+    for name in (name for name in names_lacking(installed()) if ":" not in name):
         tries[name] = f"import {name.partition('.')[0]}; {name.removeprefix('builtins.')}"
     tries["from"] = "from math import fmax"
     tries["star"] = "from math import *; from itertools import *; from numpy import *; sqrt, chain"
     tries["used by a library"] = "import statistics; statistics.correlation([1, 2], [1, 3])"
-    expected = ["star", "used by a library"]
+    tries["older use"] = "'a'.replace('a', 'b', 1), list(Path().glob('**')), np.unique([1], axis=0)"
+    tries["still a class"] = "assert isinstance(map(abs, []), map)"
+    expected = ["star", "used by a library", "older use", "still a class"]
     slow_imports = "import pandas, matplotlib.pyplot; from numpy import f2py, testing"
     assert what_works(tries, tmp_path, slow_imports) == (expected, expected)
 
@@ -106,6 +113,12 @@ def test_names_that_the_grader_lacks(tmp_path):
         "from tqdm import trange; list(trange(2))",
         "from itertools import batched",
         "len(args).is_integer()",
+        "'aa'.replace('a', 'b', count=1)",
+        "np.unique([1], sorted=True)",
+        "list(map(abs, [1], strict=True))",
+        "import pathlib; list(pathlib.Path().walk())",
+        "import tempfile; tempfile.TemporaryDirectory(delete=True).cleanup()",
+        "type Row = list; Row.__value__",
         'print(f"{ {"k": 1}["k"] }")',
         "open('big', 'wb').write(bytes(17 << 20)); import time; time.sleep(0.2)",
     ],
@@ -119,11 +132,21 @@ def test_hand_in_gives_the_graders_verdict(prelude, tmp_path):
 
 
 @slow
+def test_syntax_that_the_grader_cannot_read_fails_the_check_too(tmp_path):
+    work = with_prelude("count_errors", 't"{args}"').replace("def count_errors(X", "def first(X")
+    work = work.replace("_right = count_errors", "_right = first")
+    _, output = run(unzip(tmp_path, perceptron=work), "hand_in.py")
+    assert ("WARNING: a syntax error: count_errors" in output) == bool(lost(grade(work)))
+
+
+@slow
 def test_another_series_of_a_library_is_pointed_out(tmp_path):
     folder = unzip(tmp_path, perceptron=reference())
     lay_out(folder, {"numpy.dist-info/METADATA": "Name: numpy\nVersion: 1.26.4\n"})
     _, output = run(folder, "hand_in.py")
     assert f"This computer has numpy 1.26.4, but the grader has {installed()['numpy']}" in output
+    with open_notebook(folder / "perceptron.ipynb") as screen:
+        assert "This computer has numpy 1.26.4" in screen.check("predict")
 
 
 @slow
