@@ -31,6 +31,10 @@ _UNFINISHED = ("not attempted", "syntax", "timeout", "too much", "crashed")
 
 def start() -> None:
     """Begin to watch the cells. Without this, that begins at the first check."""
+    from otter import Notebook
+
+    # Otter would look in the working folder, and so find no test after a `%cd`.
+    Notebook._tests_dir_override = Notebook._tests_dir_override or str(layout.FOLDER / "tests")
     get_ipython().register_magic_function(experiment, "cell")
     print(f"The checks are ready ({_editor().mark}).")
 

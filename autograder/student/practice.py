@@ -92,12 +92,15 @@ def _with_callbacks(arguments: dict[str, Any], check: Check, number: int) -> dic
 def version_notes(brief: Brief) -> Iterator[Note]:
     """Another series of a library may accept what the grader's refuses."""
     own = installed(brief.rules.allowed)
-    for package, version in brief.versions.items():
-        if package != PYTHON and series(own.get(package, version)) != series(version):
-            yield Note(
-                f"This computer has {package} {own[package]}, but the grader has {version}, so a "
-                "result may differ. Python 3.13 with requirements.txt is closest, as is Colab."
-            )
+    if differing := [
+        f"{package} {own[package]}, but the grader has {version}"
+        for package, version in brief.versions.items()
+        if package != PYTHON and series(own.get(package, version)) != series(version)
+    ]:
+        yield Note(
+            f"This computer has {'; '.join(differing)}. So a result may differ. "
+            "Python 3.13 with requirements.txt is closest, as is Colab."
+        )
 
 
 class Practice:

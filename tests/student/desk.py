@@ -1,6 +1,6 @@
 """A student's desk: an unzipped handout, and the commands that its README names.
 
-They run in this Python, or in STUDENT_PYTHON: `make test-students` names one environment after
+They run in this Python, or in STUDENT_PYTHON: the Makefile names one environment after
 another there, each new and made from the handout's requirements.
 """
 

@@ -15,7 +15,7 @@ def test_the_zip_holds_the_work_and_what_it_needs_and_nothing_else(tmp_path):
         "from mine.signs import sign\n"
         "def predict(X, w, b):\n    return sign(X @ w + b - np.loadtxt('zero.txt'))\n"
     )
-    folder = unzip(tmp_path, perceptron=work, scratch="print(1)")
+    folder = unzip(tmp_path, perceptron=work, scratch="print(1)", random="print(2)")
     extras = {
         "mine/signs.py": "def sign(s):\n    return 2 * (s > 0) - 1\n",
         "zero.txt": "0",

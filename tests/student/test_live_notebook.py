@@ -220,6 +220,15 @@ def test_a_lower_draft_and_a_deleted_import_are_named_and_the_good_zip_is_kept(p
     assert "predict" not in lost(grade(zip_beside(path, "earlier-1")))
 
 
+def test_checks_and_hand_in_work_from_another_working_folder(path):
+    with open_notebook(path, LAB_THAT_SAVES) as screen:
+        screen.run(screen.add("%cd ..", below=screen.cell("import numpy")))
+        screen.run(screen.cell("def predict("), RIGHT)
+        assert PASSED in screen.check("predict")
+        screen.hand_in()
+    assert "predict" not in lost(grade(zip_beside(path)))
+
+
 def test_the_experiment_never_stops_run_all_and_changes_no_variable(path):
     fill_in(path, reference())
     with open_notebook(path, VS_CODE) as screen:

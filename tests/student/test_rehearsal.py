@@ -133,16 +133,17 @@ def test_hand_in_gives_the_graders_verdict(prelude, tmp_path):
 
 @slow
 def test_syntax_that_the_grader_cannot_read_fails_the_check_too(tmp_path):
-    work = with_prelude("count_errors", 't"{args}"').replace("def count_errors(X", "def first(X")
-    work = work.replace("_right = count_errors", "_right = first")
+    work = reference().replace("    return int(np.sum(", '    t"{b}"\n    return int(np.sum(')
     _, output = run(unzip(tmp_path, perceptron=work), "hand_in.py")
     assert ("WARNING: a syntax error: count_errors" in output) == bool(lost(grade(work)))
+    assert "predict" not in lost(grade(work))
 
 
 @slow
-def test_another_series_of_a_library_is_pointed_out(tmp_path):
+def test_another_series_of_a_library_is_pointed_out(tmp_path, monkeypatch):
     folder = unzip(tmp_path, perceptron=reference())
-    lay_out(folder, {"numpy.dist-info/METADATA": "Name: numpy\nVersion: 1.26.4\n"})
+    lay_out(tmp_path / "old", {"numpy.dist-info/METADATA": "Name: numpy\nVersion: 1.26.4\n"})
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "old"))
     _, output = run(folder, "hand_in.py")
     assert f"This computer has numpy 1.26.4, but the grader has {installed()['numpy']}" in output
     with open_notebook(folder / "perceptron.ipynb") as screen:
