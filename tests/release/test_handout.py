@@ -165,6 +165,7 @@ def test_the_copied_package_imports_nothing_that_a_student_lacks():
         "pytest",
         "IPython",
         "google",
+        "otter",
         "ipylab",  # it comes with Otter
         "mpl_toolkits",
     }
