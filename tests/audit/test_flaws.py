@@ -311,3 +311,34 @@ def test_the_command_shows_a_broken_check_and_exits_with_1(tmp_path):
     assert result.exit_code == 1
     assert "hidden.py, line 7: AttributeError" in result.output
     assert result.output.splitlines()[-1].split()[:2] == ["tiny", "0/1"]
+
+
+def test_a_remark_on_a_right_answer_and_another_mistakes_hint_are_flaws(tmp_path):
+    public = """
+        def hasty(got, expected):
+            rows = as_indices(as_array(got, [2]), 9)  # which has made floats of them
+            if rows[0] != expected[0]:
+                raise Wrong("no", "They are reversed.")
+            compare(rows, expected)
+
+        @check("order", points=1, judge=hasty)
+        def two():
+            "Orders two."
+            return [dict(x=np.array([5, 3])), dict(x=np.array([1, 2]))]
+    """
+    mistakes = """
+        @mistake("order")
+        def reverses(x):
+            "They are reversed."
+            return x.argsort()[::-1]
+
+        @mistake("order")
+        def sorts(x):
+            "These are the values."
+            return np.sort(x)
+    """
+    right = "def order(x): return x.argsort()"
+    report = audit(course(tmp_path, reference=right, public=public, mistakes=mistakes), quick=True)
+    assert "is told: Your indices are floats" in problems(report, "reference")["reference.py"]
+    assert list(problems(report, "mistakes")) == ["sorts"]
+    assert "given the hint of reverses" in problems(report, "mistakes")["sorts"]

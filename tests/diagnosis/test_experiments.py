@@ -83,6 +83,11 @@ HIDDEN = f"""
         "Any level."
         return dict(x=rng.normal(size=9), level=rng.normal())
 
+    @check("above", points=1)
+    def many(rng):
+        "Many."
+        return dict(x=rng.normal(size=30), level=0.5)
+
     @check("shift", points=1)
     def far(rng):
         "Far."
@@ -252,14 +257,12 @@ def test_a_wrong_answer_is_not_said_to_have_broken_a_rule(diagnose):
 def test_code_that_hangs_is_repaired_and_told_only_the_real_limit(diagnose):
     diagnosis = diagnose("""
         def above(x, level):
-            while len(x) > 3:
-                pass
+            while len(x) > 3: pass
             return int((x > level).sum())
-        def sizes(X):
-            return np.linalg.norm(X, axis=1)
     """)
-    assert "repair" in found(diagnosis, "above")
-    assert "after 0.3 s" in report(diagnose.result)
+    assert lines(found(diagnosis, "above")["repair"]) == [3]
+    said = report(diagnose.result)
+    assert "after 0.3 s" in said and "only a brief try" in said and "0.03 s" not in said
 
 
 @pytest.mark.slow
