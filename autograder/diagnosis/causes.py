@@ -135,9 +135,9 @@ def _traits(arguments: Arguments) -> Iterator[str]:
     numeric = {f"`{n}`": np.asarray(v) for n, v in arguments.items() if number_kind(v)}
     arrays = {name: value for name, value in numeric.items() if value.ndim}
     counts = {n: int(v) for n, v in numeric.items() if not v.ndim and v.dtype.kind != "f"}
-    found: dict[str, Any] = {}
-    for name, value in arguments.items():
-        found[f"`{name}` is {value}"] = isinstance(value, bool)
+    found: dict[str, Any] = {
+        f"`{n}` is {v}": True for n, v in arguments.items() if isinstance(v, bool)
+    }
     for name, array in arrays.items():
         row = "row" if array.ndim > 1 else "item"
         found[f"{name} is empty"] = not array.size

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import itertools
 import traceback
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
@@ -23,7 +24,7 @@ from autograder.marking.code import Code
 from autograder.marking.marker import Marker
 from autograder.marking.plan import Question
 
-SUBMISSION_SECONDS = 30.0  # of processor time; once they are spent, no experiment starts
+_SUBMISSION_SECONDS = 30.0  # of processor time; once they are spent, no question is begun
 _SEARCH_SECONDS = 4.0  # for one question's repair
 _OTHER_SECONDS = 2.5  # for its experiments before that, and again for its example
 _NOTHING_TO_RUN = ("not attempted", "syntax", "forbidden", "blocked")
@@ -75,7 +76,7 @@ class _Diagnoser:
         runs = functools.cache(
             lambda: self._marker.runs_of(self._marker.reader.read(referral.files))
         )
-        seconds = SUBMISSION_SECONDS
+        seconds = _SUBMISSION_SECONDS
         for question in self._marker.plan.questions:
             if question.name not in referral.failing or seconds <= 0:
                 continue
@@ -106,20 +107,20 @@ class _Diagnoser:
         patient.inputs.fresh  # noqa: B018 (drawing them is for the whole class, on nobody's time)
         bench.allow(_OTHER_SECONDS)
         with contextlib.suppress(OutOfTime):
-            patient.outcomes  # noqa: B018 (every experiment starts from these)
             if state := causes.earlier_calls(patient):
                 found.append(state)
                 is_refuted = True
             elif not mistake or (is_refuted := mistakes.is_refuted(patient, mistake)):
                 experiments = mistakes.carried, causes.integers, relation, causes.ties, causes.trait
-                found += filter(None, [next(filter(None, (e(patient) for e in experiments)), None)])
+                found += itertools.islice(filter(None, (each(patient) for each in experiments)), 1)
         bench.allow(_SEARCH_SECONDS)
         if repairs := repair.find_repairs(patient, is_hinted=bool(mistake) and not is_refuted):
             found.append(repair.describe(repairs))
         bench.allow(_OTHER_SECONDS)
         witnesses = [each.code for each in repairs[:1]] + self._alternatives(patient.question)
         with contextlib.suppress(OutOfTime):
-            found += filter(None, [example(patient, witnesses)])
+            if shown := example(patient, witnesses):
+                found.append(shown)
         return is_refuted
 
     def _alternatives(self, question: Question) -> list[Code]:

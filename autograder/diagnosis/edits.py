@@ -11,6 +11,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from autograder.reading.statements import is_constant
+
 NUMPY = "_np"  # what an edit calls NumPy, whatever the student does
 _MOST_PLACES = 4  # at which one slip is taken to be repeated
 
@@ -68,10 +70,10 @@ _BLOCKS = (ast.For, ast.While, ast.If)
 
 
 class Slot(NamedTuple):
-    """A place in a tree: an item of a list, or a field of a node."""
+    """A place in a tree: items of a list, or a field of a node."""
 
     holder: Any
-    key: int | str
+    key: Any
 
     @property
     def content(self) -> Any:
@@ -249,27 +251,32 @@ def _surplus(site: Site) -> Iterator[Edit]:
         yield site.edit("whether this statement belongs here", ast.Pass())
 
 
-def _statements(site: Site) -> Iterator[Edit]:
-    """A statement that stands in the wrong place, or that updates in the wrong way."""
-    node, block = site.node, site.slot.holder
-    if not isinstance(node, ast.stmt) or not isinstance(site.slot.key, int):
+def _moves(site: Site) -> Iterator[Edit]:
+    """A statement that stands in the wrong place."""
+    node, (block, position) = site.node, site.slot
+    if not isinstance(node, ast.stmt):
         return
-    position = site.slot.key
-    if isinstance(node, _BLOCKS):
+    before, after, whole = block[:position], block[position + 1 :], Slot(block, slice(None))
+
+    def move(moved: ast.stmt, outside: list[ast.stmt], inside: list[ast.stmt]) -> Edit:
         about = "where this statement stands: inside the block, or outside it"
+        return Edit(about, (moved.lineno,), ((whole, outside), (site.field("body"), inside)))
+
+    if isinstance(node, _BLOCKS):
         first, last = node.body[0], node.body[-1]
-        emptied = Slot(node.body, -1), _placed(ast.Pass(), last)
-        yield Edit(about, (last.lineno,), ((site.slot, _together(node, last)), emptied))
-        emptied = Slot(node.body, 0), _placed(ast.Pass(), first)
-        yield Edit(about, (first.lineno,), ((site.slot, _together(first, node)), emptied))
-        for i in range(max(position - 3, 0), min(position + 2, len(block))):
-            if i != position and not _only_speaks(moved := block[i]):
-                body = [moved, *node.body] if i < position else [*node.body, moved]
-                emptied = Slot(block, i), _placed(ast.Pass(), moved)
-                yield Edit(about, (moved.lineno,), ((site.field("body"), body), emptied))
-    if position and not _only_speaks(above := block[position - 1]):
-        changes = (Slot(block, position - 1), node), (site.slot, above)
+        yield move(last, [*before, node, last, *after], node.body[:-1])
+        yield move(first, [*before, first, node, *after], node.body[1:])
+        for moved in itertools.filterfalse(_only_speaks, [*before[-3:], *after[:1]]):
+            inside = [moved, *node.body] if moved in before else [*node.body, moved]
+            yield move(moved, [each for each in block if each is not moved], inside)
+    if before and not _only_speaks(above := before[-1]):
+        changes = ((whole, [*before[:-1], node, above, *after]),)
         yield Edit("the order of two statements", (above.lineno, node.lineno), changes)
+
+
+def _updates(site: Site) -> Iterator[Edit]:
+    """A value that is set, kept or returned in the wrong way."""
+    node = site.node
     match node:
         case ast.AugAssign(target, op, value):
             read = copy.copy(target)
@@ -279,7 +286,7 @@ def _statements(site: Site) -> Iterator[Edit]:
             yield site.edit("how the variable is updated", ast.Assign([target], value))
         case ast.Assign([ast.Name() | ast.Subscript() | ast.Attribute() as target], value):
             yield site.edit("how the variable is updated", ast.AugAssign(target, ast.Add(), value))
-            if _is_number(value):
+            if is_constant(value):
                 for start in (math.inf, -math.inf):
                     yield site.edit("a starting value", ast.Constant(start), site.field("value"))
         case ast.Expr(ast.Call(ast.Attribute(ast.Name(name)), args) as call):
@@ -289,20 +296,11 @@ def _statements(site: Site) -> Iterator[Edit]:
         case ast.FunctionDef(args=args, body=body):
             for parameter, default in zip(args.args[::-1], args.defaults[::-1]):
                 if not isinstance(default, ast.Constant):
-                    (fresh,) = _parsed(f"{parameter.arg} = {ast.unparse(default)}", node)
+                    fresh = ast.Assign([ast.Name(parameter.arg, ast.Store())], default)
                     about = "a default value, which Python makes only once"
                     yield site.edit(about, [fresh, *body], site.field("body"))
-    if isinstance(node, ast.Expr) and position == len(block) - 1:
+    if isinstance(node, ast.Expr) and node is site.slot.holder[-1]:
         yield site.edit("what is returned", ast.Return(node.value))
-
-
-def _is_number(node: ast.expr) -> bool:
-    return isinstance(node.operand if isinstance(node, ast.UnaryOp) else node, ast.Constant)
-
-
-def _together(*statements: ast.stmt) -> ast.stmt:
-    """Several statements, for the place of one."""
-    return _placed(ast.If(ast.Constant(True), list(statements), []), statements[0])
 
 
 def _arguments(site: Site) -> Iterator[Edit]:
@@ -374,10 +372,6 @@ def _filled(template: str, value: ast.expr) -> Any:
     return fill(_template(template))
 
 
-def _parsed(text: str, like: ast.stmt) -> list[ast.stmt]:
-    return ast.increment_lineno(ast.parse(text), like.lineno - 1).body
-
-
 def _placed(new: Any, like: Any) -> Any:
     """Give the new nodes a position. `ast.fix_missing_locations` would walk the old ones too."""
     for node in new if isinstance(new, list) else [new]:
@@ -391,7 +385,7 @@ _Rule = Callable[[Site], Iterator[Edit]]
 _ROUNDS: list[list[_Rule]] = [
     [_tokens],
     [_variables],
-    [_surplus, _statements, _negations],
+    [_surplus, _moves, _updates, _negations],
     [functools.partial(_steps, _SHORT_STEPS), _arguments],
     [functools.partial(_steps, _LONG_STEPS), _terms],
 ]

@@ -62,7 +62,9 @@ def _as_text(finding: Finding) -> str:
 
     lines = [f"Found: {finding.text}", *map(place_line, finding.places)]
     lines += evidence_lines(finding.example) if finding.example else []
-    lines += [textwrap.indent(f"for staff: {edit}", "  ") for edit in finding.edits]
+    lines += [
+        f"  an edit that passes:\n{textwrap.indent(edit, ' ' * 12)}" for edit in finding.edits
+    ]
     return "\n".join(lines)
 
 

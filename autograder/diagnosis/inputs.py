@@ -1,5 +1,6 @@
 """Inputs that nobody is graded on: a question's checks drawn again, and variants of those."""
 
+import contextlib
 import dataclasses
 import inspect
 import itertools
@@ -18,6 +19,7 @@ from autograder.course import Assignment
 from autograder.course.planning import draw_cases
 from autograder.course.reference_run import ReferenceRun
 from autograder.data import codec
+from autograder.data.errors import UserError
 from autograder.marking.plan import Question, Spies, judge
 from autograder.worker.process import LaunchError
 
@@ -41,21 +43,18 @@ class Inputs:
     @cached_property
     def fresh(self) -> list[Case]:
         """What the checks draw under other seeds. A fixed input is not among them."""
-        found: dict[object, Case] = {}
-        is_costly = self.question.cases[0].kind.is_costly
-        for number, (check, cases) in itertools.product(
-            range(1 if is_costly else _DRAWS), list(self.question.by_check())
-        ):
-            if not check.is_test and parameters(check.function):
-                with self._assignment.blaming_author(check):
-                    drawn = draw_cases(
-                        self._assignment, check, f"{_SEED}/{number}", cases[0].public
-                    )
-                for case in drawn:
-                    is_wanted = case.encoded not in self._graded and len(found) < _MOST_FRESH
-                    if is_wanted and (answered := self._answered(case)):
-                        found[check.name, case.encoded] = answered
-        return list(found.values())
+        drawn: dict[object, Case] = {}
+        for number in range(1 if self.question.cases[0].kind.is_costly else _DRAWS):
+            for check, cases in self.question.by_check():
+                if not check.is_test and parameters(check.function):
+                    # A check may break under a seed that its author never tried.
+                    with contextlib.suppress(UserError), self._assignment.blaming_author(check):
+                        again = draw_cases(
+                            self._assignment, check, f"{_SEED}/{number}", cases[0].public
+                        )
+                        drawn |= {(check.name, case.encoded): case for case in again}
+        new = [case for case in drawn.values() if case.encoded not in self._graded]
+        return list(filter(None, map(self._answered, new[:_MOST_FRESH])))
 
     def variant(self, case: Case, arguments: Arguments) -> Case | None:
         """The case with these arguments, unless the reference or the judge can't take them."""
@@ -174,7 +173,7 @@ class Inputs:
 
 
 def number_kind(value: Any) -> str:
-    """ "f" or "i" for a number, or an array or flat list of them. Otherwise empty."""
+    """For a number, or an array or flat list of them, "f" or "i". Otherwise empty."""
     is_flat = isinstance(value, list) and value and all(type(v) in (int, float) for v in value)
     if is_flat or isinstance(value, np.ndarray | np.number | int | float):
         return {"f": "f", "i": "i", "u": "i"}.get(np.asarray(value).dtype.kind, "")

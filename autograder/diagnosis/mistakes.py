@@ -35,14 +35,14 @@ class Mistakes:
             return False
         theirs = self._run(patient, mistake)
         # Rounding may decide a case or two, as it does whether a root is NaN.
-        both = [case for case in patient.wrong if case in theirs and theirs[case].kind]
-        return bool(both) and not self._matches(patient, mistake, {c: theirs[c] for c in both})
+        both = {c: theirs[c] for c in patient.wrong if c in theirs and theirs[c].kind}
+        return _known(mistake, both).can_match and not _matches(patient, mistake, both)
 
     def carried(self, patient: Patient) -> Finding | None:
         """An earlier question's mistake, made again in this one's own code."""
         if sum(patient.outcomes[case].answered for case in patient.wrong) < _LEAST_WRONG:
             return None
-        found = [m for m in self._earlier if self._matches(patient, m, self._run(patient, m))]
+        found = [m for m in self._earlier if _matches(patient, m, self._run(patient, m))]
         if len({mistake.text for mistake in found}) != 1:
             return None
         return Finding(
@@ -61,14 +61,6 @@ class Mistakes:
         return [
             each for each in self._assignment.mistakes if each.question in used and not each.loops
         ]
-
-    def _matches(self, patient: Patient, mistake: Mistake, theirs: Outcomes) -> bool:
-        if not theirs or not theirs.keys() <= patient.outcomes.keys():
-            return False
-        known = hints.KnownMistake(
-            mistake.name, mistake.text, mistake.tolerance, hints.trace(theirs)
-        )
-        return known.matches(hints.trace({case: patient.outcomes[case] for case in theirs}))
 
     def _run(self, patient: Patient, mistake: Mistake) -> Outcomes:
         """Empty if it did not come to an end."""
@@ -91,3 +83,13 @@ class Mistakes:
         return dataclasses.replace(
             wrong, opening=replace(wrong.opening, modules=modules), reading=reading
         )
+
+
+def _known(mistake: Mistake, theirs: Outcomes) -> hints.KnownMistake:
+    return hints.KnownMistake(mistake.name, mistake.text, mistake.tolerance, hints.trace(theirs))
+
+
+def _matches(patient: Patient, mistake: Mistake, theirs: Outcomes) -> bool:
+    if not theirs.keys() <= patient.outcomes.keys():
+        return False
+    return _known(mistake, theirs).matches(hints.trace({c: patient.outcomes[c] for c in theirs}))

@@ -14,7 +14,7 @@ from autograder.authoring.values import holds_only_numbers, is_table
 from autograder.diagnosis.findings import Finding
 from autograder.diagnosis.patient import Patient
 
-_LEAST_VALUES = 3  # distinct ones among the wrong answers, or a relation may hold by chance
+_LEAST_VALUES = 3  # distinct inputs or values among the wrong answers, or it may be chance
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 
 
@@ -59,13 +59,11 @@ def relation(patient: Patient) -> Finding | None:
     is_variable = patient.question.name in patient.brief.variables
     cases = [case for case in patient.outcomes if "expected" in parameters(case.check.judge)]
     cases = [case for case in cases if case.expected is not None]
-    if not all(patient.outcomes[case].answered for case in cases):
+    if set(cases).isdisjoint(patient.wrong) or not all(patient.outcomes[c].answered for c in cases):
         return None
     pairs = [
         _Pair(patient.outcomes[c].value, patient.inputs.expected(c), c.arguments) for c in cases
     ]
-    if not (set(cases) & set(patient.wrong)):
-        return None
     with np.errstate(all="ignore"):
         parts = _parts(pairs)
         said = [(name, _relate(each, is_variable)) for name, each in parts.items()]
@@ -74,9 +72,9 @@ def relation(patient: Patient) -> Finding | None:
     sentences = [f"{name} {words}" for name, words in said if words]
     if not sentences:
         return None
-    text = "; ".join(sentences) + "."
+    text = "; ".join(sentences)
     return Finding(
-        "relation", text[0].upper() + text[1:] if is_variable else f"On every input tried, {text}"
+        "relation", f"{text.capitalize()}." if is_variable else f"On every input tried, {text}."
     )
 
 
@@ -107,11 +105,7 @@ def _relate(given: list[_Pair], is_variable: bool) -> str:
         return ""
     wrong = [pair for pair in pairs if not _is_same(pair.got, pair.expected)]
     values = {value for pair in wrong for value in pair.expected.flat[:100]}
-    inputs = {repr(pair.arguments) for pair in wrong}
-    if (
-        not wrong
-        or max(len(values), len(inputs) * (len(values) > 1 or not is_variable)) < _LEAST_VALUES
-    ):
+    if max(len(values), len({repr(pair.arguments) for pair in wrong})) < _LEAST_VALUES:
         return ""
     for each in [*_FIXED, *_fitted(wrong[0])]:
         with contextlib.suppress(IndexError, KeyError, ValueError, TypeError):

@@ -54,7 +54,6 @@ class _Editable:
     def __init__(self, statement: Statement, parsed: Parsed, variables: list[str]) -> None:
         self.statement, self.sets = statement, parsed.binds | parsed.changes
         self.tree = ast.Module([parsed.node], [])
-
         self.sites = edits.sites_of(self.tree, variables)
 
     def compiled(self, edit: Edit) -> Statement | None:
