@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from autograder.reading.statements import is_constant
 
 NUMPY = "_np"  # what an edit calls NumPy, whatever the student does
+_MOST_SIGNS = 6  # in a formula whose brackets are moved
 _MOST_PLACES = 4  # at which one slip is taken to be repeated
 
 _OPERATORS: list[tuple[type, ...]] = [
@@ -26,6 +27,15 @@ _OPERATORS: list[tuple[type, ...]] = [
     (ast.In, ast.NotIn),
     (ast.Is, ast.IsNot),
 ]
+_BINDING: dict[type, int] = {
+    ast.Add: 1,
+    ast.Sub: 1,
+    ast.Mult: 2,
+    ast.Div: 2,
+    ast.MatMult: 2,
+    ast.Pow: 3,
+}
+_BINDING |= {ast.FloorDiv: 2, ast.Mod: 2}
 _FUNCTIONS = [
     *("min max sum mean", "mean median", "min argmin", "max argmax", "argmin argmax"),
     *("minimum maximum", "max maximum", "min minimum", "any all", "floor ceil round int"),
@@ -193,6 +203,8 @@ def _tokens(site: Site) -> Iterator[Edit]:
             for other in dict.fromkeys(near):
                 if other != value:
                     yield site.edit(about, other, site.field("value"))
+        case ast.Call(ast.Name("len"), [sized]):
+            yield site.edit("which size is taken: rows or columns", _filled("len(_[0])", sized))
         case ast.Break():
             yield site.edit("where the loop ends", ast.Continue())
         case ast.Continue():
@@ -201,6 +213,60 @@ def _tokens(site: Site) -> Iterator[Edit]:
             field = site.field("id" if isinstance(site.node, ast.Name) else "attr")
             for other in _SIBLINGS.get(name, ()):
                 yield site.edit("which function is used", other, field)
+
+
+def _formulas(site: Site) -> Iterator[Edit]:
+    """Brackets put in or taken out, or an operator that binds more or less tightly."""
+    node, parent = site.node, site.parent
+    if not isinstance(node, ast.BinOp) or (
+        isinstance(parent, ast.BinOp) and _is_bare(node, parent)
+    ):
+        return
+    parts = _chain(node)
+    values, signs = parts[::2], parts[1::2]
+    for i, value in enumerate(values):
+        if isinstance(value, ast.BinOp):
+            yield site.edit(
+                "the brackets", _formula([*parts[: 2 * i], *_chain(value), *parts[2 * i + 1 :]])
+            )
+    if not 1 < len(signs) <= _MOST_SIGNS:
+        return
+    for start, end in itertools.combinations(range(0, len(parts), 2), 2):
+        bracketed = _formula(parts[start : end + 1])
+        yield site.edit("the brackets", _formula([*parts[:start], bracketed, *parts[end + 1 :]]))
+    for i, other in itertools.product(range(1, len(parts), 2), _BINDING):
+        if _binding(other()) != _binding(parts[i]):
+            yield site.edit("an operator", _formula([*parts[:i], other(), *parts[i + 1 :]]))
+
+
+def _binding(operator: ast.operator) -> int:
+    return _BINDING.get(type(operator), 0)
+
+
+def _is_bare(child: ast.BinOp, parent: ast.BinOp) -> bool:
+    """Whether it needs no brackets there."""
+    comes_first = child is (parent.right if isinstance(parent.op, ast.Pow) else parent.left)
+    return _binding(child.op) + comes_first > _binding(parent.op)
+
+
+def _chain(node: ast.BinOp) -> list[Any]:
+    """Its values and operators, as they are written. What stands in brackets is one value."""
+    left, right = (
+        _chain(side) if isinstance(side, ast.BinOp) and _is_bare(side, node) else [side]
+        for side in (node.left, node.right)
+    )
+    return [*left, node.op, *right]
+
+
+def _formula(parts: list[Any]) -> Any:
+    """The tree that Python would make of such a chain."""
+    if len(parts) == 1:
+        return parts[0]
+    last = min(
+        range(1, len(parts), 2),
+        key=lambda i: (_binding(parts[i]), i if isinstance(parts[i], ast.Pow) else -i),
+    )
+    return ast.BinOp(_formula(parts[:last]), parts[last], _formula(parts[last + 1 :]))
 
 
 def _variables(site: Site) -> Iterator[Edit]:
@@ -384,7 +450,7 @@ def _placed(new: Any, like: Any) -> Any:
 _Rule = Callable[[Site], Iterator[Edit]]
 _ROUNDS: list[list[_Rule]] = [
     [_tokens],
-    [_variables],
+    [_variables, _formulas],
     [_surplus, _moves, _updates, _negations],
     [functools.partial(_steps, _SHORT_STEPS), _arguments],
     [functools.partial(_steps, _LONG_STEPS), _terms],

@@ -155,6 +155,16 @@ def test_a_repair_names_the_line_in_a_helper_and_only_staff_see_the_edit(diagnos
     assert "may be in your own" not in report(diagnose.result)
 
 
+def test_missing_brackets_are_found(diagnose):
+    diagnosis = diagnose("def sizes(X): return X ** 2 @ np.ones(X.shape[1]) ** 0.5")
+    assert "the brackets" in found(diagnosis, "sizes")["repair"].text
+
+
+def test_a_form_that_fails_elsewhere_is_not_said_to_count(diagnose):
+    diagnose("def shift(x, by): return (x + by,)")
+    assert "column" not in report(diagnose.result)
+
+
 def test_a_class_under_a_test_is_repaired_in_its_cell(diagnose):
     tally = "class Tally:\n total = 0\n def add(self, number):\n  self.total = number"
     assert "line 4 of cell 2" in found(diagnose(["x = 1", tally]), "Tally")["repair"].text
