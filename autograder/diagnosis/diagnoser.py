@@ -66,7 +66,7 @@ class _Diagnoser:
         self._assignment, self._marker = assignment, marker
         questions = marker.plan.questions
         self._inputs = {each: Inputs(assignment, each, reference) for each in questions}
-        self._mistakes = {each: Mistakes(assignment, each.name, reference) for each in questions}
+        self._mistakes = {each: Mistakes(assignment, each.name, marker) for each in questions}
 
     def diagnose(self, referral: Referral) -> Diagnosis:
         """A fault of ours, or of a check, costs only the findings that were still to come."""

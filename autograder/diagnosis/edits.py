@@ -1,16 +1,15 @@
 """Small edits of a student's statement, in rounds: the likeliest slips come first."""
 
 import ast
-import contextlib
 import copy
 import functools
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Any
 
+from autograder.diagnosis.sites import Edit, Site, Slot, only_speaks
 from autograder.reading.statements import is_constant
 
 NUMPY = "_np"  # what an edit calls NumPy, whatever the student does
@@ -55,7 +54,7 @@ _SIBLINGS = {
 _SHORT_STEPS = {
     "a value that is shared, not copied": ["__import__('copy').copy(_)"],
     "the kind of value: a list, or an array of its own": [f"{NUMPY}.array(_)"],
-    "whether the numbers are integers or floats": [f"{NUMPY}.asarray(_, dtype=float)"],
+    "the type of the numbers": [f"{NUMPY}.asarray(_, dtype=float)"],
     "a sign": ["-_"],
     "a value that is off by one": ["_ + 1", "_ - 1"],
     "which way round the rows and columns are": ["_.T"],
@@ -67,112 +66,14 @@ _LONG_STEPS = {
     "the shape of a value": [f"{NUMPY}.ravel(_)", "_[:, None]", "_[None]", "_[0]", "list(_)"],
     "the range that a value can take": [f"{NUMPY}.maximum(_, 0)"],
     "a step that is missing": [f"{NUMPY}.{f}(_)" for f in ("sum", "mean", "min", "max", "ceil")],
-    "whether the numbers are integers or floats": ["int(_)"],
+    "the type of the numbers": ["int(_)"],
 }
 _KEYWORDS = {
     "the axis": ["axis=0", "axis=1", "keepdims=True"],
-    "whether the numbers are integers or floats": ["dtype=float"],
+    "the type of the numbers": ["dtype=float"],
     "the order of the items": ["reverse=True", "ascending=False"],
 }
-_UNEDITED = (ast.Raise, ast.Assert, ast.JoinedStr, ast.Import, ast.ImportFrom)
-_VALUES = (ast.Name, ast.Call, ast.BinOp, ast.Subscript, ast.Attribute, ast.ListComp)
 _BLOCKS = (ast.For, ast.While, ast.If)
-
-
-class Slot(NamedTuple):
-    """A place in a tree: items of a list, or a field of a node."""
-
-    holder: Any
-    key: Any
-
-    @property
-    def content(self) -> Any:
-        return self.holder[self.key]
-
-
-@dataclass(frozen=True)
-class Edit:
-    about: str  # what kind of thing it changes
-    lines: tuple[int, ...]
-    changes: tuple[tuple[Slot, Any], ...]
-
-    @contextlib.contextmanager
-    def made(self) -> Iterator[None]:
-        before = [(slot, slot.content) for slot, _ in self.changes]
-        try:
-            for slot, new in self.changes:
-                slot.holder[slot.key] = new
-            yield
-        finally:
-            for slot, old in before:
-                slot.holder[slot.key] = old
-
-
-class Site(NamedTuple):
-    """A node that may be edited, with what is in reach of it."""
-
-    node: Any
-    slot: Slot
-    parent: ast.AST
-    names: tuple[str, ...]  # the variables
-    parameters: tuple[str, ...]
-
-    def edit(self, about: str, new: Any, slot: Slot | None = None) -> Edit:
-        return Edit(about, (self.node.lineno,), ((slot or self.slot, _placed(new, self.node)),))
-
-    def field(self, name: str) -> Slot:
-        return Slot(vars(self.node), name)
-
-    @property
-    def is_value(self) -> bool:
-        """Whether it is read, as something other than a function or the module that holds one."""
-        if isinstance(self.node, ast.Name) and self.node.id not in self.names:
-            return False
-        is_read = isinstance(getattr(self.node, "ctx", ast.Load()), ast.Load)
-        is_used = self.slot.key != "func" and not isinstance(self.parent, ast.Expr)
-        return isinstance(self.node, _VALUES) and is_read and is_used
-
-
-def sites_of(tree: ast.Module, variables: Iterable[str]) -> list[Site]:
-    """`variables` are those of the module that the tree may use."""
-    return list(_sites(tree, tuple(variables), ()))
-
-
-def _sites(parent: ast.AST, names: tuple[str, ...], parameters: tuple[str, ...]) -> Iterator[Site]:
-    if isinstance(parent, ast.FunctionDef | ast.Lambda):
-        own = [each.arg for each in ast.walk(parent.args) if isinstance(each, ast.arg)]
-        parameters = tuple(dict.fromkeys([*own, *parameters]))
-        names = tuple(dict.fromkeys([*own, *_stored(parent), *names]))
-    for generator in getattr(parent, "generators", ()):
-        names = tuple(dict.fromkeys([*_stored(generator), *names]))
-    for field, child in ast.iter_fields(parent):
-        if field in ("annotation", "returns", "decorator_list"):
-            continue
-        is_list = isinstance(child, list)
-        slots = (
-            [Slot(child, i) for i in range(len(child))] if is_list else [Slot(vars(parent), field)]
-        )
-        for slot in slots:
-            if isinstance(node := slot.content, ast.AST) and not _only_speaks(node):
-                if hasattr(node, "lineno"):
-                    yield Site(node, slot, parent, names, parameters)
-                yield from _sites(node, names, parameters)
-
-
-def _stored(node: ast.AST) -> Iterator[str]:
-    """The variables that it sets, apart from those of its comprehensions."""
-    for child in ast.iter_child_nodes(node):
-        if isinstance(child, ast.Name) and isinstance(child.ctx, ast.Store):
-            yield child.id
-        elif not isinstance(child, ast.comprehension):
-            yield from _stored(child)
-
-
-def _only_speaks(node: ast.AST) -> bool:
-    match node:
-        case ast.Expr(ast.Constant() | ast.Call(ast.Name("print"))):
-            return True
-    return isinstance(node, _UNEDITED)
 
 
 def _tokens(site: Site) -> Iterator[Edit]:
@@ -205,6 +106,9 @@ def _tokens(site: Site) -> Iterator[Edit]:
                     yield site.edit(about, other, site.field("value"))
         case ast.Call(ast.Name("len"), [sized]):
             yield site.edit("which size is taken: rows or columns", _filled("len(_[0])", sized))
+        case ast.Subscript(slice=index) if not isinstance(index, ast.Tuple):
+            columns = ast.Tuple([ast.Slice(), index], ast.Load())
+            yield site.edit("which is indexed: rows or columns", columns, site.field("slice"))
         case ast.Break():
             yield site.edit("where the loop ends", ast.Continue())
         case ast.Continue():
@@ -332,10 +236,10 @@ def _moves(site: Site) -> Iterator[Edit]:
         first, last = node.body[0], node.body[-1]
         yield move(last, [*before, node, last, *after], node.body[:-1])
         yield move(first, [*before, first, node, *after], node.body[1:])
-        for moved in itertools.filterfalse(_only_speaks, [*before[-3:], *after[:1]]):
+        for moved in itertools.filterfalse(only_speaks, [*before[-3:], *after[:1]]):
             inside = [moved, *node.body] if moved in before else [*node.body, moved]
             yield move(moved, [each for each in block if each is not moved], inside)
-    if before and not _only_speaks(above := before[-1]):
+    if before and not only_speaks(above := before[-1]):
         changes = ((whole, [*before[:-1], node, above, *after]),)
         yield Edit("the order of two statements", (above.lineno, node.lineno), changes)
 
@@ -436,15 +340,6 @@ def _filled(template: str, value: ast.expr) -> Any:
         return type(part)(*(fill(getattr(part, field)) for field in part._fields))
 
     return fill(_template(template))
-
-
-def _placed(new: Any, like: Any) -> Any:
-    """Give the new nodes a position. `ast.fix_missing_locations` would walk the old ones too."""
-    for node in new if isinstance(new, list) else [new]:
-        if isinstance(node, ast.AST) and node._attributes and not hasattr(node, "lineno"):
-            ast.copy_location(node, like)
-            _placed(list(ast.iter_child_nodes(node)), like)
-    return new
 
 
 _Rule = Callable[[Site], Iterator[Edit]]

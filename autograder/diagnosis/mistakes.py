@@ -3,17 +3,18 @@
 import dataclasses
 from functools import cached_property
 
+import numpy as np
 from msgspec.structs import replace
 
 from autograder.authoring.checks import Mistake
 from autograder.course import Assignment
-from autograder.course.reference_run import ReferenceRun
 from autograder.data.program import Statement
 from autograder.diagnosis.findings import Finding
 from autograder.diagnosis.patient import Patient
 from autograder.grading.staff import staff_code
 from autograder.marking import hints
 from autograder.marking.code import Code
+from autograder.marking.marker import Marker
 from autograder.marking.plan import Outcomes
 
 _CALL_SECONDS = 0.5
@@ -23,8 +24,8 @@ _LEAST_WRONG = 2  # answers that must equal the mistake's
 class Mistakes:
     """One question's. Each is run once, for all students."""
 
-    def __init__(self, assignment: Assignment, question: str, reference: ReferenceRun) -> None:
-        self._assignment, self._question, self._reference = assignment, question, reference
+    def __init__(self, assignment: Assignment, question: str, marker: Marker) -> None:
+        self._assignment, self._question, self._marker = assignment, question, marker
         self._outcomes: dict[str, Outcomes] = {}
 
     def is_refuted(self, patient: Patient, name: str) -> bool:
@@ -43,7 +44,7 @@ class Mistakes:
         if sum(patient.outcomes[case].answered for case in patient.wrong) < _LEAST_WRONG:
             return None
         found = [m for m in self._earlier if _matches(patient, m, self._run(patient, m))]
-        if len({mistake.text for mistake in found}) != 1:
+        if len({mistake.text for mistake in found}) != 1 or self._is_crude(found[0]):
             return None
         return Finding(
             "carried",
@@ -51,12 +52,21 @@ class Mistakes:
             f"with this known mistake: “{found[0].text}”",
         )
 
+    def _is_crude(self, mistake: Mistake) -> bool:
+        """Whether its answers only repeat one item. Many other bugs have the same effect."""
+        question = next(q for q in self._marker.plan.questions if q.name == mistake.question)
+        known = next(k for k in self._marker.mistakes(question, False) if k.name == mistake.name)
+        answers = [wrong[1] for wrong in known.trace if wrong]
+        listed = [each.tolist() if isinstance(each, np.ndarray) else each for each in answers]
+        return all(isinstance(each, list) and len(set(map(repr, each))) == 1 for each in listed)
+
     @cached_property
     def _earlier(self) -> list[Mistake]:
         brief = self._assignment.brief
         if self._question in brief.variables:
             return []
-        used = set(self._reference.program.answers[self._question].reaches) - {self._question}
+        reference = self._marker.reader.read(self._assignment.as_handed_in)
+        used = set(reference.answers[self._question].reaches) - {self._question}
         used &= set(brief.functions)
         return [
             each for each in self._assignment.mistakes if each.question in used and not each.loops

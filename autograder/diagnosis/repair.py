@@ -18,9 +18,9 @@ from autograder.data.program import FILENAME_PREFIX, Statement
 from autograder.data.results import Place
 from autograder.diagnosis import edits
 from autograder.diagnosis.bench import OutOfTime
-from autograder.diagnosis.edits import Edit
 from autograder.diagnosis.findings import Finding
 from autograder.diagnosis.patient import Patient
+from autograder.diagnosis.sites import Edit, sites_of
 from autograder.marking.code import Code
 from autograder.marking.plan import Outcome
 from autograder.reading.statements import Import, Parsed, read_statements
@@ -54,7 +54,7 @@ class _Editable:
     def __init__(self, statement: Statement, parsed: Parsed, variables: list[str]) -> None:
         self.statement, self.sets = statement, parsed.binds | parsed.changes
         self.tree = ast.Module([parsed.node], [])
-        self.sites = edits.sites_of(self.tree, variables)
+        self.sites = sites_of(self.tree, variables)
 
     def compiled(self, edit: Edit) -> Statement | None:
         """None if the edit is not Python."""
