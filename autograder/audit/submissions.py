@@ -11,7 +11,7 @@ from autograder.data.results import RIGHT_VALUE, Result
 from autograder.grading.staff import run_mistake
 from autograder.marking import hints
 from autograder.marking.marker import MARKED, Marker
-from autograder.marking.plan import Question
+from autograder.marking.plan import Outcomes, Question
 from autograder.marking.wording import explain_failure
 
 
@@ -70,15 +70,8 @@ def _problem(assignment: Assignment, marker: Marker, question: Question, mistake
         return f"earns full marks. Give {question.name} a check that catches it"
     if kinds == {"raised"} and len(failures) == len(outcomes):
         return f"raises on every case, as any broken answer might: {failures[0].detail}"
-    others = [
-        m for m in assignment.mistakes if m.question == question.name and m.text != mistake.text
-    ]
-    for other, (case, outcome) in itertools.product(others, outcomes.items()):
-        if other.text in outcome.hint and mistake.text not in outcome.hint:
-            return (
-                f"is given the hint of {other.name} by the judge of {case.check.name}. Have that "
-                "judge tell the two apart, or add a case on which they differ"
-            )
+    if problem := _stray_hint(assignment, mistake, outcomes):
+        return problem
     timed_out, trace = "timeout" in kinds, hints.trace(outcomes)
     if timed_out != mistake.loops:
         return f"{'runs' if timed_out else 'never runs'} out of time: give it loops={timed_out}"
@@ -93,3 +86,18 @@ def _problem(assignment: Assignment, marker: Marker, question: Question, mistake
         "gets no hint, since its outputs are a plot or vary from run to run. "
         "Have the judge raise Wrong with this mistake's docstring as its hint"
     )
+
+
+def _stray_hint(assignment: Assignment, mistake: Mistake, outcomes: Outcomes) -> str:
+    """A hint that a judge gives on only some of the inputs that it fails fits those by chance."""
+    failed = [case for case in outcomes if outcomes[case].kind == "value"]
+    for other, case in itertools.product(assignment.mistakes, failed):
+        is_anothers = other.question == mistake.question and other.text != mistake.text
+        if is_anothers and other.text in outcomes[case].hint:
+            alike = [each for each in failed if each.check.judge is case.check.judge]
+            if not all(other.text in outcomes[each].hint for each in alike):
+                return (
+                    f"is given the hint of {other.name} by the judge of {case.check.name}, though "
+                    "that holds only for some inputs. Make the judge's test for it narrower"
+                )
+    return ""

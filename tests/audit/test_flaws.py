@@ -317,7 +317,7 @@ def test_a_remark_on_a_right_answer_and_another_mistakes_hint_are_flaws(tmp_path
     public = """
         def hasty(got, expected):
             rows = as_indices(as_array(got, [2]), 9)  # which has made floats of them
-            if rows[0] != expected[0]:
+            if rows[0] == expected[1]:
                 raise Wrong("no", "They are reversed.")
             compare(rows, expected)
 
