@@ -89,13 +89,13 @@ def _problem(assignment: Assignment, marker: Marker, question: Question, mistake
 
 
 def _stray_hint(assignment: Assignment, mistake: Mistake, outcomes: Outcomes) -> str:
-    """A hint that a judge gives on only some of the inputs that it fails fits those by chance."""
+    """If a judge has no hint for some failing inputs, its hint for the others fits by chance."""
     failed = [case for case in outcomes if outcomes[case].kind == "value"]
     for other, case in itertools.product(assignment.mistakes, failed):
         is_anothers = other.question == mistake.question and other.text != mistake.text
         if is_anothers and other.text in outcomes[case].hint:
             alike = [each for each in failed if each.check.judge is case.check.judge]
-            if not all(other.text in outcomes[each].hint for each in alike):
+            if not all(outcomes[each].hint for each in alike):
                 return (
                     f"is given the hint of {other.name} by the judge of {case.check.name}, though "
                     "that holds only for some inputs. Make the judge's test for it narrower"
