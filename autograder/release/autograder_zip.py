@@ -74,8 +74,10 @@ def why_unfit(assignment: Assignment) -> str:
             "the seconds under [limits], or raise minutes or cpus under [gradescope] "
             "and on Gradescope"
         )
-    beside = limits.memory_mb if plan.brief.variables else side_memory_mb(limits)
-    if (memory := _OWN_MEMORY_MB + limits.memory_mb + beside) > container.memory_mb:
+    # The reference runs beside the student's code, and is taken to need no more than a stand-in.
+    data_mb = sum(map(len, assignment.files.values())) >> 20
+    memory = _OWN_MEMORY_MB + data_mb + limits.memory_mb + side_memory_mb(limits)
+    if memory > container.memory_mb:
         return (
             f"a submission that used all its memory would take {memory} MB on Gradescope, where "
             f"it has {container.memory_mb} MB. In {settings}, lower memory_mb under [limits], or "
