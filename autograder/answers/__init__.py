@@ -51,6 +51,6 @@ def make_case(brief: Brief, check: Check, public: bool, arguments: Arguments) ->
         brief.questions[question] or (),
         arguments,
         others=tuple(name for name in check.asks_for if name in brief.questions),
-        uses_tables=brief.uses_tables or check.is_test,
+        libraries=brief.libraries,
         seals=public and is_the_answer and "expected" in parameters(check.judge),
     )

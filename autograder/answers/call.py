@@ -30,7 +30,7 @@ class Case:
     arguments: Arguments
     expected: Any = None
     others: tuple[str, ...] = ()  # the other questions that its script names
-    uses_tables: bool = False
+    libraries: tuple[str, ...] = ()  # as in `Brief`
     seals: bool = False  # its `expected` would give the answer away, so a seal takes its place
     data_paths: frozenset[str] = frozenset()  # where its script found plain data in the reference
 
@@ -38,8 +38,13 @@ class Case:
     def is_sealed(self) -> bool:
         return self.seals and self.expected is not None
 
+    @property
+    def packages(self) -> tuple[str, ...]:
+        """Those that a worker needs for it, even if the student's code imports none."""
+        return *self.kind.packages, *self.libraries
+
     def begin(self, worker: Worker, snapshot: str) -> None:
-        style = replace(self.kind.style, tables=self.uses_tables)
+        style = replace(self.kind.style, tables=bool(self.libraries) or self.check.is_test)
         check, size = self.check, len(self.encoded) + self.kind.passed_bytes
         asking = Call("", b"", "call", snapshot, style, check.calls, watch=check.unchanged)
         worker.begin_case(size, asking, self.data_paths)

@@ -31,6 +31,7 @@ class Script(AnswerKind):
         except Exception as error:  # the same script ran on the reference, so blame the answer
             raise self.blame(error, case) from None
         finally:
+            worker.loans.put_back()
             if worker.ended:  # even if the script caught that
                 raise worker.ended
         return answer

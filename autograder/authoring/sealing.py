@@ -31,7 +31,7 @@ def seal(judge: Function, expected: Any) -> Seal:
     if isinstance(expected, bool):
         raise TypeError("two tries would give the answer away. Use judge=choice(True, False)")
     rules = _rules(judge)
-    form = _form(set(expected) if judge is judges.any_order else expected, rules)
+    form = ("set",) if judge is judges.any_order else _form(expected, rules)
     leaves = list(_leaves(expected, form, "the answer", rules))
     grids = [_grid(leaf, rules) for _, leaf in leaves if isinstance(leaf, np.ndarray)]
     return form, grids, _digests(leaves, grids)

@@ -13,6 +13,7 @@ Labelled: TypeAlias = pd.DataFrame | pd.Series
 LABELS = "its row labels"
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "boolean", "empty")
 _MAX_LISTED = 5
+_MAX_SURPLUS = 10_000  # labels that are worth looking through
 
 
 class Form(NamedTuple):
@@ -131,7 +132,8 @@ def _as_table(got: Any, form: Form, what: str) -> Any:
         return pd.Series(got, dtype=None if len(got) else float)
     if not isinstance(got, type(form.empty)):
         wanted = type(form.empty).__name__
-        raise Wrong(f"{what} should be a {wanted}, but is {kind_of(got)}", kind="type")
+        hint = "A method returns None if you give it `inplace=True`." if got is None else ""
+        raise Wrong(f"{what} should be a {wanted}, but is {kind_of(got)}", hint, "type")
     return got
 
 
@@ -155,6 +157,8 @@ def _in_order(table: pd.DataFrame, wanted: pd.Index, what: str, rules: Table) ->
 def _compare_names(mine: pd.Index, theirs: pd.Index, what: str, noun: str, where: str) -> None:
     """Say which labels it lacks, or has too many of. Floats are left to a tolerant comparison."""
     if noun == "row" and (len(mine) == len(theirs) and theirs.dtype.kind == "f"):
+        return
+    if len(mine) > len(theirs) + _MAX_SURPLUS or mine.identical(theirs):  # their number will tell
         return
     own, wanted = dict(zip(_keys(mine), mine)), dict(zip(_keys(theirs), theirs))
     lacking = [label for key, label in wanted.items() if key not in own]

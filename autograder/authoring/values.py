@@ -94,9 +94,9 @@ def spelling(value: Any) -> str:
         is_whole = isinstance(value, int) or value.is_integer()
         return show_number(int(value)) if is_whole else f"{value:.6g}"
     if isinstance(value, datetime.datetime):
-        return str(value.astimezone(datetime.UTC) if value.tzinfo else value).removesuffix(
-            _MIDNIGHT
-        )
+        with contextlib.suppress(OverflowError):  # in UTC it would be before the year 1
+            value = value.astimezone(datetime.UTC) if value.tzinfo else value
+        return str(value).removesuffix(_MIDNIGHT)
     return repr(value) if isinstance(value, str) else str(value)
 
 

@@ -8,7 +8,7 @@ import re
 import tempfile
 import traceback
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, fields, replace
 from decimal import Decimal
 from functools import cached_property
@@ -27,12 +27,14 @@ from autograder.data.errors import UserError
 from autograder.data.results import Outline
 from autograder.data.settings import Brief, Rules
 from autograder.data.versions import installed
+from autograder.worker.shelf import NO_SHELF, Shelf, to_shelve, unshelved
 
 _DEFINITION = re.compile(rb"^(?:def|class) +([a-zA-Z]\w*) *[(:[]", re.MULTILINE)
 _CHECKED = re.compile(rb"""^@(?:check|test)\(\s*["']([^"']+)""", re.MULTILINE)
-_TABLE_IMPORT = re.compile(rb"\b(?:import|from) +(?:pandas|torch)\b")
+_LIBRARY_IMPORT = re.compile(rb"\b(?:import|from) +(?:[\w. ]+, *)*(pandas|torch)\b")
 _SECRET_IMPORT = re.compile(rb"^[ \t]*(?:from|import) +(reference|hidden|mistakes)\b", re.MULTILINE)
 _NEWER_DEFAULTS = ", statement_seconds=10.0, file_seconds=60.0"
+_DEFINITIONS = "reference_definitions"
 _MANIFEST = "solutions/release.json"  # among the secrets, since it holds the seed
 
 
@@ -71,6 +73,19 @@ class Assignment:
         return {p.removeprefix(prefix): d for p, d in self.files.items() if p.startswith(prefix)}
 
     @cached_property
+    def shelf(self) -> Shelf:
+        """A copy, which workers may be let into although the course's own folder is secret."""
+        names = to_shelve(self.provided)
+        return Shelf(Path(self._shelf_folder.name).resolve(), names) if names else NO_SHELF
+
+    @cached_property
+    def _shelf_folder(self) -> tempfile.TemporaryDirectory[str]:
+        folder = lay_out(self.provided)
+        for path in (Path(folder.name), *Path(folder.name).rglob("*")):
+            path.chmod(0o755 if path.is_dir() else 0o444)
+        return folder
+
+    @cached_property
     def _data_folder(self) -> tempfile.TemporaryDirectory[str] | None:
         """What the assignment's own code may open by a plain name."""
         prefix = f"solutions/{self.name}/"
@@ -79,7 +94,11 @@ class Assignment:
             for path, content in self.files.items()
             if path.startswith(prefix) and not path.endswith((".py", "/reference.ipynb"))
         }
-        return lay_out(data | self.provided) if data or self.provided else None
+        if not (data or self.provided):
+            return None
+        folder = lay_out(data | unshelved(self.provided, self.shelf.names))
+        self.shelf.link_into(folder.name)
+        return folder
 
     def moved(self, stack: contextlib.ExitStack) -> "Assignment":
         """For a machine that lacks its files: they lie in a folder until the stack ends."""
@@ -113,12 +132,25 @@ class Assignment:
             for path, data in self.files.items()
             if path.endswith(".py")
         }
-        return AuthorModules(modules | {"reference": (self.reference.path, self.reference.script)})
+        reference = self.reference
+        modules["reference"] = reference.path, reference.script
+        modules[_DEFINITIONS] = reference.path, reference.definitions.script
+        return AuthorModules(modules)
+
+    def home_of(self, names: Collection[str]) -> str:
+        """The module to take these names of the reference from.
+
+        Where variables are graded, the reference may train for minutes. Its functions seldom
+        need that.
+        """
+        has_variables = any(not self.reference.defines(each.question) for each in self.checks)
+        stand_alone = self.reference.definitions.names.issuperset(names)
+        return _DEFINITIONS if has_variables and stand_alone else "reference"
 
     def in_reference(self, name: str) -> Any:
         """A name's value once the reference has run, in this process."""
         with self.blaming_author():
-            return getattr(self.modules.module("reference"), name)
+            return getattr(self.modules.module(self.home_of([name])), name)
 
     @cached_property
     def checks(self) -> list[Check]:
@@ -139,11 +171,14 @@ class Assignment:
             {},
             self.settings.limits,
             self.rules,
-            self.provided,
+            dict.fromkeys(self.provided, b"") | unshelved(self.provided, self.shelf.names),
             self.others,
             installed(self.rules.allowed),
             aliases=self.settings.aliases,
-            uses_tables=any(map(_TABLE_IMPORT.search, code)),
+            libraries=tuple(
+                sorted({n.decode() for n in _LIBRARY_IMPORT.findall(b"\n".join(code))})
+            ),
+            shelved=self.shelf.names,
         )
         return questions.describe(self, plain)
 
@@ -258,7 +293,11 @@ def _refuse_repeated_names(path: str, source: bytes) -> None:
 
 
 def _digest(*parts: bytes) -> str:
-    return hashlib.sha256(b"\0".join(parts)).hexdigest()[:16]
+    digest = hashlib.sha256(parts[0])
+    for part in parts[1:]:  # some are too large to be joined
+        digest.update(b"\0")
+        digest.update(part)
+    return digest.hexdigest()[:16]
 
 
 @functools.cache

@@ -1,9 +1,11 @@
 """The reference or the starter as statements, whether it is a script or a notebook."""
 
 import ast
+import codecs
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from autograder.data.errors import UserError
 from autograder.data.program import MAIN, Source
@@ -11,8 +13,15 @@ from autograder.data.settings import Brief
 from autograder.reading.library import Library, Module
 from autograder.reading.moments import Timeline
 from autograder.reading.sources import UnusableFile, read_sources
-from autograder.reading.statements import Parsed, checks, read_statements
+from autograder.reading.statements import Definition, Import, Parsed, checks, read_statements
 from autograder.reading.syntax import Broken
+
+
+class Definitions(NamedTuple):
+    """The functions and classes that need nothing but each other, imports and constants."""
+
+    names: frozenset[str]
+    script: bytes  # with each on its own line, and all else left out
 
 
 @dataclass(frozen=True)
@@ -44,6 +53,34 @@ class AuthorFile:
         """As a script that a student could hand in."""
         plain = "\n".join(ast.unparse(each.node) for each in self.statements).encode()
         return self.content if self.suffix == ".py" else plain
+
+    @cached_property
+    def definitions(self) -> Definitions:
+        everything = AuthorFile("script.py", self.script).statements
+        kept = [each for each in everything if _only_defines(each)]
+        spoilt = {name for each in everything for name in each.changes | each.binds_later}
+        spoilt -= {name for each in kept for name, _ in each.imports}  # as in `np.random.seed(0)`
+        spoilt.update(*(each.binds for each in everything if each not in kept))
+        while lost := [each for each in kept if (each.reads | each.binds) & spoilt]:
+            kept = [each for each in kept if each not in lost]
+            spoilt.update(*(each.binds for each in lost))
+        names = {each.node.name for each in kept if isinstance(each.node, Definition)}
+        read = names.union(*(each.mentions for each in kept if not each.imports))
+        lines = self.script.removeprefix(codecs.BOM_UTF8).splitlines()
+        written = [b""] * len(lines)
+        for each in kept:
+            if not each.binds or each.binds & read or "__future__" in str(each.modules):
+                node, last = each.node, each.node.end_lineno or 0
+                first = [*getattr(node, "decorator_list", []), node][0].lineno - 1
+                written[first:last] = [
+                    *lines[first : last - 1],
+                    lines[last - 1][: node.end_col_offset],
+                ]
+        return Definitions(frozenset(names), b"\n".join(written))
+
+    def defines(self, name: str) -> bool:
+        """As a function or a class."""
+        return any(isinstance(s.node, Definition) and s.node.name == name for s in self.statements)
 
     def binds(self, name: str) -> bool:
         return any(name in each.binds for each in self.statements)
@@ -89,3 +126,15 @@ class AuthorFile:
                 else:
                     module.statements.append(each)
         return module
+
+
+def _only_defines(statement: Parsed) -> bool:
+    node = statement.node
+    if node.col_offset:  # it follows a semicolon, or the `__main__` guard
+        return False
+    if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
+        is_literal = not any(
+            isinstance(part, (ast.Name, ast.Call)) for part in ast.walk(node.value)
+        )
+        return is_literal and ast.unparse(node.value) not in ("[]", "{}")  # those are to be filled
+    return isinstance(node, Definition | Import)

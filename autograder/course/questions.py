@@ -59,6 +59,7 @@ def describe(assignment: "Assignment", brief: Brief) -> Brief:
         variables={name: tuple(reads[name]) for name in order if name not in plain},
         partners={name: tuple(reads[name]) for name in plain if set(reads[name]) - {name}},
         starter=frozenset(ast.unparse(each.node) for each in given) - finished,
+        has_tests_beside=any(check.beside for check in assignment.checks),
     )
 
 

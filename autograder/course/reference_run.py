@@ -43,6 +43,9 @@ class ReferenceRun:
         if not answer.readings:
             raise UserError(f"{self._assignment.reference.path} does not answer {question}")
         whole = [each for each in answer.readings if each.mode == "whole"]
+        names = self._brief.partners.get(question, [question])
+        if question in self._brief.functions and self._assignment.home_of(names) != "reference":
+            whole = []
         reading = reading or (whole or answer.readings)[0]
         return Code.of(self.program, self._brief, reading, answer.reaches)
 
@@ -112,7 +115,7 @@ class ReferenceRun:
             return self._loaded[0], code
         if self._loaded:
             self._loaded[0].kill()
-        self._launcher = self._launcher or Spawner(reuse=False)
+        self._launcher = self._launcher or Spawner(reuse=False, shelf=self._assignment.shelf)
         loader = Loader(self._launcher, limits, limits.statement_seconds)
         try:
             self._loaded = loader.load(code, limits.file_seconds), code

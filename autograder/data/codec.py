@@ -200,7 +200,9 @@ class _Writer:
 
     def _from_library(self, value: Any, depth: int) -> object:
         if is_tensor(value):
-            array = self._array(value.detach().numpy(), depth)
+            is_brief = str(value.dtype) == "torch.bfloat16"  # which NumPy lacks
+            dense = (value.float() if is_brief else value).to_dense()
+            array = self._array(dense.numpy(force=True), depth)
             return ["tensor", array, value.requires_grad] if self.style.tables else array
         if "pandas" not in sys.modules:
             return None

@@ -46,7 +46,7 @@ class Brief(Struct, frozen=True):
     questions: dict[str, tuple[str, ...] | None]  # a function's with its positional parameters
     limits: Limits = Limits()
     rules: Rules = Rules()
-    provided: dict[str, bytes] = {}  # helper code and data for students
+    provided: dict[str, bytes] = {}  # helper code and data for students; empty if it is shelved
     others: dict[str, list[str]] = {}  # the questions of the course's other assignments
     versions: dict[str, str] = {}  # the grader's, of Python and the packages that students may use
     # Questions that are read from what running the file leaves, each with the names that it reads.
@@ -54,7 +54,14 @@ class Brief(Struct, frozen=True):
     partners: dict[str, tuple[str, ...]] = {}  # other functions that a function's checks use
     aliases: dict[str, str] = {}  # what another tool's handout calls a question's check
     starter: frozenset[str] = frozenset()  # statements that students are given, unparsed
-    uses_tables: bool = False  # otherwise a Series, DataFrame or tensor counts as its values
+    libraries: tuple[str, ...] = ()  # of pandas and torch, those that the author's code imports
+    has_tests_beside: bool = False  # which can see all that the student's code has done
+    shelved: tuple[str, ...] = ()  # provided files and folders that are linked to, and not copied
+
+    @property
+    def uses_tables(self) -> bool:
+        """Otherwise a Series, DataFrame or tensor counts as its values."""
+        return bool(self.libraries)
 
     @property
     def functions(self) -> list[str]:

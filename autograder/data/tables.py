@@ -12,8 +12,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from autograder.data.codec import MAX_BYTES, TooLarge
+
 MAX_COLUMNS = 5000  # in one message, with the levels of its indexes
 MAX_CATEGORIES = 50_000  # likewise: values chosen to collide make their check quadratic
+_MAX_SPELT_OUT = 4 * MAX_BYTES
 
 _MASKED = (pd.arrays.IntegerArray, pd.arrays.FloatingArray, pd.arrays.BooleanArray)
 _SCALARS = (pd.Timestamp, pd.Timedelta, pd.Period, pd.Interval)
@@ -52,6 +55,8 @@ def _index_parts(index: pd.Index) -> tuple[Any, ...]:
 def _column_parts(column: Any) -> tuple[Any, ...]:
     dtype = column.dtype
     if isinstance(dtype, pd.CategoricalDtype):
+        if _size_spelt_out(column) > _MAX_SPELT_OUT:
+            raise TooLarge
         return "category", column.codes, _column_parts(dtype.categories.array), bool(dtype.ordered)
     if isinstance(dtype, pd.DatetimeTZDtype):
         offset = dtype.tz.utcoffset(None)
@@ -69,11 +74,19 @@ def _column_parts(column: Any) -> tuple[Any, ...]:
     return "plain", np.asarray(column)
 
 
+def _size_spelt_out(column: pd.Categorical) -> int:
+    """A category crosses once, but a judge may write it out for every row."""
+    if column.categories.dtype.kind in "biufMm":
+        return 0
+    counts = np.bincount(column.codes[column.codes >= 0], minlength=len(column.categories))
+    return int(counts @ np.array([len(str(name)) for name in column.categories], np.int64))
+
+
 class Assembler:
     """Builds the values of one message. It raises ValueError or TypeError at forged parts."""
 
     def __init__(self) -> None:
-        self._columns = self._categories = 0
+        self._columns = self._categories = self._spelt_out = 0
 
     def build(self, parts: Any) -> Any:
         match parts:
@@ -134,7 +147,11 @@ class Assembler:
                 self._categories += len(names)
                 if self._categories > MAX_CATEGORIES:
                     raise ValueError("too many categories")
-                return pd.Categorical.from_codes(codes, pd.Index(names, names.dtype), is_ordered)
+                column = pd.Categorical.from_codes(codes, pd.Index(names, names.dtype), is_ordered)
+                self._spelt_out += _size_spelt_out(column)
+                if self._spelt_out > _MAX_SPELT_OUT:
+                    raise ValueError("too long categories")
+                return column
             case ("zoned", np.ndarray(ndim=1) as times, zone) if times.dtype.kind == "M":
                 return pd.DatetimeIndex(times, tz="UTC").tz_convert(_zone(zone)).array
             case ("period", np.ndarray(ndim=1) as numbers, str(each)) if _FREQUENCY.fullmatch(each):

@@ -31,6 +31,7 @@ from autograder.marking.stand_ins import StandIns
 from autograder.reading.statements import imported_packages
 from autograder.sandbox.canary import Sandbox
 from autograder.worker.process import Launcher
+from autograder.worker.shelf import unshelved
 
 _LOOPING_MISTAKE_SECONDS = 0.1
 
@@ -48,9 +49,11 @@ def open_marker(
     """A marker whose sandbox has passed the canary. `secrets` are paths that it must not read."""
     brief = assignment.brief
     packages = {p for name in brief.questions for p in answer_kind(brief, name).packages}
+    packages.update(brief.libraries)
     if brief.variables:
         packages.update(ReferenceRun(assignment).with_snapshots().packages)
-    sandbox = Sandbox(assignment.rules, [*assignment.secrets, *secrets], unconfined, packages)
+    secrets = [*assignment.secrets, *secrets]
+    sandbox = Sandbox(assignment.rules, secrets, unconfined, packages, assignment.shelf)
     with contextlib.closing(sandbox.launcher):
         if not (plan or needs_worker(assignment)):
             plan = make_plan(assignment, hidden)  # while the servers start
@@ -77,7 +80,7 @@ def staff_marker(
                 yield known[each.name]
 
     signatures = {name: inspect.signature(each) for name, each in assignment.references.items()}
-    reference = staff_code(assignment, "reference")
+    reference = staff_code(assignment, assignment.home_of(signatures))
     snapshots = functools.cache(ReferenceRun(assignment).with_snapshots)
     stand_ins = StandIns(launcher, reference, signatures, plan.brief.limits, snapshots)
     paint = Gallery(assignment.pictures).draw if pictures else None
@@ -104,8 +107,8 @@ def run_mistake(
         return Run(question, code, short, limits.file_seconds).finish(loader)
     code = staff_code(assignment, "mistakes")
     if partners := set(assignment.brief.partners.get(question.name, ())) - {question.name}:
-        code = _with_module(code, assignment, "reference")
-        imports = Statement.of_module(f"from reference import {', '.join(partners)}", "partners")
+        code = _with_module(code, assignment, home := assignment.home_of(partners))
+        imports = Statement.of_module(f"from {home} import {', '.join(partners)}", "partners")
         code.opening.modules["mistakes"] = [*code.opening.modules["mistakes"], imports]
     return Run(question, code.for_question(question, mistake.name), short).finish(
         Loader(launcher, limits)
@@ -153,4 +156,5 @@ def staff_code(assignment: Assignment, module: str) -> Code:
         imported = imported_packages(ast.parse(source))
         packages |= imported
         waiting += sorted(imported & assignment.modules.sources.keys() - set(waiting))
-    return Code("", Open(modules, assignment.provided), Reading("quick", {}, tuple(packages)))
+    data = unshelved(assignment.provided, assignment.shelf.names)
+    return Code("", Open(modules, data), Reading("quick", {}, tuple(packages)))

@@ -18,6 +18,7 @@ from autograder.data.settings import Brief
 from autograder.data.versions import names_lacking
 from autograder.marking.plan import Outcome, Question
 from autograder.worker.client import Ended
+from autograder.worker.shelf import unshelved
 
 _TOO_MUCH = {
     "memory": "It used more memory than is allowed.",
@@ -54,7 +55,8 @@ class Code:
     def of(
         cls, program: Program, brief: Brief, reading: Reading, reaches: tuple[str, ...]
     ) -> "Code":
-        provided = {path: data for path, data in brief.provided.items() if not path.endswith(".py")}
+        copied = unshelved(brief.provided, brief.shelved)
+        provided = {path: data for path, data in copied.items() if not path.endswith(".py")}
         opening = Open(
             {name: [program.statements[i] for i in each] for name, each in reading.modules.items()},
             {} if reading.is_tidy else program.data | provided,

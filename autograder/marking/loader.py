@@ -28,7 +28,7 @@ class Reader:
     """Its worker never runs submitted code, so one serves for every student."""
 
     def __init__(self, brief: Brief, launcher: Launcher) -> None:
-        # It needs the names of the provided data, and not what may be many megabytes of it.
+        # It needs only the names of the provided data.
         code = {path: data for path, data in brief.provided.items() if path.endswith(".py")}
         self._brief = replace(brief, provided=dict.fromkeys(brief.provided, b"") | code)
         self._launcher = launcher

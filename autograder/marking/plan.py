@@ -45,7 +45,7 @@ class Question:
 
     @cached_property
     def packages(self) -> frozenset[str]:
-        return frozenset(self.imports).union(*(case.kind.packages for case in self.cases))
+        return frozenset(self.imports).union(*(case.packages for case in self.cases))
 
     @cached_property
     def counts_steps(self) -> bool:

@@ -19,7 +19,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from autograder.data.program import Answer, Mode, Reading, Statement
-from autograder.reading import definitions, tidiness
+from autograder.reading import definitions, displays, tidiness
 from autograder.reading.library import Library, Module
 from autograder.reading.moments import Timeline
 from autograder.reading.quick import Selection
@@ -40,15 +40,26 @@ class Readings:
         self._numbers: dict[Parsed, int] = {}
         self._indices: dict[tuple[Parsed, bool], int] = {}
         self._snapshots: dict[str, int] = {}
+        self._only_shown: set[Parsed] = set()
         self.statements: list[Statement] = []
 
     def answers(self, homes: dict[str, Module]) -> dict[str, Answer]:
         """`homes` holds the file to run for each question."""
         brief = self._library.brief
+        if brief.variables and not brief.has_tests_beside:
+            for main in set(homes.values()):
+                self._only_shown |= self._find_displays(main)
         found = {name: self._function(homes[name], name) for name in brief.functions}
         for main in dict.fromkeys(homes[name] for name in brief.variables):
             found |= self._variables(main, [n for n in brief.variables if homes[n] is main])
         return found
+
+    def _find_displays(self, main: Module) -> set[Parsed]:
+        library, brief = self._library, self._library.brief
+        asked = {name for question in brief.questions for name in brief.names(question)}
+        asked.update(*brief.partners.values())
+        everything = [each for module in library.with_imports(main) for each in module.statements]
+        return displays.only_shown(main.statements, asked, everything)
 
     def _variables(self, main: Module, questions: list[str]) -> dict[str, Answer]:
         timeline = Timeline(self._library, main)
@@ -177,7 +188,9 @@ class Readings:
         return not (self._library.brief.rules.admits(package) or self._library.has_module(package))
 
     def _is_work(self, statement: Parsed) -> bool:
-        """The handout's own set-up and checks succeed for the student, and would fail here."""
+        """Not what only shows something, nor the handout's set-up and checks, which fail here."""
+        if statement in self._only_shown:
+            return False
         source = self._library.sources[statement.source]
         is_handouts = isinstance(source, Cell) and source.is_handouts
         if is_handouts and (type(statement.node) is ast.Assert or "hand_in" in statement.mentions):

@@ -20,6 +20,7 @@ from autograder.release import leaks, markdown, skeletons, template
 from autograder.student import layout
 from autograder.student.practice import Practice, Record
 from autograder.student.scorecard import points_by_question
+from autograder.worker.shelf import unshelved
 
 _NO_CHECKS = ("experiment.py", "starter.py", "starter.ipynb")
 
@@ -41,10 +42,9 @@ def build(assignment: Assignment, unconfined: bool = False) -> dict[str, bytes]:
     files |= checks | package(autograder.HANDOUT_LAYERS)
     if clashes := sorted(files.keys() & assignment.provided.keys()):
         raise UserError(f"rename files/{clashes[0]}: the handout has a file of that name")
-    files |= assignment.provided
-    if found := leaks.scan(files, assignment):
+    if found := leaks.scan(files | assignment.brief.provided, assignment):
         raise UserError(f"nothing was released, because {'; '.join(found)}")
-    return files
+    return files | assignment.provided
 
 
 def _checks(assignment: Assignment, marker: Marker) -> dict[str, bytes]:
@@ -60,7 +60,8 @@ def _checks(assignment: Assignment, marker: Marker) -> dict[str, bytes]:
 
 def _try_reference(assignment: Assignment, checks: dict[str, bytes], staff: Marker) -> None:
     """With the cases as students get them: from the record."""
-    with lay_out(assignment.provided) as folder:
+    with lay_out(unshelved(assignment.provided, assignment.shelf.names)) as folder:
+        assignment.shelf.link_into(folder)
         marker = Practice(checks, staff.launcher, Path(folder)).marker
         marker.reader = staff.reader
         result = marker.mark(assignment.as_handed_in)

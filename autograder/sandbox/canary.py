@@ -21,6 +21,7 @@ from autograder.sandbox.reach import Reach, find_reach, macos_wrapper
 from autograder.worker.client import Ended, Threw, Worker
 from autograder.worker.peer import Remote
 from autograder.worker.process import Launcher, LaunchError
+from autograder.worker.shelf import NO_SHELF, Shelf
 from autograder.worker.spawn import Spawner
 
 if TYPE_CHECKING:
@@ -38,28 +39,37 @@ class Sandbox:
     """Making one starts the servers that these packages need. `verify` waits for the first."""
 
     def __init__(
-        self, rules: Rules, secrets: Iterable[Path], unconfined: bool, packages: Collection[str]
+        self,
+        rules: Rules,
+        secrets: Iterable[Path],
+        unconfined: bool,
+        packages: Collection[str],
+        shelf: Shelf = NO_SHELF,
     ) -> None:
         _require_installed(rules.allowed)
         self._allowed = rules.allowed
         self._reach = None if unconfined else find_reach(secrets, rules.allowed)
+        if self._reach and shelf.names:
+            self._reach.roots.append(str(shelf.folder))
+            self._reach.readable.append(str(shelf.folder))
         self._as_other_user = False
-        self.launcher = self._choose(rules, packages)
+        self.launcher = self._choose(rules, packages, shelf)
 
-    def _choose(self, rules: Rules, packages: Collection[str]) -> Launcher:
+    def _choose(self, rules: Rules, packages: Collection[str], shelf: Shelf) -> Launcher:
         if sys.platform == "linux":
             from autograder.sandbox.forker import Forker
 
             user = _user_to_become() if self._reach else None
             self._as_other_user = user is not None
-            forker = Forker(rules, self._reach, user)
+            forker = Forker(rules, self._reach, user, shelf, packages)
             forker.server(())
             forker.server(packages)
             return forker
         if self._reach is None:
-            return Spawner(reuse=False)
+            return Spawner(reuse=False, shelf=shelf)
         if sys.platform == "darwin":
-            return Spawner(reuse=False, wrapper=functools.partial(macos_wrapper, self._reach))
+            wrapper = functools.partial(macos_wrapper, self._reach)
+            return Spawner(reuse=False, wrapper=wrapper, shelf=shelf)
         raise _refusal(f"there is no sandbox for {sys.platform}", "On Windows, grade under WSL 2")
 
     def verify(self, limits: Limits) -> None:

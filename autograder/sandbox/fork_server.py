@@ -106,7 +106,7 @@ def _become_worker(
             os.close(control.fileno())
             os.chdir(order.folder)
             tempfile.tempdir = order.folder
-            limits.limit_resources(loaded + (order.memory_mb << 20))
+            limits.limit_resources(loaded, order.memory_mb)
             if confinement:
                 confinement.enter(order.folder)
         except Exception as error:

@@ -1,6 +1,7 @@
 """Start workers by asking a fork server, and give each the one folder in which it may write.
 
-There is one server per set of heavy libraries.
+There is one server per set of heavy libraries. That of the assignment's own set also serves code
+that needs only some of them.
 """
 
 import contextlib
@@ -19,6 +20,7 @@ from autograder.sandbox.server_handle import Fork, ForkServer, Kill, ServerSetup
 from autograder.sandbox.users import UnusedUser
 from autograder.worker.limits import is_overfull
 from autograder.worker.process import TICK, LaunchError, preloads
+from autograder.worker.shelf import Shelf
 
 READY = b"!"  # a worker's greeting. Any other says what went wrong
 _MAX_GREETING = 1000
@@ -41,14 +43,29 @@ class Scratch:
 
 def remove(paths: Iterable[str], check: bool = False) -> None:
     """Unlike `shutil.rmtree`, this copes with any depth and any mode."""
-    if names := b"\0".join(map(os.fsencode, paths)):
+    folders = []
+    for path in paths:
+        try:
+            os.unlink(path)  # which is quick, and keeps `chmod` from following a link
+        except OSError:
+            folders.append(path)
+    if names := b"\0".join(map(os.fsencode, folders)):
         for command in ("chmod -Rf u+rwx", "rm -rf"):
             arguments = ["xargs", "-0", *command.split(), "--"]
             subprocess.run(arguments, input=names, check=check, start_new_session=True)
 
 
 class Forker:
-    def __init__(self, rules: Rules, reach: Reach | None, user: UnusedUser | None) -> None:
+    def __init__(
+        self,
+        rules: Rules,
+        reach: Reach | None,
+        user: UnusedUser | None,
+        shelf: Shelf,
+        usual_packages: Collection[str],
+    ) -> None:
+        self.shelf = shelf
+        self._usual = preloads(usual_packages)
         self._rules = rules
         self._reach = reach
         self._user = user
@@ -61,6 +78,7 @@ class Forker:
     def server(self, packages: Collection[str]) -> ForkServer:
         """This returns at once; a new server loads its libraries in the background."""
         modules = preloads(packages)
+        modules = self._usual if modules and modules <= self._usual else modules
         if modules in self._servers and self._servers[modules].process.poll() is not None:
             self._servers.pop(modules).close()
         if modules not in self._servers:
@@ -73,7 +91,9 @@ class Forker:
         if not self.free_folders:
             self._folders_made += 1
             self.free_folders.append(Scratch(f"{self._home}/{self._folders_made}", self._user))
-        return _Forked(self, self.server(packages), self.free_folders.pop(), memory_mb)
+        folder = self.free_folders.pop()
+        self.shelf.link_into(folder.path, self._user.id if self._user else None)
+        return _Forked(self, self.server(packages), folder, memory_mb)
 
     def close(self) -> None:
         for server in self._servers.values():
@@ -88,6 +108,7 @@ class _Forked:
 
     def __init__(self, forker: Forker, server: ForkServer, folder: Scratch, memory_mb: int) -> None:
         self._forker, self._server, self._folder = forker, server, folder
+        self._memory_mb = memory_mb
         self._channel, theirs = socket.socketpair()
         with theirs:
             self.pid = server.ask(Fork(folder.path, memory_mb), theirs.fileno())
@@ -109,7 +130,8 @@ class _Forked:
         return os.read(self._channel.fileno(), 1 << 16) if self._poll.poll(timeout * 1000) else None
 
     def overfills_disk(self) -> bool:
-        return is_overfull(self._folder.contents())
+        links = self._forker.shelf.paths_in(self._folder.path)
+        return is_overfull(self._folder.contents(), self._memory_mb, links)
 
     def kill(self) -> int | None:
         code = None

@@ -27,6 +27,7 @@ from autograder.reading import read_program
 from autograder.student import layout
 from autograder.student.scorecard import Scorecard
 from autograder.worker.process import Launcher
+from autograder.worker.shelf import Shelf
 
 
 class Record(Struct):
@@ -119,9 +120,10 @@ class Practice:
     @classmethod
     def in_folder(cls, folder: Path, launcher: Launcher) -> "Practice":
         paths = [folder / layout.RECORD, *(folder / layout.PUBLIC).parent.glob("*.py")]
-        return cls(
-            {p.relative_to(folder).as_posix(): p.read_bytes() for p in paths}, launcher, folder
-        )
+        handout = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+        practice = cls(handout, launcher, folder)
+        launcher.shelf = Shelf(folder.resolve(), practice.brief.shelved)
+        return practice
 
     def close(self) -> None:
         self.marker.close()

@@ -38,6 +38,8 @@ def reset() -> None:
     _entropy.seed(0)
     random.seed(1)
     np.random.seed(2)
+    if torch := sys.modules.get("torch"):
+        torch.default_generator.manual_seed(3)
     clock.seconds = 1.0
 
 

@@ -31,7 +31,7 @@ from autograder.data.messages import (
 )
 from autograder.worker.peer import Peer, Remote
 from autograder.worker.process import TICK, LaunchError, Process
-from autograder.worker.proxy import Paths, Proxy, known_class
+from autograder.worker.proxy import Loans, Paths, Proxy, known_class
 
 _ASLEEP = (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED)
 _MAX_MESSAGE = codec.MAX_BYTES + (1 << 20)
@@ -147,6 +147,7 @@ class Worker(Peer):
         self.asking = Call("")  # holds what every call of this case has in common
         self.has_called = False  # the function that this case must call
         self.paths = Paths()
+        self.loans = Loans()
         self.ended: Ended | None = None
         self._interrupts_left = 0
         self._inbox = bytearray()

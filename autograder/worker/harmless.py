@@ -8,6 +8,7 @@ from autograder.worker.faults import refuse
 
 _THREAD_STACK_BYTES = 2 << 20  # each counts against the memory limit, and 8 MB is the default
 _LOCKS = ("Lock", "RLock", "Condition", "Semaphore", "BoundedSemaphore", "Event", "Barrier")
+_ALWAYS_ZERO = property(lambda _: 0, lambda _, value: None)
 
 
 def prepare() -> None:
@@ -30,6 +31,10 @@ def prepare_multiprocessing() -> None:
 
 
 def adapt_loaded_libraries() -> None:
-    """scikit-learn searches /proc for thread pools to limit. A worker's have one thread each."""
+    # scikit-learn searches /proc for thread pools to limit. A worker's have one thread each.
     if threadpoolctl := sys.modules.get("threadpoolctl"):
         threadpoolctl.ThreadpoolController._load_libraries = lambda _: None
+    # With `num_workers`, PyTorch would start processes. This one can load the same batches.
+    if loading := sys.modules.get("torch.utils.data.dataloader"):
+        for option in ("num_workers", "timeout", "persistent_workers"):
+            setattr(loading.DataLoader, option, _ALWAYS_ZERO)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Protocol
 
 import autograder
+from autograder.worker.shelf import Shelf
 
 TICK = 0.05  # seconds between looks at a worker that keeps its judge waiting
 
@@ -53,6 +54,8 @@ class Process(Protocol):
 
 
 class Launcher(Protocol):
+    shelf: Shelf  # what each worker's folder has links to
+
     def start(self, packages: Collection[str], memory_mb: int) -> Process:
         """A worker that is likely to import these packages."""
 

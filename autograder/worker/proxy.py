@@ -3,6 +3,7 @@
 No operator is passed on, so no object can win by agreeing with whatever it is compared to.
 """
 
+import contextlib
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -31,6 +32,32 @@ class Paths:
     objects: set[str] = field(default_factory=set)
 
 
+class Loans:
+    """The arguments that a student's code has changed, as the test must see.
+
+    They may be data that the test shares with other students', so they are put back afterwards.
+    """
+
+    def __init__(self) -> None:
+        self._before: dict[int, tuple[Any, Any]] = {}
+
+    def change(self, argument: Any, contents: Any) -> None:
+        if issubclass(type(argument), codec.Opaque):  # it never left the worker
+            return
+        if id(argument) not in self._before:
+            if codec.is_tensor(argument):
+                before = argument.detach().clone()
+            else:
+                before = argument.copy() if hasattr(type(argument), "copy") else argument
+            self._before[id(argument)] = argument, before
+        _overwrite(argument, contents)
+
+    def put_back(self) -> None:
+        while self._before:
+            with contextlib.suppress(ValueError):  # an array that is read-only was never changed
+                _overwrite(*self._before.popitem()[1])
+
+
 class Proxy(Remote):
     _peer: "Worker"
 
@@ -47,7 +74,8 @@ class Proxy(Remote):
         reply = worker.fetch(Call(self._target, worker.encode((args, kwargs)), action))
         given, path = [*args, *kwargs.values()], self._path + step
         for position, contents in reply.updated.items():
-            _overwrite(given[position], worker.receive_value(contents, path, self._is_suspect))
+            changed = worker.receive_value(contents, path, self._is_suspect)
+            worker.loans.change(given[position], changed)
         if -1 in reply.same:
             return given[reply.same[-1]]
         value = worker.receive_value(reply.value, path, self._is_suspect)
@@ -120,11 +148,14 @@ def _is_yes(value: object) -> bool:
 
 
 def _overwrite(argument: Any, contents: Any) -> None:
-    """The student's code has changed its copy, so the check must see the same change."""
-    if isinstance(argument, (list, np.ndarray)):
+    if isinstance(argument, list):
         argument[:] = contents
+    elif isinstance(argument, np.ndarray):
+        argument[...] = contents
+    elif codec.is_tensor(argument):
+        argument.detach().copy_(contents.detach())
     elif isinstance(argument, (dict, set)):
         argument.clear()
         argument.update(contents)
-    elif codec.is_from_pandas(argument):
+    elif codec.is_from_pandas(argument) and hasattr(argument, "iloc"):
         argument.__init__(contents)

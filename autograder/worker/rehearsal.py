@@ -72,7 +72,8 @@ class _Rules:
                 if not (event == "os.mkdir" and os.path.exists(path)):  # that is its own error
                     _require(path, self._writable)
         elif event == "open" and arguments[2] & _WRITING:
-            _require(arguments[0], self._writable)
+            path = arguments[0]  # perhaps a link to the student's own copy of the course's data
+            _require(path if isinstance(path, int) else os.path.realpath(path), self._writable)
         elif event == "open" or event in _LISTING:
             path = arguments[0] or os.curdir
             if os.path.exists(path) and not str(path).lower().endswith(_FONTS):

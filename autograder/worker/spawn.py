@@ -29,6 +29,7 @@ from autograder.worker.process import (
     python_command,
     scrubbed_environment,
 )
+from autograder.worker.shelf import NO_SHELF, Shelf
 
 _START_SECONDS = 300  # Matplotlib's first import on a machine reads all its fonts
 _TERMS = struct.Struct("I?")  # what a worker is told first: its megabytes, and whether to rehearse
@@ -40,8 +41,13 @@ class Spawner:
     rehearses the sandbox's rules.
     """
 
-    def __init__(self, reuse: bool, wrapper: Callable[[Path], list[str]] = lambda _: []) -> None:
-        self.reuse = reuse
+    def __init__(
+        self,
+        reuse: bool,
+        wrapper: Callable[[Path], list[str]] = lambda _: [],
+        shelf: Shelf = NO_SHELF,
+    ) -> None:
+        self.reuse, self.shelf = reuse, shelf
         self.wrapper = wrapper  # given the working folder, a command that confines the rest
         self.idle: list[_Spawned] = []
 
@@ -90,7 +96,7 @@ class _Spawned:
         # Windows cannot wait on a pipe with a timeout, so threads do the blocking.
         self._inbox: Queue[bytes] = Queue(maxsize=64)
         self._outbox: Queue[bytes] = Queue()
-        self._most_bytes = 0
+        self._most_bytes = self._memory_mb = 0
         Thread(target=self._listen, daemon=True).start()
         Thread(target=self._speak, daemon=True).start()
 
@@ -106,6 +112,8 @@ class _Spawned:
 
                 end_with_this_process(self.pid)
             self.write(_TERMS.pack(memory_mb, self._spawner.reuse))
+        self._spawner.shelf.link_into(self._folder.name)
+        self._memory_mb = memory_mb
         self._most_bytes = self._memory() + (memory_mb << 20)
 
     def is_running(self) -> bool:
@@ -144,7 +152,8 @@ class _Spawned:
         entries = list(os.scandir(self._folder.name))
         if sys.platform == "win32":  # a folder can't be removed while we look into it
             entries = [entry for entry in entries if not entry.is_dir()]
-        return limits.is_overfull(entries)
+        links = self._spawner.shelf.paths_in(self._folder.name)
+        return limits.is_overfull(entries, self._memory_mb, links)
 
     def kill(self) -> int:
         self._process.kill()
@@ -189,7 +198,7 @@ def main() -> None:
     os.write(writing, b"%d" % os.getpid())
     memory_mb, rehearses = _TERMS.unpack(os.read(reading, _TERMS.size) or os._exit(0))
     is_linux = sys.platform == "linux"
-    limits.limit_resources(limits.address_space() + (memory_mb << 20) if is_linux else None)
+    limits.limit_resources(limits.address_space() if is_linux else None, memory_mb)
     if rehearses:
         rehearsal.enter()
     service.run()
