@@ -78,6 +78,7 @@ def columns(got: Any, form: Form, what: str, rules: Table) -> list[tuple[str, pd
     if isinstance(form.empty, pd.Series):
         found = [("", table)]
     else:
+        _refuse_index_as_column(table, form.empty, what)
         table = _in_order(table, form.empty.columns, what, rules)
         names = [f"the column {_show(name)}" for name in form.empty.columns]
         found = [(name, column) for name, (_, column) in zip(names, table.items())]
@@ -137,6 +138,14 @@ def _as_table(got: Any, form: Form, what: str) -> Any:
     return got
 
 
+def _refuse_index_as_column(table: pd.DataFrame, wanted: pd.DataFrame, what: str) -> None:
+    if table.shape[1] == wanted.shape[1] + wanted.index.nlevels:
+        for name in wanted.index.names:
+            if isinstance(name, str) and name in table.columns and name not in wanted.columns:
+                detail = f"{what} should have {name!r} as its row labels, and not as a column"
+                raise Wrong(detail, "Use `set_index`.", "shape")
+
+
 def _in_order(table: pd.DataFrame, wanted: pd.Index, what: str, rules: Table) -> pd.DataFrame:
     if not rules.any_names:
         _compare_names(table.columns, wanted, what, "column", "its columns")
@@ -163,8 +172,8 @@ def _compare_names(mine: pd.Index, theirs: pd.Index, what: str, noun: str, where
     own, wanted = dict(zip(_keys(mine), mine)), dict(zip(_keys(theirs), theirs))
     lacking = [label for key, label in wanted.items() if key not in own]
     extra = [label for key, label in own.items() if key not in wanted]
-    faults = [f"lacks the {noun} {_list(lacking)}"] if lacking else []
-    faults += [f"should not have the {noun} {_list(extra)}"] if extra else []
+    faults = [f"lacks the {_counted(noun, lacking)}"] if lacking else []
+    faults += [f"should not have the {_counted(noun, extra)}"] if extra else []
     if faults:
         raise Wrong(f"{what} {', and '.join(faults)}", kind="shape", where=where)
 
@@ -239,6 +248,10 @@ def _hint(mine: pd.Series, theirs: pd.Series, where: str, rules: Table) -> str:
     if where == LABELS and _agree(found, wanted, rules).all():
         return "The rows have the right labels, but not in the right order."
     return ""
+
+
+def _counted(noun: str, labels: list[Any]) -> str:
+    return f"{noun}{'s' if len(labels) > 1 else ''} {_list(labels)}"
 
 
 def _list(labels: Any, most: int = _MAX_LISTED) -> str:

@@ -59,6 +59,7 @@ class Open(Struct, tag=True):
     announces: bool = False  # say `Running` before each statement that may take time
     counts_steps: bool = False  # some call will ask for its steps
     versions: dict[str, str] = {}  # the grader's
+    named_data: dict[str, str] = {}  # as in `Program`
 
 
 class Running(Struct, tag=True):

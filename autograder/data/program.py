@@ -95,3 +95,4 @@ class Program(Struct, frozen=True):
     used: tuple[str, ...] = ()  # the student's files that the code imports or names, and itself
     notes: tuple[Note, ...] = ()
     attention: tuple[str, ...] = ()
+    named_data: dict[str, str] = {}  # the paths of the provided files that the code names, by name

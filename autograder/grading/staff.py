@@ -19,6 +19,7 @@ from autograder.course.reference_run import ReferenceRun
 from autograder.data.messages import Open
 from autograder.data.program import MAIN, Reading, Statement
 from autograder.data.results import Result
+from autograder.data.settings import Limits
 from autograder.grading.gallery import Gallery
 from autograder.marking import hints
 from autograder.marking.code import Code
@@ -100,38 +101,68 @@ def run_mistake(
     assignment: Assignment, launcher: Launcher, question: Question, mistake: Mistake
 ) -> Run:
     limits = assignment.settings.limits
-    short = replace(limits, call_seconds=_LOOPING_MISTAKE_SECONDS) if mistake.loops else limits
     if question.name in assignment.brief.variables:
-        code = _reference_with(assignment, mistake).for_question(question, question.name)
-        loader = Loader(launcher, limits, limits.statement_seconds)
-        return Run(question, code, short, limits.file_seconds).finish(loader)
+        return _variables_mistakes(assignment, launcher, question)[mistake.name]
     code = staff_code(assignment, "mistakes")
     if partners := set(assignment.brief.partners.get(question.name, ())) - {question.name}:
         code = _with_module(code, assignment, home := assignment.home_of(partners))
         imports = Statement.of_module(f"from {home} import {', '.join(partners)}", "partners")
         code.opening.modules["mistakes"] = [*code.opening.modules["mistakes"], imports]
-    return Run(question, code.for_question(question, mistake.name), short).finish(
-        Loader(launcher, limits)
-    )
+    # It may import the whole reference, and that may take as long as any file.
+    free = limits.file_seconds if assignment.brief.variables else 0
+    run = Run(question, code.for_question(question, mistake.name), _limits(limits, mistake), free)
+    return run.finish(Loader(launcher, limits, free))
 
 
-def _reference_with(assignment: Assignment, mistake: Mistake) -> Code:
-    """The reference up to the question's check, where the mistake takes the answer's place.
+def _limits(limits: Limits, mistake: Mistake) -> Limits:
+    return replace(limits, call_seconds=_LOOPING_MISTAKE_SECONDS) if mistake.loops else limits
+
+
+@functools.lru_cache(maxsize=1)
+def _variables_mistakes(
+    assignment: Assignment, launcher: Launcher, question: Question
+) -> dict[str, Run]:
+    """One run of the reference serves all of a question's."""
+    mistakes = [each for each in assignment.mistakes if each.question == question.name]
+    code = _reference_with(assignment, mistakes).for_question(question, question.name)
+    limits, runs, worker = assignment.settings.limits, {}, None
+    loader = Loader(launcher, limits, limits.statement_seconds)
+    try:
+        for each in mistakes:
+            own = dataclasses.replace(
+                code, reading=replace(code.reading, snapshot=f"as {each.name}")
+            )
+            run = runs[each.name] = Run(question, own, _limits(limits, each), limits.file_seconds)
+            run.worker = worker
+            run.put_all(loader)
+            worker = run.worker
+    finally:
+        if worker:
+            worker.kill()
+    return runs
+
+
+def _reference_with(assignment: Assignment, mistakes: list[Mistake]) -> Code:
+    """The reference up to the question's check, where each mistake in turn replaces the answer.
 
     A variable's mistake is given the names that it asks for, and returns the wrong value: a dict
     of them, if the question is not named after one.
     """
-    question, code = mistake.question, ReferenceRun(assignment).code(mistake.question)
-    code = _with_module(code, assignment, "mistakes")
-    value = f"__import__('mistakes').{mistake.name}"
-    if assignment.brief.questions[question] is None:
-        value += f"({', '.join(positional(mistake.function))})"
-    is_name = assignment.reference.binds(question)
-    text = f"{question} = {value}" if is_name else f"globals().update({value})"
+    question = mistakes[0].question
+    code = _with_module(ReferenceRun(assignment).code(question), assignment, "mistakes")
     statements = code.opening.modules[MAIN]
     end = [each.snapshot for each in statements].index(code.reading.snapshot)
-    swap = replace(Statement.of_module(text, "mistake"), binds=statements[end].binds, number=-2)
-    code.opening.modules[MAIN] = [*statements[:end], swap, statements[end]]
+    added = [Statement.of_module("_right = dict(globals())", "mistake")]
+    for number, each in enumerate(mistakes):
+        value = f"__import__('mistakes').{each.name}"
+        if assignment.brief.questions[question] is None:
+            value += f"(*__import__('copy').deepcopy([{', '.join(positional(each.function))}]))"
+        is_name = assignment.reference.binds(question)
+        text = f"{question} = {value}" if is_name else f"globals().update({value})"
+        swap = Statement.of_module(f"globals().update(_right); {text}", "mistake")
+        added.append(replace(swap, binds=statements[end].binds, number=-2 - number))
+        added.append(replace(statements[end], snapshot=f"as {each.name}"))
+    code.opening.modules[MAIN] = [*statements[:end], *added]
     return code
 
 

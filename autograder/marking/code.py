@@ -65,6 +65,7 @@ class Code:
             reading.optional,
             tuple(brief.functions),
             versions=brief.versions,
+            named_data=program.named_data,
         )
         return cls("", opening, reading, program, reaches)
 

@@ -1,6 +1,8 @@
 """A submission's files as a Program, with notes on what could not be used."""
 
+import posixpath
 import warnings
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 
 from autograder.data.filenames import is_handouts
@@ -56,7 +58,16 @@ def _assemble(library: Library, chosen: str | None) -> Program:
         used=tuple(sorted(used)),
         notes=(*_syntax_notes(library, modules), *_unused_note(unused, graded)),
         attention=tuple(attention),
+        named_data=_named_data(library.brief.provided, strings),
     )
+
+
+def _named_data(provided: Collection[str], strings: Collection[str]) -> dict[str, str]:
+    """A name that two provided files share tells neither."""
+    counts = Counter(map(posixpath.basename, provided))
+    spelt = {posixpath.basename(text.replace("\\", "/")) for text in strings}
+    pairs = ((posixpath.basename(path), path) for path in provided)
+    return {name: path for name, path in pairs if name in spelt and counts[name] == 1}
 
 
 def _broken_names(library: Library, modules: Collection[Module]) -> Iterator[tuple[str, Note]]:

@@ -61,6 +61,8 @@ class Launcher(Protocol):
 
     def close(self) -> None: ...
 
+    def __hash__(self) -> int: ...
+
 
 def preloads(packages: Collection[str]) -> frozenset[str]:
     """The modules to import ahead, for code that uses these packages."""
@@ -91,5 +93,6 @@ def scrubbed_environment() -> dict[str, str]:
         "OMP_NUM_THREADS": "1",
         "MKL_NUM_THREADS": "1",
         "VECLIB_MAXIMUM_THREADS": "1",
+        "JOBLIB_MULTIPROCESSING": "0",  # so that scikit-learn's `n_jobs` asks for no process
         "MALLOC_ARENA_MAX": "1",  # each arena would take 64 MB of the memory limit
     }

@@ -36,7 +36,7 @@ from autograder.data.messages import (
     pack,
     unpack,
 )
-from autograder.worker import chance, harmless, steps
+from autograder.worker import chance, data_paths, harmless, steps
 from autograder.worker.display import printed
 from autograder.worker.faults import Interrupted, classes_of, describe, locate
 from autograder.worker.modules import Exhausted, Modules
@@ -118,7 +118,8 @@ class Service(Peer):
         self.style = codec.WHOLE
         chance.reset()
         np.seterr(all="ignore")
-        os.environ.update(HOME=os.getcwd(), USER="student")
+        os.environ.update(HOME=os.getcwd(), USER="student", JOBLIB_MULTIPROCESSING="0")
+        data_paths.redirect(message.named_data)
         for name, content in message.data.items():
             with suppress(OSError):  # no file can have this name; most code won't care
                 Path(name).parent.mkdir(parents=True, exist_ok=True)
