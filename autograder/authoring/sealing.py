@@ -87,7 +87,7 @@ def _leaves(got: Any, form: tuple[Any, ...], what: str, rules: Table) -> Iterato
                 numbers = tables.as_numbers(column) if kind in "biuf" else np.zeros(0)
                 yield where, np.full(len(column), -math.inf) if numbers is None else numbers
                 if kind not in "biuf":
-                    yield where, repr(list(map(tables.key, tables.as_cells(column))))
+                    yield where, repr(tables.as_keys(column))
         case ("array", sides):
             yield "", values.as_array(got, sides, what)
         case ("number",):

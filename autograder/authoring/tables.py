@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from autograder.authoring.judges import Table, compare
-from autograder.authoring.values import Wrong, kind_of, show_number
+from autograder.authoring.values import MIDNIGHT, Wrong, kind_of, show_number
 
 Labelled: TypeAlias = pd.DataFrame | pd.Series
 LABELS = "its row labels"
@@ -180,15 +180,25 @@ def _compare_names(mine: pd.Index, theirs: pd.Index, what: str, noun: str, where
 
 def _keys(labels: pd.Index) -> list[tuple[str, ...]]:
     """As text, whose hash nobody can make collide."""
-    levels = [as_cells(_uncoded(level)) for level in _levels(labels)]
-    return list(zip(*(map(key, level) for level in levels)))
+    return list(zip(*(as_keys(_uncoded(level)) for level in _levels(labels))))
 
 
-def key(cell: Any) -> str:
+def as_keys(column: pd.Series) -> list[str]:
     """Equal for equal cells."""
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind == "M":
+        seconds = column.to_numpy().astype("M8[s]")
+        if (seconds == column.to_numpy()).all():  # the same as below, ten times as fast
+            texts = np.datetime_as_string(seconds).tolist()
+            return [text.replace("T", " ").removesuffix(MIDNIGHT) for text in texts]
+    return list(map(_key, as_cells(column)))
+
+
+def _key(cell: Any) -> str:
+    if isinstance(cell, str):
+        return repr(str(cell))
     if isinstance(cell, (bool, int, float, np.number, np.bool_)) and -(2**53) < cell < 2**53:
         return repr(float(cell))
-    return repr(cell) if isinstance(cell, str) else str(cell)
+    return str(cell).removesuffix(MIDNIGHT)
 
 
 def _levels(index: pd.Index) -> list[pd.Series]:
@@ -213,7 +223,7 @@ def _uncoded(column: pd.Series) -> pd.Series:
 def _ranks(column: pd.Series) -> np.ndarray:
     if (numbers := as_numbers(column)) is not None:
         return numbers
-    return pd.factorize(np.array(list(map(key, as_cells(column))), object), sort=True)[0]
+    return pd.factorize(np.array(as_keys(column), object), sort=True)[0]
 
 
 def _agree(mine: pd.Series, theirs: pd.Series, rules: Table) -> np.ndarray:

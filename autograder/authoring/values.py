@@ -18,7 +18,7 @@ COLUMN_REMARK = (
     "broadcasts against a vector into an (n, n) array, which is a common source of bugs."
 )
 _FLOAT_INDEX_REMARK = "Your indices are floats. They count, but NumPy can only index with integers."
-_MIDNIGHT = " 00:00:00"
+MIDNIGHT = " 00:00:00"
 
 
 class Wrong(Exception):
@@ -96,7 +96,7 @@ def spelling(value: Any) -> str:
     if isinstance(value, datetime.datetime):
         with contextlib.suppress(OverflowError):  # in UTC it would be before the year 1
             value = value.astimezone(datetime.UTC) if value.tzinfo else value
-        return str(value).removesuffix(_MIDNIGHT)
+        return str(value).removesuffix(MIDNIGHT)
     return repr(value) if isinstance(value, str) else str(value)
 
 

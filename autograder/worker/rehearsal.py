@@ -70,14 +70,19 @@ class _Rules:
         elif event in _CHANGING:
             for path in arguments[: _CHANGING[event]]:
                 if not (event == "os.mkdir" and os.path.exists(path)):  # that is its own error
-                    _require(path, self._writable)
+                    self._require_writable(path, is_followed=False)
         elif event == "open" and arguments[2] & _WRITING:
-            path = arguments[0]  # perhaps a link to the student's own copy of the course's data
-            _require(path if isinstance(path, int) else os.path.realpath(path), self._writable)
+            self._require_writable(arguments[0], is_followed=True)
         elif event == "open" or event in _LISTING:
             path = arguments[0] or os.curdir
             if os.path.exists(path) and not str(path).lower().endswith(_FONTS):
                 _require(path, self._readable)
+
+    def _require_writable(self, path: Any, is_followed: bool) -> None:
+        """A link in the folder leads to the student's own copy of the course's large data."""
+        if not isinstance(path, int):
+            folder, name = (path, "") if is_followed else os.path.split(os.fsdecode(path))
+            _require(os.path.join(os.path.realpath(os.fsdecode(folder)), name), self._writable)
 
 
 def _resolved(paths: Iterable[str]) -> list[Path]:

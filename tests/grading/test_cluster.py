@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import shutil
 import subprocess
 import sys
 import time
@@ -13,6 +14,7 @@ from autograder.data.errors import UserError
 from autograder.demo import MISBEHAVIOUR, Inventor
 from autograder.grading.cluster import require_privacy
 from autograder.grading.pool import grade_all
+from tests.answers.homework import write_course
 from tests.support import ROOT, autograder, grade, scores
 
 ASSIGNMENT = find_course(ROOT).assignment("perceptron")
@@ -45,6 +47,26 @@ def cluster(tmp_path_factory):
         with pytest.importorskip("distributed").Client(address) as client:
             client.wait_for_workers(2, timeout=60)
         yield address, workers
+
+
+@pytest.mark.slow
+def test_secret_and_large_data_travel_to_the_workers(cluster, tmp_path):
+    work = 'size = len(open("large.bin", "rb").read())'
+    hidden = """
+    SIZE = int(open("size.txt").read())
+
+    @test("size", points=2)
+    def is_the_size(size):
+        "Is the size."
+        assert size == SIZE
+    """
+    data = {"assignments__hw__files__large_bin": bytes(20_000_000)}
+    course = tmp_path / "course"
+    assignment = write_course(course, work, "", hidden, solutions__hw__size_txt="20000000", **data)
+    shutil.rmtree(course)
+    everyone = [("right", {"hw.py": work.encode()}), ("wrong", {"hw.py": b"size = 3"})]
+    results = grade_all(assignment, everyone, scheduler=cluster[0])
+    assert {key: scores(result)["size"] for key, result in results} == {"right": 2, "wrong": 0}
 
 
 def test_the_gradebook_equals_the_local_one(cluster, tmp_path):
