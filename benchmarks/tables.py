@@ -40,7 +40,7 @@ OTTER_TESTS = {
     "clean": {"pd.testing.assert_frame_equal(clean, RIGHT)": 1},
     "profile": {"pd.testing.assert_frame_equal(profile, PROFILE)": 2},
     "strong_share": {'assert np.isclose(strong_share, (RIGHT["alcohol"] >= 13.05).mean())': 1},
-    "wide": {'assert set(wide) == {"magnesium", "colour", "proline"}': 1},
+    "wide": {'assert set(wide) == {"magnesium", "flavanoids", "colour", "proline"}': 1},
     "standardise": {
         "assert np.allclose(standardise(NEW[:3]), scaled(NEW[:3]))": 1,
         "assert np.allclose(standardise(NEW), scaled(NEW))": 2,

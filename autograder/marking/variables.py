@@ -83,7 +83,12 @@ class VariableRuns:
         return not best or self._ledger.wants_more(question, reading)
 
     def _finish(self, runs: Sequence[Run], give: Answerer | None = None) -> Iterable[Run]:
-        """These all run the same statements."""
+        """These all run the same statements, as far as the last of them needs."""
+        labels = {run.code.reading.snapshot for run in runs}
+        for run in runs:
+            (main, statements), *_ = (modules := run.code.opening.modules).items()
+            end = max(i for i, each in enumerate(statements) if each.snapshot in labels)
+            modules[main] = statements[: end + 1]
         try:
             for public in (True, False):
                 for run in runs:

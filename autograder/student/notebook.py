@@ -44,19 +44,29 @@ def check(question: str) -> None:
     editor = _editor()
     try:
         if editor.executions and ".init_grading_mode(" in editor.executions[0].text:
-            card = _under_otter_check(editor)
+            card = _under_otter_check(editor).up_to(question)
         else:
-            card = _mark(editor.notebook())
+            card = _mark(editor.notebook()).up_to(question)
             last_checks.remember(card, question)
     except UserError as error:
         raise AssertionError(f"\nNot checked: {error}") from None
     result = card.result(question)
+    _stand_by(card, question)
     notes = [*card.drafts([question]), *(f"Note: {n}" for n in version_notes(_practice().brief))]
     if result.failures:
         lines = ["", *explain_question(result), *notes, card.total([result])]
         raise AssertionError("\n".join(lines))
     for remark in [*advice(result), *notes]:
         print(remark)
+
+
+def _stand_by(card: Scorecard, question: str) -> None:
+    """A variable's check ends its worker. The next loads its libraries while the student types."""
+    brief = _practice().brief
+    if question in brief.variables and (answer := card.program.answers.get(question)):
+        for reading in answer.readings[:1]:
+            wanted = [*reading.packages, *brief.libraries]
+            _spawner().prepare(list(filter(brief.rules.admits, wanted)))
 
 
 def experiment(_: str, code: str) -> None:
@@ -128,9 +138,14 @@ def _editor() -> Editor:
 
 
 @functools.cache
+def _spawner() -> Spawner:
+    return Spawner(reuse=True)
+
+
+@functools.cache
 def _practice() -> Practice:
     """One for the kernel's life, so that its worker is ready for the next check."""
-    practice = Practice.in_folder(layout.FOLDER, Spawner(reuse=True))
+    practice = Practice.in_folder(layout.FOLDER, _spawner())
     atexit.register(practice.close)
     # A kernel that is told to stop waits for its children, and is killed before it gets to exit.
     get_ipython().observe(lambda _: practice.close(), "exit_now")

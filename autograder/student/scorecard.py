@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 
+from msgspec.structs import replace
+
 from autograder.authoring.checks import Check
 from autograder.data.errors import UserError
 from autograder.data.program import Program, Source
@@ -30,6 +32,13 @@ class Scorecard:
             asked = self.questions[question]
             self._results[question] = self._marker.mark_question(self._runs, asked)
         return self._results[question]
+
+    def up_to(self, question: str) -> "Scorecard":
+        """One that leaves the later variables out, since one of them may train for minutes."""
+        listed, variables = list(self.questions), self._marker.plan.brief.variables
+        later = variables.keys() & listed[listed.index(question) + 1 :]
+        answers = {name: each for name, each in self.program.answers.items() if name not in later}
+        return Scorecard(self._marker, replace(self.program, answers=answers), self.hidden)
 
     def source(self, question: str) -> Source | None:
         """The cell or script that holds the answer that was marked."""

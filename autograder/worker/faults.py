@@ -40,7 +40,8 @@ def describe(error: BaseException) -> Fault:
     fault = locate(
         Fault(builtin.__name__, classes=classes_of(error)), traceback.walk_tb(error.__traceback__)
     )
-    if isinstance(error, MemoryError):
+    is_torchs = type(error) is RuntimeError and "DefaultCPUAllocator" in str(error.args[:1])
+    if isinstance(error, MemoryError) or is_torchs:
         traceback.clear_frames(error.__traceback__)
         return replace(fault, cause="memory")
     if isinstance(error, TooLarge):

@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 
 from autograder.data.settings import Brief
+from autograder.grading.staff import open_marker
 from autograder.reading import read_program
 from autograder.release import handout
+from autograder.student.scorecard import Scorecard
 from autograder.worker.shelf import to_shelve
 from tests.answers.homework import grader, write_course
 from tests.student import desk
@@ -129,3 +131,12 @@ def test_what_only_shows_something_is_not_run(shown):
 def test_what_may_change_an_answer_is_run(needed):
     tops = [line for line in needed.split("\n") if not line.startswith(" ")]
     assert lines_run(f"x = load()\n{needed}")[-len(tops) :] == tops
+
+
+def test_checking_an_early_variable_runs_no_later_training(tmp_path):
+    work = "size = 20.5\ngrader.check('size')\ncount = train()"
+    with open_marker(write_course(tmp_path, "size = 20.5\ncount = 1.5", CHECKS)) as marker:
+        card = Scorecard(marker, marker.reader.read({"hw.py": work.encode()}), {}).up_to("size")
+        run = marker.runs_of(card.program).best(card.questions["size"])
+    assert not run.fails
+    assert not run.code.opened.had_failure
