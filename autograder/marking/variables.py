@@ -46,7 +46,7 @@ class VariableRuns:
     def follow_through(self) -> None:
         """Run the file once more, with the reference's values in place of the wrong earlier ones.
 
-        Only points come of it. Its words could give those values away.
+        Only points and fixed sentences come of it. Its other words could give those values away.
         """
         ledger, runs, mended = self._ledger, [], set[str]()
         for question in self.questions:
@@ -101,7 +101,10 @@ class VariableRuns:
 def _better(own: Outcome, helped: Outcome) -> Outcome:
     if not (own.kind and helped.kind):
         return Outcome() if own.kind else own
-    return replace(own, credit=max(own.credit, helped.credit))
+    if helped.credit <= own.credit:
+        return own
+    # Its reason and hint are fixed sentences, and they say why it earned this much.
+    return Outcome(helped.kind, helped.reason, helped.hint, value=own.value, credit=helped.credit)
 
 
 class _SharedLoader(Loader):

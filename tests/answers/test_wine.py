@@ -80,6 +80,15 @@ def test_one_mistake_costs_one_question_and_is_explained(grade, change, name, wo
     assert words in repr(question(result.for_student(), name))
 
 
+def test_partial_credit_from_follow_through_gives_its_own_reason(grade):
+    work = [cell.replace("dropna()", "dropna(axis=1)") for cell in cells(*UNSCALED)]
+    (failure,) = question(grade(work), "model").failures
+    assert (failure.earned, failure.reason) == (
+        Decimal("3.05"),
+        "The answer earns part of the points.",
+    )
+
+
 def test_a_student_does_it_in_the_handout(wine, tmp_path):
     files = handout.build(wine)
     assert "unseen.csv" not in files
