@@ -43,6 +43,21 @@ def draw(ax, X, y):
     ax.set_xlabel("x")
     ax.legend()
 """
+# pandas and scikit-learn put off many imports until they are first used.
+_TABLE_EXERCISE = """
+import io
+import pandas as pd
+
+def tabulate(X, y):
+    table = pd.read_csv(io.StringIO("a,b\\nx,1.5\\ny,\\nx,2")).dropna()
+    repr(table), table.describe(), table[table.b > 1].b.std(), table.a.value_counts()
+    return table, table.groupby("a")[["b"]].mean()
+
+def learn(X, y):
+    from sklearn import pipeline, preprocessing, tree
+    steps = preprocessing.StandardScaler(), tree.DecisionTreeClassifier()
+    return pipeline.make_pipeline(*steps).fit(pd.DataFrame(X), y).predict(pd.DataFrame(X))
+"""
 
 
 def main() -> None:
@@ -127,6 +142,10 @@ def _warm_up(worker: serve.Service, rules: Rules) -> None:
     messages.insert(0, replace(opening, counts_steps=True))
     if canvas := sys.modules.get(CANVAS):
         messages.append(Call("draw", arguments, through=CANVAS))
+    if "pandas" in sys.modules:
+        messages.append(Open({"warm_up": [Statement.of_module(_TABLE_EXERCISE, "<warm-up>")]}))
+        names = ["tabulate", "learn"] if "sklearn" in sys.modules else ["tabulate"]
+        messages += [Call(name, arguments) for name in names] * _ROUNDS
     for message in messages:
         pack(worker.handle(unpack(pack(message)[HEADER:])))
     if canvas:

@@ -1,5 +1,7 @@
 """Large data, long references, and what is not worth running."""
 
+import os
+import sys
 import textwrap
 
 import numpy as np
@@ -55,6 +57,17 @@ def test_large_data_can_be_read_and_not_changed(large):
         assert lost(grade(SPOILS + WORK)) == set()
         assert lost(grade("import os\nos.remove('data/large.bin')" + WORK)) == {"size"}
         assert lost(grade(WORK)) == set()
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="needs root")
+def test_large_data_is_as_safe_without_landlock(large, monkeypatch):
+    monkeypatch.setattr("autograder.sandbox.linux.why_no_landlock", lambda: "switched off")
+    # The canary would ask for this checkout's own solutions to be closed too.
+    monkeypatch.setattr("autograder.sandbox.canary.Sandbox._run_canary", lambda *_: None)
+    with grader(large) as grade:
+        assert lost(grade(SPOILS + WORK + "size *= os.path.exists('data/own.txt')")) == set()
+        assert lost(grade(WORK + "size *= os.geteuid() != 0")) == set()
 
 
 @pytest.mark.slow
