@@ -5,7 +5,6 @@ put before any hidden one, so that no hidden input can show in a student's feedb
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 from msgspec import structs
 
