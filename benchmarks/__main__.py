@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
-for name in ("peers", "commands", "notebooks", "gradebook", "pages", "student", "diagnosis"):
+NAMES = "peers", "tables", "commands", "notebooks", "gradebook", "pages", "student", "diagnosis"
+
+for name in NAMES:
     print(f"\n== {name}", flush=True)
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

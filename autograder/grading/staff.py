@@ -20,6 +20,7 @@ from autograder.course.reference_run import ReferenceRun
 from autograder.data.messages import Open
 from autograder.data.program import MAIN, Reading, Statement
 from autograder.data.results import Result
+from autograder.data.settings import Limits
 from autograder.grading.gallery import Gallery
 from autograder.marking import hints
 from autograder.marking.code import Code
@@ -32,6 +33,7 @@ from autograder.marking.stand_ins import StandIns
 from autograder.reading.statements import imported_packages
 from autograder.sandbox.canary import Sandbox
 from autograder.worker.process import Launcher
+from autograder.worker.shelf import unshelved
 
 _LOOPING_MISTAKE_SECONDS = 0.1
 
@@ -52,9 +54,11 @@ def open_marker(
     """A marker whose sandbox has passed the canary. `secrets` are paths that it must not read."""
     brief = assignment.brief
     packages = {p for name in brief.questions for p in answer_kind(brief, name).packages}
+    packages.update(brief.libraries)
     if brief.variables:
         packages.update(ReferenceRun(assignment).with_snapshots().packages)
-    sandbox = Sandbox(assignment.rules, [*assignment.secrets, *secrets], unconfined, packages)
+    secrets = [*assignment.secrets, *secrets]
+    sandbox = Sandbox(assignment.rules, secrets, unconfined, packages, assignment.shelf)
     with contextlib.closing(sandbox.launcher):
         if not (plan or needs_worker(assignment)):
             plan = make_plan(assignment, hidden)  # while the servers start
@@ -81,7 +85,7 @@ def staff_marker(
                 yield known[each.name]
 
     signatures = {name: inspect.signature(each) for name, each in assignment.references.items()}
-    reference = staff_code(assignment, "reference")
+    reference = staff_code(assignment, assignment.home_of(signatures))
     snapshots = functools.cache(ReferenceRun(assignment).with_snapshots)
     stand_ins = StandIns(launcher, reference, signatures, plan.brief.limits, snapshots)
     paint = Gallery(assignment.pictures).draw if pictures else None
@@ -113,38 +117,68 @@ def run_mistake(
     assignment: Assignment, launcher: Launcher, question: Question, mistake: Mistake
 ) -> Run:
     limits = assignment.settings.limits
-    short = replace(limits, call_seconds=_LOOPING_MISTAKE_SECONDS) if mistake.loops else limits
     if question.name in assignment.brief.variables:
-        code = _reference_with(assignment, mistake).for_question(question, question.name)
-        loader = Loader(launcher, limits, limits.statement_seconds)
-        return Run(question, code, short, limits.file_seconds).finish(loader)
+        return _variables_mistakes(assignment, launcher, question)[mistake.name]
     code = staff_code(assignment, "mistakes")
     if partners := set(assignment.brief.partners.get(question.name, ())) - {question.name}:
-        code = _with_module(code, assignment, "reference")
-        imports = Statement.of_module(f"from reference import {', '.join(partners)}", "partners")
+        code = _with_module(code, assignment, home := assignment.home_of(partners))
+        imports = Statement.of_module(f"from {home} import {', '.join(partners)}", "partners")
         code.opening.modules["mistakes"] = [*code.opening.modules["mistakes"], imports]
-    return Run(question, code.for_question(question, mistake.name), short).finish(
-        Loader(launcher, limits)
-    )
+    # It may import the whole reference, and that may take as long as any file.
+    free = limits.file_seconds if assignment.brief.variables else 0
+    run = Run(question, code.for_question(question, mistake.name), _limits(limits, mistake), free)
+    return run.finish(Loader(launcher, limits, free))
 
 
-def _reference_with(assignment: Assignment, mistake: Mistake) -> Code:
-    """The reference up to the question's check, where the mistake takes the answer's place.
+def _limits(limits: Limits, mistake: Mistake) -> Limits:
+    return replace(limits, call_seconds=_LOOPING_MISTAKE_SECONDS) if mistake.loops else limits
+
+
+@functools.lru_cache(maxsize=1)
+def _variables_mistakes(
+    assignment: Assignment, launcher: Launcher, question: Question
+) -> dict[str, Run]:
+    """One run of the reference serves all of a question's."""
+    mistakes = [each for each in assignment.mistakes if each.question == question.name]
+    code = _reference_with(assignment, mistakes).for_question(question, question.name)
+    limits, runs, worker = assignment.settings.limits, {}, None
+    loader = Loader(launcher, limits, limits.statement_seconds)
+    try:
+        for each in mistakes:
+            own = dataclasses.replace(
+                code, reading=replace(code.reading, snapshot=f"as {each.name}")
+            )
+            run = runs[each.name] = Run(question, own, _limits(limits, each), limits.file_seconds)
+            run.worker = worker
+            run.put_all(loader)
+            worker = run.worker
+    finally:
+        if worker:
+            worker.kill()
+    return runs
+
+
+def _reference_with(assignment: Assignment, mistakes: list[Mistake]) -> Code:
+    """The reference up to the question's check, where each mistake in turn replaces the answer.
 
     A variable's mistake is given the names that it asks for, and returns the wrong value: a dict
     of them, if the question is not named after one.
     """
-    question, code = mistake.question, ReferenceRun(assignment).code(mistake.question)
-    code = _with_module(code, assignment, "mistakes")
-    value = f"__import__('mistakes').{mistake.name}"
-    if assignment.brief.questions[question] is None:
-        value += f"({', '.join(positional(mistake.function))})"
-    is_name = assignment.reference.binds(question)
-    text = f"{question} = {value}" if is_name else f"globals().update({value})"
+    question = mistakes[0].question
+    code = _with_module(ReferenceRun(assignment).code(question), assignment, "mistakes")
     statements = code.opening.modules[MAIN]
     end = [each.snapshot for each in statements].index(code.reading.snapshot)
-    swap = replace(Statement.of_module(text, "mistake"), binds=statements[end].binds, number=-2)
-    code.opening.modules[MAIN] = [*statements[:end], swap, statements[end]]
+    added = [Statement.of_module("_right = dict(globals())", "mistake")]
+    for number, each in enumerate(mistakes):
+        value = f"__import__('mistakes').{each.name}"
+        if assignment.brief.questions[question] is None:
+            value += f"(*__import__('copy').deepcopy([{', '.join(positional(each.function))}]))"
+        is_name = assignment.reference.binds(question)
+        text = f"{question} = {value}" if is_name else f"globals().update({value})"
+        swap = Statement.of_module(f"globals().update(_right); {text}", "mistake")
+        added.append(replace(swap, binds=statements[end].binds, number=-2 - number))
+        added.append(replace(statements[end], snapshot=f"as {each.name}"))
+    code.opening.modules[MAIN] = [*statements[:end], *added]
     return code
 
 
@@ -169,4 +203,5 @@ def staff_code(assignment: Assignment, module: str) -> Code:
         imported = imported_packages(ast.parse(source))
         packages |= imported
         waiting += sorted(imported & assignment.modules.sources.keys() - set(waiting))
-    return Code("", Open(modules, assignment.provided), Reading("quick", {}, tuple(packages)))
+    data = unshelved(assignment.provided, assignment.shelf.names)
+    return Code("", Open(modules, data), Reading("quick", {}, tuple(packages)))

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Protocol
 
 import autograder
+from autograder.worker.shelf import Shelf
 
 TICK = 0.05  # seconds between looks at a worker that keeps its judge waiting
 
@@ -53,10 +54,14 @@ class Process(Protocol):
 
 
 class Launcher(Protocol):
+    shelf: Shelf  # what each worker's folder has links to
+
     def start(self, packages: Collection[str], memory_mb: int) -> Process:
         """A worker that is likely to import these packages."""
 
     def close(self) -> None: ...
+
+    def __hash__(self) -> int: ...
 
 
 def preloads(packages: Collection[str]) -> frozenset[str]:
@@ -88,5 +93,6 @@ def scrubbed_environment() -> dict[str, str]:
         "OMP_NUM_THREADS": "1",
         "MKL_NUM_THREADS": "1",
         "VECLIB_MAXIMUM_THREADS": "1",
+        "JOBLIB_MULTIPROCESSING": "0",  # so that scikit-learn's `n_jobs` asks for no process
         "MALLOC_ARENA_MAX": "1",  # each arena would take 64 MB of the memory limit
     }
