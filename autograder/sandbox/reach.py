@@ -31,6 +31,8 @@ def find_reach(secrets: Iterable[Path], allowed: Iterable[str]) -> Reach:
     package = Path(autograder.__file__).parent
     paths = [Path(path) for path in _SYSTEM.split()] + [package, Path(sys.base_prefix, "lib")]
     paths += [Path(sysconfig.get_path(key)) for key in ("stdlib", "purelib", "platlib")]
+    if sys.prefix != sys.base_prefix or Path(sys.prefix, "conda-meta").is_dir():
+        paths.append(Path(sys.prefix, "share"))  # where some packages keep their data
     for name in (*LIBRARIES, "tqdm", "msgspec", *allowed):
         if (spec := importlib.util.find_spec(name)) and spec.origin and spec.has_location:
             home = (
