@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import io
 import linecache
 import marshal
 import random
@@ -35,7 +36,7 @@ class Assertions(Script):
         random.seed(0)
         np.random.seed(0)
         watched.set(None)
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(_Unheard()):
             try:
                 return script_of(case)(*values)
             except BaseException as error:
@@ -92,6 +93,13 @@ class Beside(Assertions):
             if isinstance(threw, AssertionError) and threw.fault.source < 0:
                 raise Wrong(f"an assertion failed. {threw}".strip(". ")) from None
             raise
+
+
+class _Unheard(io.StringIO):
+    """What a test prints, such as "Well done!", is not for whoever runs the grader."""
+
+    def write(self, text: str) -> int:
+        return len(text)
 
 
 def _said(error: BaseException) -> str:
