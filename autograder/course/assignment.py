@@ -143,6 +143,7 @@ class Assignment:
             self.others,
             installed(self.rules.allowed),
             aliases=self.settings.aliases,
+            before_each_cell=self.settings.before_each_cell,
             uses_tables=any(map(_TABLE_IMPORT.search, code)),
         )
         return questions.describe(self, plain)
@@ -186,7 +187,9 @@ class Assignment:
         return {
             "checks": _digest(self.seed.encode(), *rest),
             "reference": _digest(reference),
-            "settings": _digest(f"{settings}{aliases or ''}".encode()),
+            "settings": _digest(
+                f"{settings}{aliases or ''}{self.settings.before_each_cell}".encode()
+            ),
             "engine": _engine_digest(),
             "installed versions": _digest(repr(installed(self.rules.allowed)).encode()),
         }

@@ -1,6 +1,9 @@
 """Which questions an assignment has, in which order, and what each reads of a student's work."""
 
 import ast
+import dis
+from collections.abc import Iterator
+from types import CodeType
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -19,6 +22,8 @@ def functions(assignment: "Assignment") -> list[str]:
 
     In a script of functions, one that has no check is a slip. Elsewhere it is a helper.
     """
+    if assignment.reference.suffix == ".ipynb" and all(each.is_test for each in assignment.checks):
+        return []  # it is only ever run as a student's notebook is, so its cells may fail
     checked = {check.question for check in assignment.checks}
     defined, starter = _definitions(assignment), assignment.starter
     for name, node in defined.items():
@@ -52,13 +57,15 @@ def describe(assignment: "Assignment", brief: Brief) -> Brief:
     plain = [name for name in parameters if set(reads[name]) <= defined.keys()]
     # A starter's function that is already right is not left to the student, and so is no stub.
     finished = {ast.unparse(defined[name]) for name in plain}
-    given = assignment.starter.statements if assignment.starter else []
+    given = [each.node for each in assignment.starter.statements] if assignment.starter else []
+    with assignment.blaming_author():
+        given += ast.parse(brief.before_each_cell, "before_each_cell in settings.toml").body
     return replace(
         brief,
         questions={name: parameters.get(name) for name in order},
         variables={name: tuple(reads[name]) for name in order if name not in plain},
         partners={name: tuple(reads[name]) for name in plain if set(reads[name]) - {name}},
-        starter=frozenset(ast.unparse(each.node) for each in given) - finished,
+        starter=frozenset(map(ast.unparse, given)) - finished,
     )
 
 
@@ -84,4 +91,14 @@ def _globals_used(assignment: "Assignment", check: Check) -> list[str]:
     """A test that runs beside the student's code can also use their names as they are."""
     statements = assignment.reference.statements if check.beside else []
     own = {name for each in statements if not each.imports for name in each.binds}
-    return [name for name in check.function.__code__.co_names if name in own]
+    return [name for name in _global_names(check.function.__code__) if name in own]
+
+
+def _global_names(code: CodeType) -> Iterator[str]:
+    for step in dis.get_instructions(code):
+        if isinstance(step.argval, CodeType):
+            yield from _global_names(step.argval)
+        elif step.opname.endswith("_GLOBAL") or step.opname == "LOAD_NAME":
+            yield step.argval
+        elif step.opname == "LOAD_CONST" and "globals" in code.co_names:
+            yield from [step.argval] if isinstance(step.argval, str) else []

@@ -41,6 +41,7 @@ class AssignmentSettings(Struct, frozen=True, forbid_unknown_fields=True):
     limits: Limits = Limits()
     rules: Rules = Rules()  # added to the course's
     gradescope: Container = Container()
+    before_each_cell: str = ""  # code to run then, such as a seed
     written: dict[str, Written] = {}
     aliases: dict[str, str] = {}  # by question: its name in another tool's handout
 

@@ -53,6 +53,7 @@ class Brief(Struct, frozen=True):
     variables: dict[str, tuple[str, ...]] = {}
     partners: dict[str, tuple[str, ...]] = {}  # other functions that a function's checks use
     aliases: dict[str, str] = {}  # what another tool's handout calls a question's check
+    before_each_cell: str = ""
     starter: frozenset[str] = frozenset()  # statements that students are given, unparsed
     uses_tables: bool = False  # otherwise a Series, DataFrame or tensor counts as its values
 

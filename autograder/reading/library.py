@@ -14,7 +14,7 @@ from autograder.data.filenames import is_junk, is_text
 from autograder.data.program import MAIN, Source
 from autograder.data.results import Place
 from autograder.data.settings import ALWAYS_ALLOWED, Brief
-from autograder.reading.sources import UnusableFile, is_document, is_notebook, read_sources
+from autograder.reading.sources import Cell, UnusableFile, is_document, is_notebook, read_sources
 from autograder.reading.statements import Parsed, read_statements
 from autograder.reading.syntax import RUN_MAGIC, Broken
 
@@ -74,16 +74,22 @@ class Library:
         first = len(self.sources)
         self.sources += self.code.get(paths[-1], ())
         for number, source in enumerate(self.sources[first:], first):
-            # An nbgrader test marks the same moment as Otter's check does.
-            mark = f"grader.check({name!r})" if (name := getattr(source, "test_id", "")) else ""
-            marks = read_statements(mark, number, package) if mark else []
-            for statement in marks + read_statements(source.text, number, package):
+            texts = filter(None, self._around(source))
+            for statement in (s for text in texts for s in read_statements(text, number, package)):
                 if isinstance(statement, Broken):
                     module.errors.append((number, statement))
                 elif (included := self._included(statement)) and included not in paths:
                     self._fill(module, [*paths, included], package, is_script)
                 elif is_script or not statement.is_guarded:
                     module.statements.append(statement)
+
+    def _around(self, source: Source) -> list[str]:
+        """Its text, with what is run around it. Other tools mark a check in a cell's metadata."""
+        if not isinstance(source, Cell):
+            return [source.text]
+        before = f"grader.check({source.test_id!r})" if source.test_id else ""
+        after = [f"grader.check({name!r})" for name in source.checked_after]
+        return [before, self.brief.before_each_cell, source.text, *after]
 
     def _included(self, statement: Parsed) -> str:
         """The file in `exec(open("file.py").read())`, which is also how `%run -i` is read."""

@@ -179,7 +179,7 @@ class Readings:
     def _is_work(self, statement: Parsed) -> bool:
         """The handout's own set-up and checks succeed for the student, and would fail here."""
         source = self._library.sources[statement.source]
-        is_handouts = isinstance(source, Cell) and source.is_handouts
+        is_handouts = isinstance(source, Cell) and (source.is_handouts or source.test_id)
         if is_handouts and (type(statement.node) is ast.Assert or "hand_in" in statement.mentions):
             return False
         is_simple = isinstance(statement.node, Import | ast.Assign | ast.Expr)

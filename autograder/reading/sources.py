@@ -11,6 +11,7 @@ from autograder.data.text import decode_text
 
 MAX_CODE = 1_000_000  # characters in one file, not counting a notebook's outputs
 
+_MAX_CHECKS = 4  # after one cell, where Otter puts one
 _NOTEBOOK = re.compile(rb'[\xef\xbb\xbf\xfe\xff\0\s]*\{[\0\s]*(?:<{7}.*\s*)?"')  # in any encoding
 _DOCUMENT = re.compile(rb"%PDF|PK\x03\x04|\x89PNG|\xff\xd8|\xd0\xcf|\{\\rtf|\s*<(?i:!doctype|html)")
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)(.*)")
@@ -33,6 +34,7 @@ class Cell(Source, frozen=True):
     count: int = 0  # the execution count that Jupyter shows beside it; 0 if it has none
     is_handouts: bool = False  # it came with the notebook: its set-up, a check or the experiment
     test_id: str = ""  # nbgrader's name for it, if it is one of that tool's tests
+    checked_after: tuple[str, ...] = ()  # Otter's questions that end here, and have no check cell
 
 
 class _SavedCell(msgspec.Struct):
@@ -107,6 +109,7 @@ def _read_cells(path: str, notebook: _SavedNotebook) -> dict[str, list[Source]]:
             cell.execution_count if isinstance(cell.execution_count, int) else 0,
             "otter_ignore" in str(cell.metadata),
             _test_id(cell.metadata),
+            _checked_after(cell.metadata),
         )
         for number, cell in enumerate(saved, 1)
         if cell.cell_type == "code" and (text := cell.source or cell.input)
@@ -131,6 +134,13 @@ def _test_id(metadata: object) -> str:
         ):
             return _normalise(name)
     return ""
+
+
+def _checked_after(metadata: object) -> tuple[str, ...]:
+    match metadata:
+        case {"otter": {"tests": list(names)}}:
+            return tuple(_normalise(str(name)) for name in names[:_MAX_CHECKS])
+    return ()
 
 
 def _decode_notebook(data: bytes) -> _SavedNotebook | None:
