@@ -4,7 +4,7 @@ from autograder.authoring import plots
 from autograder.authoring.checks import check, mistake, picture, test
 from autograder.authoring.judges import Choice as choice
 from autograder.authoring.judges import Table as table
-from autograder.authoring.judges import any_order, at_least, at_most, close, compare, credit
+from autograder.authoring.judges import any_order, at_least, at_most, close, compare, credit, out_of
 from autograder.authoring.values import (
     Wrong,
     as_array,
@@ -32,6 +32,7 @@ __all__ = [
     "compare",
     "credit",
     "mistake",
+    "out_of",
     "picture",
     "plots",
     "table",

@@ -114,6 +114,18 @@ def credit(score: float, *, none_at: float, full_at: float, what: str = "score")
         raise Wrong(detail, hint, credit=float(share) if share > 0 else 0)
 
 
+def out_of(points: float) -> Callable[[Any], None]:
+    """For a test that returns how many of its points were earned."""
+
+    def judge(got: Any) -> None:
+        if isinstance(got, bool | np.bool_) or not 0 <= as_number(got) <= points:
+            raise Wrong(f"the test should give from 0 to {points:g} points")
+        if (share := as_number(got) / points) < 1 - 1e-9:  # ten tenths may fall just short
+            raise Wrong(f"the test gave {as_number(got):g} of {points:g} points", credit=share)
+
+    return judge
+
+
 def any_order(got: Any, expected: Any) -> None:
     """The answer holds the reference's items or rows, each as often, in any order."""
     expected = as_list(expected, any_order=True)
