@@ -1,4 +1,4 @@
-"""The commands for a course and its checks: init, new, generate, audit, release and check."""
+"""The commands for a course: init, new, import, generate, audit, release and check."""
 
 import os
 import sys
@@ -37,6 +37,28 @@ def new(name: str, course: Path) -> None:
     new_assignment(course.absolute(), name)
     click.get_current_context().invoke(generate, assignment=name, course=course)
     print(f"Edit solutions/{name} and assignments/{name}, then run `autograder audit {name}`.")
+
+
+@click.command("import")
+@click.argument("notebook", type=options.PATH)
+@click.option("--name", required=True, metavar="NAME", help="The new assignment's, such as hw1.")
+@options.course
+@options.out(help="A term's results, if the assignment is for that term's course.")
+@options.unconfined
+def import_(notebook: Path, name: str, course: Path | None, out: Path, unconfined: bool) -> None:
+    """Make an assignment from an Otter Assign or nbgrader source notebook.
+
+    The notebook's code is run. Nothing is overwritten, and what can't be carried over is listed.
+    """
+    from autograder.importing.command import import_notebook
+
+    if not course and (out / "store.sqlite").is_file():
+        from autograder.gradebook.store import open_store
+        from autograder.workflow.term import course_of
+
+        with open_store(out) as store:
+            course = course_of(store, None)[0].settings_file.parent if store.course() else None
+    print(import_notebook(notebook, name, (course or Path()).absolute(), unconfined))
 
 
 @click.command()

@@ -40,8 +40,8 @@ def init_course(directory: Path, empty: bool = False) -> None:
     _write(directory, files)
 
 
-def new_assignment(directory: Path, name: str) -> None:
-    """Add a small working assignment to the course in this folder."""
+def course_with_room(directory: Path, name: str) -> Course:
+    """The course in this folder, if an assignment of this name can be added to it."""
     if not ((directory / SETTINGS).is_file() and (directory / "assignments").is_dir()):
         raise UserError(
             f"there is no course of your own in {directory}. Make one with `autograder init DIR`"
@@ -51,6 +51,12 @@ def new_assignment(directory: Path, name: str) -> None:
     course = Course(directory, directory / SETTINGS)
     _refuse_unusable_name(name, course)
     _refuse_existing(directory / side / name for side in _FOLDERS[:2])
+    return course
+
+
+def new_assignment(directory: Path, name: str) -> None:
+    """Add a small working assignment to the course in this folder."""
+    course = course_with_room(directory, name)
     numbers = [course.assignment(other).settings.number for other in course.names]
     blanks = {
         "name": name,

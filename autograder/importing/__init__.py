@@ -1,0 +1,1 @@
+"""Turn an Otter Assign or nbgrader source notebook into an assignment of a course."""

@@ -1,0 +1,130 @@
+import json
+
+import pytest
+from nbformat import v4
+
+from autograder.course import find_course
+from autograder.course.scaffold import init_course
+from autograder.data.errors import UserError
+from autograder.importing.command import import_notebook
+from tests.importing.notebooks import (
+    answer_cell,
+    block,
+    code,
+    configured,
+    filled_in,
+    graded_cell,
+    grader,
+    marks,
+    new_course,
+    otter_question,
+    otter_settings,
+    save,
+)
+from tests.support import scores
+
+SMALL = [answer_cell("a", "x = 2"), graded_cell("t", 1, "assert x == 2")]
+HANDOUT = [
+    code("# YOUR CODE HERE", **marks("a", solution=True, checksum="0")),
+    graded_cell("t", 1, "assert x == 2"),
+]
+
+
+def contents(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+def refusal(source, course, name="hw"):
+    before = contents(course)
+    with pytest.raises(UserError) as raised:
+        import_notebook(source, name, course)
+    assert contents(course) == before
+    return str(raised.value)
+
+
+@pytest.mark.parametrize(
+    "cells, message",
+    [
+        ([code("x = ..."), code('grader.check("q1")')], "which has the solutions"),
+        (HANDOUT, "from nbgrader's source folder"),
+        ([v4.new_markdown_cell("```\nBEGIN QUESTION\nname: q1\n```")], "Otter's old format"),
+        ([code("x = 1")], "no graded nbgrader cell"),
+    ],
+)
+def test_another_kind_of_notebook_is_told_what_is_needed(tmp_path, cells, message):
+    assert message in refusal(save(tmp_path / "hw.ipynb", cells), new_course(tmp_path))
+
+
+@pytest.mark.parametrize("text", ["", "[]", "print(1)", '{"nbformat": 4, "cells": [{}]}'])
+def test_a_damaged_notebook(tmp_path, text):
+    (tmp_path / "hw.ipynb").write_text(text)
+    assert "not a Jupyter notebook" in refusal(tmp_path / "hw.ipynb", new_course(tmp_path))
+
+
+def test_another_language(tmp_path):
+    source = save(tmp_path / "hw.ipynb", SMALL)
+    source.write_text(source.read_text().replace('"python"', '"R"'))
+    assert "only Python" in refusal(source, new_course(tmp_path))
+
+
+def test_nothing_is_overwritten_and_a_ban_is_explained(tmp_path):
+    init_course(tmp_path / "course")
+    source = save(tmp_path / "hw.ipynb", code("from sklearn.svm import SVC"), SMALL)
+    assert "already exists" in refusal(source, tmp_path / "course", "knn")
+    assert "uses sklearn, which" in refusal(source, tmp_path / "course")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "cells, message",
+    [
+        (otter_question("q1", "x = 1")[:-1], "cell 1: q1 has no `# END QUESTION`"),
+        (otter_question("q1", "x = 1") + otter_question("q1", "y = 1"), "cell 7: an earlier question is also named q1"),
+        (block("QUESTION", settings="points: 1"), "cell 1: a question needs"),
+        (otter_question("q1", "x = 1", code("x ==")), "cell 7: Otter Assign can't read this"),
+        ([otter_settings("files: [a.csv]"), *otter_question("q1", "x = 1")], "the file a.csv"),
+        ([SMALL[0], graded_cell("t", 1, "import absent\nassert absent.f(x)")], "Install absent"),
+        ([SMALL[0], graded_cell("t", 1, "assert x == 3")], "cell 2 (t, points=1)"),
+    ],
+)
+def test_a_failed_import_leaves_nothing(tmp_path, cells, message):
+    assert message in refusal(save(tmp_path / "hw.ipynb", cells), new_course(tmp_path))
+
+
+@pytest.mark.slow
+def test_what_is_lost_is_named_and_the_rest_is_graded(tmp_path):
+    course = new_course(tmp_path)
+    source = save(
+        tmp_path / "hw.ipynb",
+        otter_settings("generate: {seed: 5, points_possible: 100}"),
+        code("import random\nfrom fractions import *"),
+        code("print('A slip, to show an error'"),
+        code("8 + '8'"),
+        otter_question(
+            "half",
+            "def half(x):\n    return Fraction(x) / 2  # SOLUTION",
+            code("half(3).denominator", "2"),
+            code(configured("hidden: true\nfailure_message: Try 9", "half(9) == 4.5"), "True"),
+            code("half(2) == 7", "True"),
+            settings="points: 3",
+        ),
+        otter_question(
+            2, "roll = random.randrange(1000)  # SOLUTION", code("# HIDDEN\nroll", "637")
+        ),
+        otter_question("why", v4.new_markdown_cell("Because."), settings="manual: true\npoints: 2"),
+    )
+    said = import_notebook(source, "hw", course)
+    assert "5 of 6 points carried over" in said and "cell 13 (half, points=1)" in said
+    assert "`points_possible` is not applied" in said and "The quick audit passes" in said
+    assert "# assert half(2) == 7" in (course / "solutions/hw/hidden.py").read_text()
+    assert (course / "solutions/hw/written/why.md").read_text() == "Because.\n"
+    assert not any(check.hint for check in find_course(course).assignment("hw").hidden_checks)
+
+    handout = course / "student_template/hw.ipynb"
+    cells = json.loads(handout.read_text())["cells"]
+    (answer,) = (i for i, cell in enumerate(cells) if "numgrade" in cell["metadata"])
+    assert "Answer why." in "".join(cells[answer - 1]["source"])
+    answers = "def half(x):\n    return Fraction(x, 2)", "roll = random.randint(0, 999)"
+    with grader(course) as grade:
+        earned = scores(grade(filled_in(handout, tmp_path / "work/hw.ipynb", *answers)))
+    assert (earned["half"], earned["2"]) == (2, 1)
