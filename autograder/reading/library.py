@@ -14,6 +14,7 @@ from autograder.data.filenames import is_junk, is_text
 from autograder.data.program import MAIN, Source
 from autograder.data.results import Place
 from autograder.data.settings import ALWAYS_ALLOWED, Brief
+from autograder.data.versions import PYTHON, series
 from autograder.reading.sources import Cell, UnusableFile, is_document, is_notebook, read_sources
 from autograder.reading.statements import Parsed, read_statements
 from autograder.reading.syntax import RUN_MAGIC, Broken
@@ -48,6 +49,7 @@ class Module:
 class Library:
     def __init__(self, files: Mapping[str, bytes], brief: Brief) -> None:
         self.brief = brief
+        self._python = series(brief.versions[PYTHON])[1] if PYTHON in brief.versions else None
         self.files = _own_files(files, brief.provided)
         self.code: dict[str, list[Source]] = {}
         self.unusable: dict[str, UnusableFile] = {}
@@ -75,7 +77,8 @@ class Library:
         self.sources += self.code.get(paths[-1], ())
         for number, source in enumerate(self.sources[first:], first):
             texts = filter(None, self._around(source))
-            for statement in (s for text in texts for s in read_statements(text, number, package)):
+            read = (read_statements(text, number, package, self._python) for text in texts)
+            for statement in (each for statements in read for each in statements):
                 if isinstance(statement, Broken):
                     module.errors.append((number, statement))
                 elif (included := self._included(statement)) and included not in paths:
@@ -100,6 +103,13 @@ class Library:
     def is_given(self, statement: Parsed) -> bool:
         """Whether it is the starter's, as it was handed out."""
         return bool(self.brief.starter) and ast.unparse(statement.node) in self.brief.starter
+
+    def is_untouched(self, module: Module) -> bool:
+        """Whether it is the starter, and defines nothing more than a handout does."""
+        cells = [(each, self.sources[each.source]) for each in module.statements]
+        own = [s for s, c in cells if not (isinstance(c, Cell) and (c.is_handouts or c.test_id))]
+        added = [each for each in own if each.binds and "otter" not in each.mentions]
+        return any(map(self.is_given, own)) and all(map(self.is_given, added))
 
     def has_module(self, name: str) -> bool:
         return name in self._importable

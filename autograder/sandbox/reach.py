@@ -4,6 +4,7 @@ import importlib.util
 import json
 import sys
 import sysconfig
+import zoneinfo
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -33,6 +34,7 @@ def find_reach(secrets: Iterable[Path], allowed: Iterable[str]) -> Reach:
     paths += [Path(sysconfig.get_path(key)) for key in ("stdlib", "purelib", "platlib")]
     if sys.prefix != sys.base_prefix or Path(sys.prefix, "conda-meta").is_dir():
         paths.append(Path(sys.prefix, "share"))  # where some packages keep their data
+    paths += map(Path, zoneinfo.TZPATH)
     for name in (*LIBRARIES, "tqdm", "msgspec", *allowed):
         if (spec := importlib.util.find_spec(name)) and spec.origin and spec.has_location:
             home = (

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from autograder.data.errors import UserError
 from autograder.gradebook.book import Book, count
 from autograder.gradebook.identity import enrol, learned_ids, match_attempts
+from autograder.gradebook.matching import names_conflict
 from autograder.gradebook.records import Attempt, Member
 from autograder.gradebook.store import Store
 from autograder.gradebook.worksheets import new_timings, rows_of, with_worksheets
@@ -114,7 +115,12 @@ def _is_repeat(attempt: Attempt, earlier: Attempt) -> bool:
 
 
 def receive(
-    store: Store, assignment: str, roster: Roster | None, delivery: Delivery | None
+    store: Store,
+    assignment: str,
+    roster: Roster | None,
+    delivery: Delivery | None,
+    *,
+    force: bool = False,
 ) -> list[str]:
     """Stores them, and returns notices. Call this inside a transaction."""
     notices = []
@@ -122,35 +128,49 @@ def receive(
         store.save_strays(assignment, delivery.place, delivery.strays)
         store.add_attempts(delivery.new)
         notices += delivery.notices
-    if not roster and not (delivery and delivery.new):
+    if not roster and not (delivery and (delivery.new or assignment in store.worksheets())):
         return notices
 
     attempts, members = store.attempts(), store.members()
     if roster:
         if roster.is_worksheet:
-            _receive_worksheet(store, assignment, roster, attempts)
+            _receive_worksheet(store, assignment, roster, attempts, force)
         before, learned = members, learned_ids(attempts, store.matches())
         members = enrol(before, roster.people, learned, provisional=roster.is_worksheet)
         store.save_members(members)
         notices += [*roster.notices, *_roster_changes(before, members)]
     worksheets, timings = store.worksheets(), store.timings()
-    store.save_timings([*timings, *new_timings(attempts, worksheets, timings)])
-    attempts = with_worksheets(attempts, worksheets)
-    store.save_matches(match_attempts(attempts, members, store.matches(), again=bool(roster)))
+    downloaded = {attempt.work for attempt in delivery.attempts} if delivery else set()
+    store.save_timings([*timings, *new_timings(attempts, worksheets, timings, downloaded)])
+    matches = store.matches()
+    attempts = with_worksheets(attempts, worksheets, matches)
+    store.save_matches(match_attempts(attempts, members, matches, again=bool(roster)))
     return notices
 
 
 def _receive_worksheet(
-    store: Store, assignment: str, worksheet: Roster, attempts: list[Attempt]
+    store: Store, assignment: str, worksheet: Roster, attempts: list[Attempt], force: bool
 ) -> None:
     own = [a for a in attempts if a.assignment == assignment and a.system == "moodle"]
-    if own and not any(rows for _, rows in rows_of(own, {assignment: worksheet.people})):
+    stored = store.worksheets()
+    # Teams keep their names from one assignment to the next, but participants' numbers change.
+    numbers = {row.id: row.ids["moodle"] for row in worksheet.people if len(row.ids) > 1}
+    known = [row for row in stored.get(assignment, ()) if row.id in numbers]
+    if known and all(row.ids["moodle"] != numbers[row.id] for row in known):
+        if not force:
+            raise UserError(
+                f"{worksheet.path} numbers the participants unlike the last worksheet of "
+                f"{assignment}, so nothing was changed. Is it another assignment's worksheet? If "
+                "the last one was, add --replace."
+            )
+        stored = {}
+    if own and not any(rows for _, rows in rows_of(own, {assignment: worksheet.people}, {})):
         raise UserError(
             f"{worksheet.path} fits none of those who handed in {assignment}, so nothing was "
             "changed. Is it another assignment's worksheet?"
         )
     # Whoever has left the course since keeps their row, which says whose their work is.
-    earlier = (row for _, rows in rows_of(own, store.worksheets()) for row in rows)
+    earlier = (row for _, rows in rows_of(own, stored, store.matches()) for row in rows)
     rows = {row.ids["moodle"]: row for row in [*earlier, *worksheet.people]}
     store.save_worksheet(assignment, rows.values())
 
@@ -175,9 +195,16 @@ def _roster_changes(before: list[Member], after: list[Member]) -> list[str]:
 
 def refuse_strangers(store: Store, roster: Roster, before: list[Member], book: Book) -> None:
     """A roster that shares nobody with the last one, or with the work, is another class's."""
-    enrolled = {member.number for member in store.members() if member.enrolled}
-    if roster.is_worksheet or any(m.enrolled and m.number in enrolled for m in before):
+    names = {member.number: member.name for member in store.members() if member.enrolled}
+    kept = [member for member in before if member.enrolled and member.number in names]
+    if roster.is_worksheet or any(not names_conflict(m.name, names[m.number]) for m in kept):
         return
+    if len(kept) > 1:  # two classes may both be numbered from 1
+        raise UserError(
+            f"{roster.path} gives every known id to someone else, such as {kept[0]} to "
+            f"{names[kept[0].number]}, so nothing was changed. Is it this class's? If so, "
+            "leave out its names."
+        )
     roster_ids = {student.id for student in book.students if student.enrolled}
     entries = [entry for each in book.entries.values() for entry in each.values() if entry.attempt]
     if any(e.student.enrolled or roster_ids.intersection(e.student.candidates) for e in entries):
