@@ -118,6 +118,8 @@ def _nothing_to_grade(library: Library) -> UnusableFile:
             module = library.module(path)
             if module.errors and not module.binders:
                 return UnusableFile("unreadable", f"{path} can't be read as Python.")
+            if library.is_untouched(module):  # a starter need not name what students define
+                return UnusableFile("not attempted", f"Nothing in {path} has been filled in.")
             wanted = ", ".join(_names(library.brief))
             return UnusableFile("wrong assignment", f"{path} defines none of these: {wanted}.")
     found = [p for p, data in library.files.items() if data.strip() and p not in library.code]

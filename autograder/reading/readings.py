@@ -179,7 +179,11 @@ class Readings:
     def _is_work(self, statement: Parsed) -> bool:
         """The handout's own set-up and checks succeed for the student, and would fail here."""
         source = self._library.sources[statement.source]
-        is_handouts = isinstance(source, Cell) and (source.is_handouts or source.test_id)
+        is_test = isinstance(source, Cell) and source.test_id
+        if is_test and isinstance(statement.node, ast.Assert | ast.Expr):
+            # The question's own test does the same. A starter keeps what later cells need.
+            return self._library.is_given(statement) and not _is_otters(statement)
+        is_handouts = isinstance(source, Cell) and source.is_handouts
         if is_handouts and (type(statement.node) is ast.Assert or "hand_in" in statement.mentions):
             return False
         is_simple = isinstance(statement.node, Import | ast.Assign | ast.Expr)

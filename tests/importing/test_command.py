@@ -128,3 +128,29 @@ def test_what_is_lost_is_named_and_the_rest_is_graded(tmp_path):
     with grader(course) as grade:
         earned = scores(grade(filled_in(handout, tmp_path / "work/hw.ipynb", *answers)))
     assert (earned["half"], earned["2"]) == (2, 1)
+
+
+@pytest.mark.slow
+def test_tests_that_open_files_print_or_build_on_a_wrong_answer(tmp_path, capfd):
+    course = new_course(tmp_path)
+    helper = "def is_even(n):\n    assert n % 2 == 0\n    print('Well done!')\n"
+    source = save(
+        tmp_path / "source/hw.ipynb",
+        code("import numpy as np"),
+        answer_cell("a", "def double(x):\n    return 2 * x"),
+        graded_cell("double", 1, "assert double(np.loadtxt('rows.txt')).sum() == 6"),
+        answer_cell("b", "four = double(2)"),
+        graded_cell("four", 1, "from helper import is_even\nis_even(four)"),
+        graded_cell("named", 1, "from helper import is_even\nis_even(len(double.__name__))"),
+    )
+    (source.parent / "rows.txt").write_text("1\n2\n")
+    (source.parent / "helper.py").write_text(helper)
+    assert "2  in tests that run in the grader" in import_notebook(source, "hw", course)
+    handout = course / "student_template/hw.ipynb"
+    with grader(course) as grade:
+        assert grade(handout).status == "not attempted"
+        for body, earned in {"x + x": 1, "x + 3": 0}.items():
+            answers = f"def double(x):\n    return {body}", "four = double(2)"
+            result = grade(filled_in(handout, tmp_path / "work/hw.ipynb", *answers))
+            assert scores(result) == {"double": earned, "four": 1, "named": 1}
+    assert "Well done" not in capfd.readouterr().out

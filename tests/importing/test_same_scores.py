@@ -188,7 +188,7 @@ CELLS = [
     graded_cell("keeps", 0.5, "assert type(stack) == Stack and len(stack.items) == 1"),
     v4.new_markdown_cell("Because.", metadata=marks("why", grade=True, solution=True, points=2)),
 ]
-STACK = "class Stack:\n    items = {}\n\nstack = Stack()"
+STACK = "class Stack:\n    pass\n\nstack = Stack()\nstack.items = {}"
 WORK = {
     "right": [
         "def scale(xs):\n    return list(RATE * np.array(xs))",
