@@ -57,6 +57,12 @@ def _secrets(assignment: Assignment) -> Iterator[tuple[str, Runs]]:
                 body = node.body[bool(ast.get_docstring(node)) :]
                 code = b"\n".join(_segment(lines, statement) for statement in body)
                 runs = _runs(re.sub(r"(?m)(^|\s)#.*", "", code.decode(errors="replace")))
+                if tests and path == paths[-1]:  # and it often has the same helpers
+                    runs -= _runs(
+                        assignment.modules.sources.get("public", ("", b""))[1].decode(
+                            errors="replace"
+                        )
+                    )
                 yield f"{node.name} in {path.relative_to(assignment.root).as_posix()}", runs
 
 
