@@ -16,7 +16,7 @@ from autograder.importing import snippets
 from autograder.importing.drafts import Draft
 from autograder.importing.history import Step
 from autograder.importing.original import Original, OriginalTest
-from autograder.reading.statements import root
+from autograder.reading.statements import dotted, root
 
 _PLACES = Decimal("0.0001")
 _OWN_NAMES = {"test", "close", "out_of", "abspath", "public", "hidden"}
@@ -81,7 +81,7 @@ class CheckFiles:
         inside = draft.copied if draft.why_beside else top.take(draft)
         setting_up = "\n".join(step.text for step in inside)
         code = "\n\n".join(filter(None, [setting_up, draft.code.strip("\n")]))
-        lines += [top.with_paths(code, draft.paths)] if code else []
+        lines += [top.with_paths(code, draft)] if code else []
         why = f"# Beside the student's code, because {draft.why_beside}.\n"
         return (
             f"{why if draft.why_beside else ''}{_call('@test', options)}\n"
@@ -129,19 +129,21 @@ class _Top:
             self._share(step, draft)
         return [step for step in draft.copied if step in inside]
 
-    def with_paths(self, code: str, paths: Iterable[str]) -> str:
+    def with_paths(self, code: str, draft: Draft) -> str:
         """The assignment's files are at hand only while this file is loaded."""
 
         def change(node: ast.AST) -> str | None:
             match node:
-                case ast.Call(args=[ast.Constant(str(path)) as first, *_]) if path in paths:
+                case ast.Call(args=[ast.Constant(str(path)) as first, *_]) if path in draft.paths:
+                    if root(dotted(node.func)) in draft.parameters:
+                        return None  # the student's code has its own copy
                     name = re.sub(r"\W", "_", path, flags=re.ASCII).strip("_").upper()
                     name = self._paths.setdefault(path, re.sub(r"^(?=\d)", "FILE_", name))
                     written = ast.get_source_segment(code, node) or ""
                     return written.replace(ast.get_source_segment(code, first) or "", name, 1)
             return None
 
-        return snippets.replace(code, change) if paths else code
+        return snippets.replace(code, change) if draft.paths else code
 
     def opening(self) -> str:
         lines = self._imports | ({"from os.path import abspath"} if self._paths else set())
@@ -189,7 +191,7 @@ class _Top:
         elif self._public and (name := min(step.parsed.binds)) in self._public.helpers:
             self._imports.add(f"from public import {name}")
         else:
-            self.helpers[min(step.parsed.binds)] = self.with_paths(step.text, draft.paths)
+            self.helpers[min(step.parsed.binds)] = self.with_paths(step.text, draft)
 
 
 def _merged(lines: Iterable[str]) -> Iterable[str]:

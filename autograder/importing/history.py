@@ -23,6 +23,8 @@ USES_FILES = re.compile(
 )
 USES_CHANCE = {"random", "sample", "shuffle", "rand", "randn", "randint", "choice", "rvs"}
 _PLAIN_PACKAGES = {"numpy", "pandas", "scipy", *sys.stdlib_module_names} - {"time", "os"}
+_MAY_CHANGE = re.compile("(?!assert|print|display|len|type)")  # of functions: their arguments
+_LIBRARY_CHANGES = re.compile("shuffle|fill|put|place|copyto|heap|insort")
 _NOSE = {"ok_": "assertTrue", "eq_": "assertEqual", "assert_raises_regexp": "assertRaisesRegex"}
 
 
@@ -50,7 +52,8 @@ class Step:
         parsed, passed = self.parsed, set[str]()
         match parsed.node:
             case ast.Expr(ast.Call(args=arguments) as call):
-                if not re.match("assert|print|display", snippets.called(call)):
+                pattern = _MAY_CHANGE if isinstance(call.func, ast.Name) else _LIBRARY_CHANGES
+                if pattern.match(snippets.called(call)):
                     passed = {each.id for each in arguments if isinstance(each, ast.Name)}
         return parsed.binds | parsed.binds_later | parsed.changes | passed
 

@@ -79,7 +79,10 @@ def test_nothing_is_overwritten_and_a_ban_is_explained(tmp_path):
     "cells, message",
     [
         (otter_question("q1", "x = 1")[:-1], "cell 1: q1 has no `# END QUESTION`"),
-        (otter_question("q1", "x = 1") + otter_question("q1", "y = 1"), "cell 7: an earlier question is also named q1"),
+        (
+            otter_question("q1", "x = 1") + otter_question("q1", "y = 1"),
+            "cell 7: an earlier question is also named q1",
+        ),
         (block("QUESTION", settings="points: 1"), "cell 1: a question needs"),
         (otter_question("q1", "x = 1", code("x ==")), "cell 7: Otter Assign can't read this"),
         ([otter_settings("files: [a.csv]"), *otter_question("q1", "x = 1")], "the file a.csv"),
