@@ -239,5 +239,5 @@ def test_nbgrader(tmp_path):
     assert done.returncode == 0, done
     raw = {name: row["raw score"] for name, row in read_rows(course / "grades/hw.csv").items()}
     assert raw == {"new": "8.5", "right": "8.5", "wrong": "1.5"}
-    pages = list(course.glob("grades/**/*wrong*.html"))
-    assert pages and not any("12345" in page.read_text("utf-8") for page in pages)
+    assert "12345" in (course / "grades/staff/hw/wrong.html").read_text("utf-8")
+    assert "12345" not in (course / "grades/feedback/hw/wrong.html").read_text("utf-8")
