@@ -126,8 +126,11 @@ def from_wrong(wrong: values.Wrong, case: Case, got: Any) -> Outcome:
     detail = detail[0].upper() + detail[1:] if _SENTENCE_START.match(detail) else detail
     part = f"Look at {wrong.where}." if wrong.where and case.kind.names_wrong_part else ""
     hint = " ".join(filter(None, [part, wrong.hint, case.check.hint]))
-    reason = "The answer earns part of the points." if wrong.credit else _REASONS[wrong.kind]
-    return Outcome(wrong.kind, reason, hint, detail=detail, value=got, credit=wrong.credit)
+    # What a check asks beyond the value is only looked at once the value is right.
+    asks_more = case.check.unchanged or case.check.loop_free or case.check.calls
+    credit = 0 if asks_more else wrong.credit
+    reason = "The answer earns part of the points." if credit else _REASONS[wrong.kind]
+    return Outcome(wrong.kind, reason, hint, detail=detail, value=got, credit=credit)
 
 
 def judge(case: Case, got: Any, calls: dict[str, list[dict[str, Any]]]) -> Outcome:
