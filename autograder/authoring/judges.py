@@ -2,7 +2,7 @@
 
 import datetime
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,19 +32,50 @@ class Close:
     rtol: float
     atol: float
     parts: tuple[str, ...]
+    weights: tuple[float, ...] = ()  # of the parts, if each earns its share
 
     def __call__(self, got: Any, expected: Any) -> None:
         if not self.parts:
             return compare(got, expected, rtol=self.rtol, atol=self.atol)
         found = as_parts(got, len(self.parts))
+        faults: dict[str, Wrong] = {}
         for name, mine, theirs in zip(self.parts, found, expected, strict=True):
-            compare(mine, theirs, name, self.rtol, self.atol)
-        return None
+            try:
+                compare(mine, theirs, name, self.rtol, self.atol)
+            except Wrong as wrong:
+                faults[name] = wrong
+        if not faults:
+            return None
+        first = next(iter(faults.values()))
+        right = [i for i, name in enumerate(self.parts) if name not in faults]
+        if self.weights and any(i == 0 or not _is_guessable(expected[i]) for i in right):
+            share = sum(self.weights[i] for i in right) / sum(self.weights)
+            hint = f"Look at {' and '.join(faults)}. {first.hint}".strip()
+            raise Wrong(first.detail, hint, first.kind, share)
+        raise first
 
 
-def close(rtol: float = RTOL, atol: float = ATOL, parts: Sequence[str] = ()) -> Close:
-    """The answer is the reference's, up to rounding. `parts` names those of a tuple."""
-    return Close(rtol, atol, tuple(parts))
+def _is_guessable(part: Any) -> bool:
+    """Whether it is True or False, or filled with one of 0, 1 and -1."""
+    if not holds_only_numbers(part):
+        return False
+    if isinstance(part, (list, tuple)):
+        return all(map(_is_guessable, part))
+    return any(np.all(part == number) for number in (0, 1, -1))
+
+
+def close(
+    rtol: float = RTOL, atol: float = ATOL, parts: Sequence[str] | Mapping[str, float] = ()
+) -> Close:
+    """The answer is the reference's, up to rounding.
+
+    parts: names those of a tuple. In a dict, each has a weight, and earns that share when it is
+        right. A later part that is easy to guess earns nothing on its own.
+    """
+    weights = tuple(parts.values()) if isinstance(parts, Mapping) else ()
+    if not all(isinstance(weight, (int, float)) and 1e-6 < weight < 1e6 for weight in weights):
+        raise ValueError("the weight of each part must be a number above 0")
+    return Close(rtol, atol, tuple(parts), weights)
 
 
 @dataclass(frozen=True, kw_only=True)
