@@ -3,6 +3,7 @@
 The judges see every call of fit_predict, and know a row by its features.
 """
 
+import contextlib
 import math
 from collections import Counter
 
@@ -21,6 +22,8 @@ from autograder.authoring import (
 
 VALIDATION_LEAK = "Validation rows leaked into training. No model may see the rows that score it."
 TEST_LEAK = "Test rows leaked into training. No model may ever be trained on them."
+SCORED_ON_TRAINING = "You score a model on rows that it was trained on. Use its validation rows."
+MISMATCH = "The loss that you return is not the one that belongs to the parameters beside it."
 
 SHARES = {"train": 0.5, "val": 0.25, "test": 0.25}
 
@@ -32,16 +35,24 @@ FOLDS = [
     (np.array([0, 1, 4]), np.array([2, 3])),
     (np.array([0, 1, 2, 3]), np.array([4])),
 ]
+PARTIAL_FOLDS = [(np.array([3, 0]), np.array([2])), (np.array([1]), np.array([0, 3]))]
 
 
 def mean_label(X_train, y_train, X_query, *, scale=1, shift=0):
-    assert np.shape(X_query)[1:] == (1,), "X_query must have shape (m, d), even for one row"
+    assert np.ndim(X_query) == 2, "X_query must have shape (m, d), even for one row"
     return np.full(len(X_query), scale * float(np.sum(y_train)) / len(y_train) + shift)
 
 
 def squared_error(y, y_pred):
     assert np.size(y) == np.size(y_pred) > 0, "loss needs one prediction for each label"
     return float(np.mean((np.ravel(y) - np.ravel(y_pred)) ** 2))
+
+
+def worst_miss(y, y_pred):
+    """Asymmetric, large, and no mean over rows: a prediction that is too low costs double."""
+    assert np.size(y) == np.size(y_pred) > 0, "loss needs one prediction for each label"
+    misses = np.ravel(y) - np.ravel(y_pred)
+    return 1e12 * float(np.maximum(2 * misses, -misses).max())
 
 
 def three_parts(got, n):
@@ -76,15 +87,15 @@ def follows_the_seed(got, n, seeds):
     for seed, answer in zip(seeds, as_parts(got, len(seeds))):
         parts = three_parts(answer, n)
         if seen.setdefault(seed, parts) != parts:
-            hint = "The same seed gives different splits. Make it the only source of chance, 0 too."
+            hint = "Two calls with the same seed give different splits."
             raise Wrong(f"seed {seed} gave two different splits", hint)
         for other in seen.keys() - {seed}:
             if any(mine == theirs for mine, theirs in zip(parts, seen[other])):
-                hint = "The seed must decide which rows go into each part, not just their order."
+                hint = "Two different seeds put the very same rows into one of the parts."
                 raise Wrong(f"seeds {other} and {seed} put the same rows in a part", hint)
 
 
-@check("split", points=0.75, judge=well_sized)
+@check("split", points=0.5, judge=well_sized)
 def split_twenty():
     """Deals 20 rows, and 23, into three parts of the right sizes."""
     return [dict(n=20, seed=1), dict(n=23, seed=1)]
@@ -100,6 +111,21 @@ def split_by_seed():
 def split_seed_zero():
     """0 is a seed like any other."""
     return dict(n=40, seeds=[0, 1, 42, 0])
+
+
+def well_mixed(got, n, seeds):
+    follows_the_seed(got, n, seeds)
+    for part in three_parts(got[0], n):
+        # By chance, a row's successor joins it half of the time at most: 0.8 is 9 deviations off.
+        if sum(row + 1 in part for row in part) > 0.8 * len(part):
+            hint = "One of your parts is made of runs of neighbouring rows. Each must be random."
+            raise Wrong("a part is not random", hint)
+
+
+@check("split", points=0.25, judge=well_mixed, run=with_each_seed)
+def split_mixes_the_rows():
+    """No part is a run of neighbouring rows."""
+    return dict(n=300, seeds=[1])
 
 
 def read_folds(got, n):
@@ -121,12 +147,12 @@ def proper_folds(got, n, k):
             raise Wrong(f"fold {i} trains and validates on row {shared[0]}", VALIDATION_LEAK)
     trained, validated = (np.bincount(np.concatenate(sets), minlength=n) for sets in zip(*folds))
     if validated.max() > 1:
-        hint = "Your validation sets overlap. Check where each one starts and ends."
+        hint = "Some rows are validated more than once."
         if all(trained == 1):
             hint = "Your pairs are the wrong way round: the training indices come first."
         raise Wrong(f"row {validated.argmax()} is validated more than once", hint)
     if validated.min() < 1:
-        hint = "Some rows are never validated. Where do the leftovers go if k does not divide n?"
+        hint = "Some rows are never validated."
         raise Wrong(f"row {validated.argmin()} is never validated", hint)
     if np.ptp(sizes := [len(val) for _, val in folds]) > 1:
         hint = "Your validation sets differ in size by more than 1. Spread the leftover rows out."
@@ -134,10 +160,11 @@ def proper_folds(got, n, k):
     for i, (train, val) in enumerate(folds):
         if not len(train) == len(np.unique(train)) == n - len(val):
             hint = "Each fold must train on all the rows that it does not validate on, once each."
-            raise Wrong(f"fold {i} should train on {n - len(val)} different rows", hint)
+            detail = f"fold {i} should train on {n - len(val)} different rows"
+            raise Wrong(detail, hint, credit=0.5)  # the validation sets are right
 
 
-@check("k_fold", points=0.75, judge=proper_folds)
+@check("k_fold", points=0.5, judge=proper_folds)
 def three_even_folds():
     """Makes three folds of six rows."""
     return dict(n=6, k=3)
@@ -147,6 +174,12 @@ def three_even_folds():
 def three_uneven_folds():
     """Makes three folds of eight rows."""
     return dict(n=8, k=3)
+
+
+@check("k_fold", points=0.25, judge=proper_folds)
+def small_folds():
+    """Works when k is n, and when it is nearly n."""
+    return [dict(n=4, k=4), dict(n=7, k=5)]
 
 
 def rows(array, d, what="X"):
@@ -163,14 +196,17 @@ def fits(calls, d):
 
 def refuse_validation_leak(calls, X, folds):
     """Right code may ask about its training rows too, but some model must meet each row anew."""
-    asked, unseen = set(), set()
-    for train, query in fits(calls, X.shape[1]):
+    made, asked, unseen = fits(calls, X.shape[1]), set(), set()
+    for train, query in made:
         asked.update(query)
         unseen.update(set(query) - set(train))
     validated = np.concatenate([val for _, val in folds]) if folds else np.arange(len(X))
     for i, row in zip(validated, rows(X[validated], X.shape[1])):
         if row in asked - unseen:
-            raise Wrong(f"row {i} was only predicted by models trained on it", VALIDATION_LEAK)
+            models = [sorted(train) for train, query in made if row in query]
+            listed = [sorted(rows(X[train], X.shape[1])) for train, _ in folds]
+            hint = SCORED_ON_TRAINING if all(each in listed for each in models) else VALIDATION_LEAK
+            raise Wrong(f"row {i} was only predicted by models trained on it", hint)
 
 
 def diagnosis(calls, X, folds):
@@ -179,7 +215,7 @@ def diagnosis(calls, X, folds):
         return "You never call the loss that you are given. It may be any measure of error."
     trained = [sorted(train) for train, _ in fits(calls, X.shape[1])]
     if any(sorted(rows(X[train], X.shape[1])) not in trained for train, _ in folds):
-        return "Each fold is a pair (train, val). Train on exactly the rows that its train lists."
+        return "Each fold is a pair (train, val). For one, no model is trained on just its train."
     return ""
 
 
@@ -195,7 +231,13 @@ def example(**more):
     return dict(fit_predict=mean_label, loss=squared_error, X=X, y=Y, **more)
 
 
-@check("cross_val_error", points=0.75, judge=honest_error)
+def on_integers(**more):
+    """With two features, and the other loss."""
+    data = dict(X=np.array([[3, 0], [1, 1], [5, 0], [2, 1], [4, 0]]), y=Y.astype(int))
+    return example(**more) | data | dict(loss=worst_miss)
+
+
+@check("cross_val_error", points=0.25, judge=honest_error)
 def error_of_equal_folds():
     """Averages the losses of two folds of the same size."""
     halves = np.array([0, 2]), np.array([1, 3])
@@ -208,16 +250,40 @@ def error_of_worked_example():
     return example(folds=FOLDS)
 
 
+@check("cross_val_error", points=0.25, judge=honest_error)
+def error_of_another_loss():
+    """Works for integers, two features, and a loss that is asymmetric and no mean over rows."""
+    return on_integers(folds=FOLDS)
+
+
+@check("cross_val_error", points=0.25, judge=honest_error)
+def error_of_partial_folds():
+    """Uses the folds as given, although they leave rows out."""
+    return example(folds=PARTIAL_FOLDS)
+
+
 @check("cross_val_error", points=0.25, judge=honest_error, unchanged=True)
 def error_keeps_arguments():
     """Leaves its arguments unchanged."""
     return error_of_equal_folds()
 
 
-@check("leave_one_out_error", points=0.75, judge=honest_error)
+@check("leave_one_out_error", points=0.25, judge=honest_error)
 def leave_one_of_five_out():
     """Leaves out each of five rows in turn."""
     return example()
+
+
+@check("leave_one_out_error", points=0.25, judge=honest_error)
+def leave_one_out_another_loss():
+    """Works for integers, two features, and a loss that is asymmetric and no mean over rows."""
+    return on_integers()
+
+
+@check("leave_one_out_error", points=0.25)
+def leave_out_one_of_equals():
+    """Leaves out one row at a time, even if another has the same features."""
+    return example() | dict(X=X[[0, 1, 0, 2, 1]])
 
 
 @check("leave_one_out_error", points=0.25, judge=honest_error, unchanged=True)
@@ -229,8 +295,10 @@ def leave_one_out_keeps_arguments():
 def read_params(value, names, what="params"):
     """A dict of parameters, as a tuple of its values in the order of these names."""
     if not isinstance(value, dict) or value.keys() != set(names):
-        hint = "A combination is a dict that maps every name in the grid to one of its values."
-        raise Wrong(f"{what} should be a dict with the keys {list(names)}", hint, "type")
+        detail = f"{what} should be a dict with the keys {list(names)}"
+        if isinstance(value, dict):
+            raise Wrong(detail, "You give a combination with other names than those of its grid.")
+        raise Wrong(detail, "A combination must be a dict, from each name to one value.", "type")
     return tuple(
         value[name] if isinstance(value[name], str) else as_number(value[name], f"{name} in {what}")
         for name in names
@@ -242,21 +310,49 @@ def every_combination(got, expected, grid):
     for combination in found:
         for (name, values), value in zip(grid.items(), combination):
             if value not in values:
-                hint = "Each name takes values from its own list, and a number must stay a number."
+                hint = "You give a name a value that is not in its list."
+                if isinstance(value, str) and value in map(str, values):
+                    hint = "One of your values has become a string. A number must stay a number."
                 raise Wrong(f"{value!r} is not one of the values of {name!r}", hint)
     if max(found.values(), default=0) > 1:
-        hint = "A combination occurs more than once. Is each one a new dict?"
+        hint = "A combination occurs more than once."
         raise Wrong("the list repeats a combination", hint)
     for params in expected:
         if read_params(params, grid) not in found:
-            hint = "Every value of each parameter must meet every value of all the others."
+            hint = "Some combinations are missing."
             raise Wrong(f"{params} is missing", hint)
 
 
-@check("parameter_grid", points=0.75, judge=every_combination)
+@check("parameter_grid", points=0.25, judge=every_combination)
 def grid_of_two():
     """Combines three values of one parameter with two of another."""
     return dict(grid={"k": [5, 1, 3], "distance": ["manhattan", "euclidean"]})
+
+
+def twice(parameter_grid, grid):
+    return [parameter_grid(grid), parameter_grid(grid)]
+
+
+def starts_afresh(got, expected, grid):
+    first, second = map(as_list, as_parts(got, 2))
+    if len(first) != len(second):
+        hint = "The same call gives another answer the second time: it depends on earlier calls."
+        raise Wrong(f"the two answers have {len(first)} and {len(second)} items", hint)
+    for answer in (first, second):
+        every_combination(answer, expected[0], grid)
+
+
+@check("parameter_grid", points=0.25, judge=starts_afresh, run=twice)
+def grid_made_twice():
+    """A second call starts afresh."""
+    return grid_of_two()
+
+
+@check("parameter_grid", points=0.25, judge=every_combination)
+def grids_of_one_and_three():
+    """Works for one parameter and for three, of which one has a single value."""
+    three = {"kernel": ["rbf"], "C": [10, 0.5], "degree": [2, 0]}
+    return [dict(grid={"k": [3, 1]}), dict(grid=three)]
 
 
 @check("parameter_grid", points=0.25, judge=every_combination, unchanged=True)
@@ -271,30 +367,57 @@ def count_models(calls):
     return len({repr(call | data) for call in calls})
 
 
+def search_diagnosis(calls, X, folds, grid):
+    if count_models(calls["fit_predict"]) < math.prod(map(len, grid.values())):
+        return "Some combinations never reach fit_predict. Each needs its own cross-validation."
+    return diagnosis(calls, X, folds)
+
+
 def honest_choice(got, expected, calls, X, folds, grid):
+    """After a whole search, the parameters and the loss each earn half."""
     refuse_validation_leak(calls, X, folds)
     (params, error), (best, least) = as_parts(got, 2), expected
     if params is None:
-        hint = "You choose no combination. Do you try them all, and can any error beat your start?"
-        raise Wrong("params is None", hint, "type")
+        raise Wrong("params is None", "You return None for the parameters.", "type")
     if isinstance(error, dict):
         raise Wrong("the parts are the wrong way round", "The parameters come first.", "type")
-    hint = diagnosis(calls, X, folds)
-    if count_models(calls["fit_predict"]) < math.prod(map(len, grid.values())):
-        hint = "Some combinations never reach fit_predict. Each needs its own cross-validation."
+    faults = []
     if read_params(params, best) != read_params(best, best):
-        raise Wrong(f"the best parameters are {best}", hint)
+        faults.append(Wrong(f"the best parameters are {best}"))
     try:
         compare(error, least, "the loss")
     except Wrong as wrong:
-        hint = hint or "Your parameters are right, but the loss that you return with them is not."
-        raise Wrong(wrong.detail, hint, wrong.kind) from None
+        faults.append(wrong)
+    if faults:
+        hint = search_diagnosis(calls, X, folds, grid)
+        if len(faults) == 1 and not hint:
+            raise Wrong(faults[0].detail, MISMATCH, faults[0].kind, credit=0.5)
+        raise Wrong(faults[0].detail, hint, faults[0].kind)
 
 
-@check("grid_search", points=1, judge=honest_choice)
+@check("grid_search", points=0.5, judge=honest_choice)
 def search_six_combinations():
     """Finds the best of six combinations."""
     return example(folds=FOLDS, grid={"shift": [6, 3, -2], "scale": [0.25, 1]})
+
+
+@check("grid_search", points=0.25, judge=honest_choice)
+def search_another_loss():
+    """Works for a very large, asymmetric loss, and for folds that leave rows out."""
+    return on_integers(folds=PARTIAL_FOLDS, grid={"shift": [-1, 3, 8]})
+
+
+def either_shift(got, expected):
+    params, error = as_parts(got, 2)
+    if read_params(params, ["shift"]) not in [(-1,), (1,)]:
+        raise Wrong("the best shift is -1 or 1")
+    compare(error, expected[1], "the loss")
+
+
+@check("grid_search", points=0.25, judge=either_shift)
+def search_two_equally_good():
+    """Returns either of two combinations that tie."""
+    return example(folds=FOLDS, grid={"shift": [3, -1, 1]}) | dict(y=np.full(5, 4.0))
 
 
 @check("grid_search", points=0.25, judge=honest_choice, unchanged=True)
@@ -312,6 +435,11 @@ def one_model_tested(calls, X, X_test):
     if (models := count_models(tests)) > 1:
         hint = "Several models meet the test rows. Choose by cross-validation, then test once."
         raise Wrong(f"the test rows were predicted with {models} different combinations", hint)
+
+
+def refitted_and_tested(calls, X, X_test):
+    d = X.shape[1]
+    made, test = fits(calls, d), set(rows(X_test, d))
     if missed := test.difference(*(query for _, query in made)):
         hint = "Some test rows are never predicted. Report the loss on the whole test set."
         raise Wrong(f"fit_predict was never asked about {len(missed)} of the test rows", hint)
@@ -323,6 +451,13 @@ def one_model_tested(calls, X, X_test):
 
 def honest_test(got, expected, calls, X, folds, grid, X_test):
     one_model_tested(calls, X, X_test)
+    try:
+        refitted_and_tested(calls, X, X_test)
+    except Wrong as wrong:
+        with contextlib.suppress(Wrong):  # the search alone earns a quarter
+            honest_choice((as_parts(got, 2)[0], expected[1]), expected, calls, X, folds, grid)
+            wrong.credit = 0 if search_diagnosis(calls, X, folds, grid) else 0.25
+        raise
     honest_choice(got, expected, calls, X, folds, grid)
 
 
@@ -336,11 +471,17 @@ def tested_once(got, expected, calls, X, folds, grid, X_test):
         raise Wrong(f"fit_predict was asked about a test row {most} times", hint)
 
 
-@check("select_and_test", points=1, judge=honest_test)
+@check("select_and_test", points=0.75, judge=honest_test)
 def select_then_test():
     """Searches, refits on all of X, and tests only the winner."""
     test = dict(X_test=np.array([[7.0], [6.0]]), y_test=np.array([13.0, 9.0]))
     return search_six_combinations() | test
+
+
+@check("select_and_test", points=0.25, judge=honest_test)
+def select_another_loss():
+    """Works for an asymmetric loss and one test row, and refits on rows that no fold uses."""
+    return search_another_loss() | dict(X_test=np.array([[6.5, 0.5]]), y_test=np.array([11.5]))
 
 
 @check("select_and_test", points=0.25, judge=tested_once)

@@ -7,15 +7,26 @@ from autograder.authoring import Wrong, check, close, plots
 X = np.array([[2.0, 1.0], [-1.0, -2.0], [0.0, 3.0], [1.0, -3.0]])
 Y = np.array([1, -1, 1, -1])
 
-step = close(parts=("w", "b"))
-training = close(parts=("w", "b", "updates", "converged"))
-models = close(parts=("W", "b"))
+# Each right part earns its share.
+step = close(parts={"w": 1, "b": 1})
+training = close(parts={"w": 5, "b": 2, "updates": 1.5, "converged": 1.5})
+models = close(parts={"W": 3, "b": 2})
 
 
-@check("predict", points=0.5)
+@check("predict", points=0.25)
 def predict_four_points():
     """Classifies four points."""
     return dict(X=X, w=np.array([1.0, 1.0]), b=2.5)
+
+
+@check("predict", points=0.25)
+def predict_other_shapes():
+    """Works for three features, one feature and one row, and for integers beside fractions."""
+    return [
+        dict(X=np.array([[0, 1, 3], [1, 0, 0], [2, 1, 0]]), w=np.array([0.5, -1.5, 0.75]), b=-0.25),
+        dict(X=np.array([[0.5], [-1.5], [0.25]]), w=np.array([2]), b=-0.75),
+        dict(X=np.array([[1.0, 2.0]]), w=np.array([1.0, -1.0]), b=0.5),
+    ]
 
 
 @check("predict", points=0.25)
@@ -30,10 +41,17 @@ def predict_keeps_arguments():
     return predict_four_points()
 
 
-@check("count_errors", points=0.5)
+@check("count_errors", points=0.25)
 def count_four_points():
     """Counts the errors among four points."""
     return dict(X=X, y=Y, w=np.array([1.0, 1.0]), b=2.5)
+
+
+@check("count_errors", points=0.25)
+def count_other_shapes():
+    """Works for three features, one feature and one row, and for integers beside fractions."""
+    labels = [1, 1, -1], [-1, 1, -1], [1]
+    return [case | dict(y=np.array(y)) for case, y in zip(predict_other_shapes(), labels)]
 
 
 @check("count_errors", points=0.25)
@@ -49,11 +67,22 @@ def count_keeps_arguments():
     return count_four_points()
 
 
-@check("update", points=0.5, judge=step)
+@check("update", points=0.25, judge=step)
 def update_one_example():
     """Moves on a misclassified example, and stays on a right one."""
     w, x = np.array([1.0, -2.0]), np.array([3.0, 0.5])
     return [dict(w=w, b=0.5, x=x, y=-1), dict(w=w, b=0.5, x=x, y=1)]
+
+
+@check("update", points=0.25, judge=step)
+def update_other_shapes():
+    """Works for three features and for one, for integers, and when the bias decides the side."""
+    three = dict(w=np.array([0.5, -1.0, 0.5]), b=1.5, x=np.array([1, 2, 1]))
+    return [
+        three | dict(y=1),
+        three | dict(y=-1),
+        dict(w=np.array([2]), b=1, x=np.array([-3]), y=1),
+    ]
 
 
 @check("update", points=0.25, judge=step)
@@ -68,7 +97,7 @@ def update_keeps_arguments():
     return update_one_example()[0]
 
 
-@check("fit", points=1, judge=training)
+@check("fit", points=0.5, judge=training)
 def fit_three_points():
     """Learns to separate three points."""
     return dict(X=np.array([[1.0, 2.0], [2.0, 0.0], [0.0, 1.0]]), y=np.array([1, -1, -1]))
@@ -89,17 +118,57 @@ def fit_keeps_arguments():
     return dict(X=X, y=Y)
 
 
-@check("fit", points=0.5, judge=training)
+@check("fit", points=0.25, judge=training)
 def fit_gives_up():
     """Stops after max_epochs when no line separates the classes."""
     return dict(X=np.array([[1.0], [2.0], [3.0]]), y=np.array([1, -1, 1]), max_epochs=3)
 
 
-@check("fit_one_vs_rest", points=0.75, judge=models)
+@check("fit", points=0.25, judge=training)
+def fit_needs_a_clean_epoch():
+    """The handout's points A and B have not converged after three epochs, but have after four."""
+    data = dict(X=np.array([[2.0, 1.0], [1.0, 3.0]]), y=np.array([1, -1]))
+    return [data | dict(max_epochs=3), data | dict(max_epochs=4)]
+
+
+@check("fit", points=0.25, judge=training)
+def fit_updates_cancel():
+    """An epoch whose updates cancel out is not an epoch without updates."""
+    return dict(X=np.array([[1.0, 2.0], [1.0, 2.0]]), y=np.array([1, -1]), max_epochs=3)
+
+
+@check("fit", points=0.25, judge=training)
+def fit_other_shapes():
+    """Works for three features of which one is always 0, for integers, and for one row."""
+    return [
+        dict(X=np.array([[2, 0, 1], [1, 0, 3]]), y=np.array([1, -1])),
+        dict(X=np.array([[0.5, -2.5]]), y=np.array([-1])),
+    ]
+
+
+@check("fit_one_vs_rest", points=0.25, judge=models)
 def three_classes():
     """Trains one perceptron for each of three classes."""
     corners = np.array([[2.0, 0.0], [0.0, 2.0], [-2.0, -2.0], [3.0, 1.0]])
     return dict(X=corners, labels=np.array([0, 1, 2, 0]), n_classes=3)
+
+
+@check("fit_one_vs_rest", points=0.15, judge=models)
+def two_classes():
+    """Works for two classes, and for integers with three features."""
+    return dict(X=np.array([[2, 0, 1], [0, 2, 3]]), labels=np.array([1, 0]), n_classes=2)
+
+
+@check("fit_one_vs_rest", points=0.15, judge=models)
+def class_without_examples():
+    """Classes 1 and 3 have no example, and still get their rows."""
+    return dict(X=np.array([[1.5, 0.0], [-0.5, 2.0]]), labels=np.array([2, 0]), n_classes=4)
+
+
+@check("fit_one_vs_rest", points=0.2, judge=models)
+def two_epochs_each():
+    """Stops each perceptron after max_epochs."""
+    return dict(X=np.array([[0.5], [1.5], [2.5]]), labels=np.arange(3), n_classes=3, max_epochs=2)
 
 
 @check("fit_one_vs_rest", points=0.25, judge=models, unchanged=True)
@@ -108,11 +177,21 @@ def three_classes_keeps_arguments():
     return three_classes()
 
 
-@check("predict_one_vs_rest", points=0.5)
+@check("predict_one_vs_rest", points=0.25)
 def highest_score():
     """Picks the class with the highest score."""
     W = np.array([[1.0, 0.0], [0.0, 1.0], [-1.0, -1.0]])
     return dict(X=X, W=W, b=np.array([-2.0, 0.5, -2.5]))
+
+
+@check("predict_one_vs_rest", points=0.25)
+def scores_other_shapes():
+    """Works when all scores are negative, for other shapes, and for integers beside fractions."""
+    W = np.array([[0.5, 0.0, 0.0], [0.0, 0.75, 0.25]])
+    return [
+        dict(X=np.array([[1, 0, 3]]), W=W, b=np.array([-5, -5])),
+        dict(X=np.array([[0.5], [-0.5]]), W=np.array([[0], [1], [-1]]), b=np.array([0, 0, 0])),
+    ]
 
 
 @check("predict_one_vs_rest", points=0.25)
@@ -131,15 +210,15 @@ def highest_score_keeps_arguments():
 def boundary_drawn(got, X, w, b):
     if plots.has_line(got, w, b, X):
         return
-    hint = "Every point of the line must satisfy w·x + b = 0. Try one of yours by hand."
-    if plots.has_line(got, w, -b, X) or plots.has_line(got, w, 0, X):
+    hint = "No line in your plot has w·x + b = 0 all along it. Try a point of yours by hand."
+    if w[1] == 0:
+        hint = "When w[1] is 0 the line is vertical, and your plot does not show it."
+    elif w[0] == 0:
+        hint = "When w[0] is 0 the line is horizontal, and your plot does not show it."
+    elif plots.has_line(got, w, -b, X) or plots.has_line(got, w, 0, X):
         hint = "Your line has the right slope in the wrong place. Check what you do with b."
     elif plots.has_line(got, w[::-1], b, X):
         hint = "Your line has the two weights swapped."
-    elif w[1] == 0:
-        hint = "When w[1] is 0 the line is vertical: solve for the first feature, not the second."
-    elif w[0] == 0:
-        hint = "When w[0] is 0 the line is horizontal: solve for the second feature, not the first."
     raise Wrong("the line w·x + b = 0 is not drawn", hint)
 
 
@@ -154,19 +233,41 @@ def plot_keeps_arguments():
     return dict(X=X, y=Y, w=np.array([2.0, 3.0]), b=-4.5)
 
 
-@check("plot_boundary", points=0.25, judge=plots.classes_apart)
+@check("plot_boundary", points=0.15, judge=plots.classes_apart)
 def plot_classes():
-    """Draws the two classes apart."""
+    """Draws the two classes apart, by their labels."""
     return plot_keeps_arguments()
 
 
-@check("plot_boundary", points=0.75, judge=boundary_drawn)
+@check("plot_boundary", points=0.3, judge=boundary_drawn)
 def plot_line():
     """Draws the line w·x + b = 0."""
     return plot_keeps_arguments()
 
 
-@check("plot_boundary", points=0.25, judge=plots.axis_labels)
+@check("plot_boundary", points=0.15, judge=plots.axis_labels)
 def plot_labels():
     """Labels both axes."""
     return plot_keeps_arguments()
+
+
+@check(
+    "plot_boundary",
+    points=0.25,
+    judge=plots.on_ax(plots.classes_apart, boundary_drawn, plots.axis_labels),
+)
+def plot_on_ax():
+    """Draws on ax, also when it is not pyplot's current axes."""
+    return plot_keeps_arguments()
+
+
+@check("plot_boundary", points=0.2, judge=boundary_drawn)
+def plot_vertical():
+    """Draws a vertical line, among integers."""
+    return dict(X=X.astype(int), y=Y, w=np.array([2.0, 0.0]), b=-3.0)
+
+
+@check("plot_boundary", points=0.2, judge=boundary_drawn)
+def plot_horizontal():
+    """Draws a horizontal line."""
+    return dict(X=X, y=Y, w=np.array([0.0, -2.0]), b=3.0)

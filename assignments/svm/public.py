@@ -16,6 +16,16 @@ from autograder.authoring import (
 X = np.array([[3.0, 2.0], [-1.0, -2.0], [2.0, 0.5], [0.5, 0.0], [1.0, 3.0]])
 Y = np.array([1, -1, 1, -1, 1])
 LINE = dict(X=X, y=Y, w=np.array([3.0, 4.0]), b=-5.5)
+# Integer rows of three features, and one row of one feature with an integer weight.
+OTHER_SHAPES = [
+    dict(
+        X=np.array([[1, 0, 2], [0, 1, -1], [2, 1, 0]]),
+        y=np.array([1, -1, 1]),
+        w=np.array([0.5, -1.5, 0.75]),
+        b=0.25,
+    ),
+    dict(X=np.array([[0.75]]), y=np.array([-1]), w=np.array([-4]), b=0.5),
+]
 
 # The handout's two examples.
 TRIANGLE = dict(X=np.array([[0.0, -2.0], [0.0, 0.0], [2.0, -1.0]]), y=np.array([-1, 1, 1]))
@@ -24,11 +34,21 @@ X2 = [0.046, 0.097, 0.823, 0.695, 0.317, 0.950, 0.034, 0.439, 0.382, 0.766]
 TEN_POINTS = dict(X=np.column_stack([X1, X2]), y=np.array([-1, -1, 1, -1, -1, 1, -1, -1, 1, 1]))
 WIDEST = dict(w=np.array([-10.2186, 16.8225]), b=-5.0992)
 
+ON_A_LINE = dict(X=np.array([[0], [2], [3]]), y=np.array([1, -1, -1]))
+# Both alpha are C, and w is (0, 2). Every b from -2 to -1 is best.
+BOTH_CAPPED = dict(X=np.array([[0.0, 0.5], [0.0, 1.0]]), y=np.array([-1, 1]), C=4.0)
 
-@check("geometric_margin", points=0.25)
+
+@check("geometric_margin", points=0.15)
 def margin_of_separating_lines():
     """Measures the distance to the nearest point."""
     return [LINE, TEN_POINTS | WIDEST]
+
+
+@check("geometric_margin", points=0.1)
+def margin_other_shapes():
+    """Works for three features, one feature and one row, and for integers beside fractions."""
+    return [OTHER_SHAPES[0] | dict(y=np.array([1, -1, -1])), OTHER_SHAPES[1]]
 
 
 @check("geometric_margin", points=0.25)
@@ -43,10 +63,16 @@ def margin_keeps_arguments():
     return LINE
 
 
-@check("objective", points=0.5)
+@check("objective", points=0.25)
 def objective_of_five_points():
     """Adds the cost of w to the cost of the points that are inside their margin."""
     return dict(X=X, y=Y, w=np.array([1.0, 0.5]), b=-2.0, C=4.0)
+
+
+@check("objective", points=0.25)
+def objective_other_shapes():
+    """Works for three features, one feature and one row, and for integers beside fractions."""
+    return [case | dict(C=0.5) for case in OTHER_SHAPES]
 
 
 @check("objective", points=0.25, unchanged=True)
@@ -59,11 +85,9 @@ def read_model(got, name, size):
     """An answer such as (w, b), as a finite vector and a finite number."""
     vector, b = as_parts(got, 2)
     vector, b = as_array(vector, [size], name), as_array(as_number(b, "b"), [], "b")
-    if not np.isfinite([*vector, b]).all():
-        hint = (
-            "Your answer contains NaN or infinity. Is there a mean of nothing, or too long a step?"
-        )
-        raise Wrong(f"{name} and b should be finite", hint)
+    for part, value in ((name, vector), ("b", b)):
+        if not np.isfinite(value).all():
+            raise Wrong(f"{part} should be finite", f"Your {part} holds NaN or infinity.")
     return vector, float(b)
 
 
@@ -71,7 +95,7 @@ def read_direction(got, size):
     """(w, b), scaled so that w has length 1."""
     w, b = read_model(got, "w", size)
     if not w.any():
-        hint = "Your w is 0, which is no line. Did your solver give up? See what it reports."
+        hint = "Your w is 0, which is no line."
         raise Wrong("w should not be zero", hint)
     length = np.hypot.reduce(w, initial=0)
     return w / length, b / length
@@ -80,10 +104,10 @@ def read_direction(got, size):
 def read_dual(got, y, C):
     alpha, b = read_model(got, "alpha", len(y))
     if alpha.min() < -1e-4 * C:
-        hint = "Some of your alpha are negative. The label's sign does not belong in alpha."
+        hint = "Some of your alpha are negative."
         raise Wrong(f"alpha should not be negative, but reaches {alpha.min():.6g}", hint)
     if alpha.max() > C + 1e-4 * C:
-        hint = "Some of your alpha exceed C. That cap is what makes the margin soft."
+        hint = "Some of your alpha exceed C."
         raise Wrong(f"alpha should be at most C = {C:g}, but reaches {alpha.max():.6g}", hint)
     if abs(alpha @ y) > 1e-4 * C:
         hint = "Your alpha break the dual's equality constraint: both classes must weigh the same."
@@ -91,38 +115,64 @@ def read_dual(got, y, C):
     return alpha, b
 
 
-BIAS_HINT = "Your weights look right, but b does not. Which rows lie exactly on their margin?"
-SOLVER_HINT = "Your answer is not the minimum. Check what you minimise, and when your solver stops."
+BIAS_HINT = "Look at b: on one training set at least, your weights would do with another b."
+SOLVER_HINT = "Your answer is not within 1% of the best."
+WEIGHTS_SHARE = 0.5  # of a check's points, if only b is wrong
 
 
-def require_near(name, model, best, room, bias_room):
-    """The room is wide enough for every answer within 1% on the triangle."""
+def require_near(name, model, best, room, bias_room, share=WEIGHTS_SHARE):
+    """The room is wide enough for every answer within 1% on these few points."""
     distance = np.abs(model[0] - best[0]).max()
     if distance > room:
         found, wanted = (np.round(vector, 4).tolist() for vector in (model[0], best[0]))
         raise Wrong(f"{name} is {found}, which is too far from the best, {wanted}", SOLVER_HINT)
     if abs(model[1] - best[1]) > bias_room:
-        hint = BIAS_HINT if distance < room / 10 else SOLVER_HINT
-        raise Wrong(f"b is {model[1]:.4g}, which is too far from the best, {best[1]:.4g}", hint)
+        detail = f"b is {model[1]:.4g}, which is too far from the best, {best[1]:.4g}"
+        if share and distance < room / 10:
+            raise Wrong(detail, BIAS_HINT, credit=share)
+        raise Wrong(detail, SOLVER_HINT)
 
 
-def near_widest_line(got, expected):
-    model, best = read_direction(got, 2), read_direction(expected, 2)
-    require_near("scaled to length 1, w", model, best, room=0.03, bias_room=0.04)
+def near_widest_line(got, expected, X):
+    d = X.shape[1]
+    model, best = read_direction(got, d), read_direction(expected, d)
+    share = WEIGHTS_SHARE if d > 1 else 0  # with one feature, a direction is only a sign
+    require_near("scaled to length 1, w", model, best, 0.03, 0.02 * np.abs(X).max(), share)
 
 
 def near_best_line(got, expected):
-    require_near("w", read_model(got, "w", 2), expected, room=0.12, bias_room=0.04)
+    model = read_model(got, "w", len(expected[0]))
+    require_near("w", model, expected, room=0.12, bias_room=0.04)
 
 
 def near_best_dual(got, expected, y, C):
     require_near("alpha", read_dual(got, y, C), expected, room=0.08, bias_room=0.04)
 
 
-@check("fit_hard_margin", points=1, judge=near_widest_line)
+def near_capped_line(got):
+    require_near("w", read_model(got, "w", 2), ([0, 2], -1.5), room=0.4, bias_room=0.8)
+
+
+def near_capped_dual(got, y, C):
+    require_near("alpha", read_dual(got, y, C), ([C, C], -1.5), room=0.08, bias_room=0.8)
+
+
+@check("fit_hard_margin", points=0.5, judge=near_widest_line)
 def hard_triangle():
     """Finds the widest margin for the handout's three points."""
     return TRIANGLE
+
+
+@check("fit_hard_margin", points=0.25, judge=near_widest_line)
+def hard_small_triangle():
+    """Finds the narrow margin of the same points, 16 times closer together."""
+    return TRIANGLE | dict(X=TRIANGLE["X"] / 16)
+
+
+@check("fit_hard_margin", points=0.25, judge=near_widest_line)
+def hard_on_a_line():
+    """Works for one feature of integers, with a row that is no support vector."""
+    return ON_A_LINE
 
 
 @check("fit_hard_margin", points=0.25, judge=near_widest_line, unchanged=True)
@@ -131,16 +181,28 @@ def hard_keeps_arguments():
     return TRIANGLE
 
 
-@check("fit_soft_margin", points=0.5, judge=near_best_line)
+@check("fit_soft_margin", points=0.25, judge=near_best_line)
 def soft_triangle_large_c():
     """With C = 2, keeps the handout's three points on their margins."""
     return TRIANGLE | dict(C=2.0)
 
 
-@check("fit_soft_margin", points=0.5, judge=near_best_line)
+@check("fit_soft_margin", points=0.25, judge=near_best_line)
 def soft_triangle_small_c():
     """With C = 0.5, lets one of the three points inside its margin."""
     return TRIANGLE | dict(C=0.5)
+
+
+@check("fit_soft_margin", points=0.25, judge=near_best_line)
+def soft_on_a_line():
+    """Works for one feature of integers, with a row that is no support vector."""
+    return ON_A_LINE | dict(C=1.2)
+
+
+@check("fit_soft_margin", points=0.25, judge=near_capped_line)
+def soft_both_inside():
+    """Finds one of the best b when neither of two points has to lie on its margin."""
+    return BOTH_CAPPED
 
 
 @check("fit_soft_margin", points=0.25, judge=near_best_line, unchanged=True)
@@ -153,11 +215,17 @@ def same_rows(got, expected, X):
     any_order(as_indices(got, len(X)), expected)
 
 
-@check("support_vectors", points=0.25, judge=same_rows)
+@check("support_vectors", points=0.15, judge=same_rows)
 def support_on_and_inside():
     """Finds the rows on their margin, inside it and on the wrong side."""
     shifted = dict(X=X, y=Y, w=np.array([1.0, 1.0]), b=-3.75)
     return [shifted, TEN_POINTS | WIDEST | dict(tol=1e-3)]
+
+
+@check("support_vectors", points=0.1, judge=same_rows)
+def support_other_shapes():
+    """Works for three features and for one, for integers, and when there is no such row."""
+    return OTHER_SHAPES
 
 
 @check("support_vectors", points=0.25, judge=same_rows)
@@ -173,10 +241,16 @@ def support_keeps_arguments():
     return support_on_and_inside()[0]
 
 
-@check("lift", points=0.25)
+@check("lift", points=0.15)
 def lift_five_points():
     """Lifts five points from the plane into space."""
     return dict(X=X)
+
+
+@check("lift", points=0.1)
+def lift_other_shapes():
+    """Works for three features, one feature and one row, and for integers."""
+    return [dict(X=case["X"]) for case in OTHER_SHAPES]
 
 
 @check("lift", points=0.25, unchanged=True)
@@ -185,11 +259,18 @@ def lift_keeps_arguments():
     return lift_five_points()
 
 
-@check("rbf_kernel", points=0.5)
+@check("rbf_kernel", points=0.25)
 def rbf_two_by_three():
     """Compares two points with three."""
     B = np.array([[1.0, 0.0], [1.0, 2.0], [-1.0, 1.0]])
     return dict(A=np.array([[1.0, 0.0], [0.0, 1.0]]), B=B, gamma=0.25)
+
+
+@check("rbf_kernel", points=0.25)
+def rbf_other_shapes():
+    """Works for three features and for one row, and when only one array holds integers."""
+    whole, halves = np.array([[1, 0, 1], [0, 1, -1]]), np.array([[0.5, 0.0, 1.5]])
+    return [dict(A=whole, B=halves, gamma=2), dict(A=halves, B=whole, gamma=0.1)]
 
 
 @check("rbf_kernel", points=0.25, unchanged=True)
@@ -205,10 +286,16 @@ def kernel_triangle_large_c():
     return dict(K=K, y=TRIANGLE["y"], C=2.0)
 
 
-@check("fit_kernel", points=0.75, judge=near_best_dual)
+@check("fit_kernel", points=0.5, judge=near_best_dual)
 def kernel_triangle_small_c():
     """With C = 0.5, finds b although one alpha is at its cap."""
     return kernel_triangle_large_c() | dict(C=0.5)
+
+
+@check("fit_kernel", points=0.25, judge=near_capped_dual)
+def kernel_both_capped():
+    """Finds one of the best b when every alpha is at its cap."""
+    return dict(K=np.array([[4, 8], [8, 16]]), y=np.array([-1, 1]), C=0.25)  # b as for BOTH_CAPPED
 
 
 @check("fit_kernel", points=0.25, judge=near_best_dual, unchanged=True)
@@ -217,11 +304,18 @@ def kernel_keeps_arguments():
     return kernel_triangle_large_c()
 
 
-@check("kernel_scores", points=0.25)
+@check("kernel_scores", points=0.15)
 def scores_of_two_queries():
     """Scores two queries against three training examples."""
     K_query = np.array([[1.0, 0.5, 0.25], [0.0, 2.0, 1.0]])
     return dict(K_query=K_query, alpha=np.array([1.0, 3.0, 2.0]), y=np.array([1, -1, 1]), b=0.5)
+
+
+@check("kernel_scores", points=0.1)
+def scores_other_shapes():
+    """Works for a square matrix of integers, and for one query."""
+    model = dict(alpha=np.array([0.25, 1.5]), y=np.array([1, -1]), b=-0.5)
+    return [model | dict(K_query=np.array(K)) for K in ([[1, 2], [0, 3]], [[0.5, 1.0]])]
 
 
 @check("kernel_scores", points=0.25, unchanged=True)
@@ -231,52 +325,69 @@ def scores_keep_arguments():
 
 
 def boundary_drawn(got, X, w, b):
-    if plots.has_line(got, w, b, X):
-        return
-    hint = "Every point of the boundary must satisfy w·x + b = 0. Try one of yours by hand."
-    if w[1] == 0:
-        hint = "When w[1] is 0 the lines are vertical. Try a point of each of yours by hand."
-    raise Wrong("the line w·x + b = 0 is not drawn", hint)
+    if not plots.has_line(got, w, b, X):
+        hint = "No line in your plot has w·x + b = 0 all along it. Try a point of yours by hand."
+        raise Wrong("the line w·x + b = 0 is not drawn", hint)
 
 
 def margins_drawn(got, X, w, b):
     missing = [score for score in (-1, 1) if not plots.has_line(got, w, b - score, X)]
     if missing:
-        hint = "The margins are where the score is -1 and +1. Try a point of each by hand."
+        hint = "A margin is missing or misplaced. They lie where the score is -1 and +1."
         raise Wrong(f"the line w·x + b = {missing[0]:+} is not drawn", hint)
 
 
-@check("plot_margins", points=0.25, judge=plots.classes_apart)
-def plot_classes():
-    """Draws the two classes apart."""
-    return dict(X=X, y=Y, w=np.array([1.0, 0.5]), b=-1.25)
-
-
-@check("plot_margins", points=0.25, judge=boundary_drawn)
-def plot_boundary():
-    """Draws the line w·x + b = 0."""
-    return plot_classes()
-
-
-@check("plot_margins", points=0.25, judge=margins_drawn)
-def plot_both_margins():
-    """Draws the lines at scores -1 and +1."""
-    return plot_classes()
-
-
-@check("plot_margins", points=0.25, judge=plots.axis_labels)
-def plot_labels():
-    """Labels both axes."""
-    return plot_classes()
+def all_three_lines(got, X, w, b):
+    boundary_drawn(got, X, w, b)
+    margins_drawn(got, X, w, b)
 
 
 def lines_and_classes(got, X, y, w, b):
     plots.classes_apart(got, X, y)
-    boundary_drawn(got, X, w, b)
-    margins_drawn(got, X, w, b)
+    all_three_lines(got, X, w, b)
 
 
 @check("plot_margins", points=0.25, judge=lines_and_classes, unchanged=True)
 def plot_keeps_arguments():
     """Leaves its arguments unchanged."""
-    return plot_classes()
+    return dict(X=X, y=Y, w=np.array([1.0, 0.5]), b=-1.25)
+
+
+@check("plot_margins", points=0.1, judge=plots.classes_apart)
+def plot_classes():
+    """Draws the two classes apart."""
+    return plot_keeps_arguments()
+
+
+@check("plot_margins", points=0.15, judge=boundary_drawn)
+def plot_boundary():
+    """Draws the line w·x + b = 0."""
+    return plot_keeps_arguments()
+
+
+@check("plot_margins", points=0.15, judge=margins_drawn)
+def plot_both_margins():
+    """Draws the lines at scores -1 and +1."""
+    return plot_keeps_arguments()
+
+
+@check("plot_margins", points=0.1, judge=plots.axis_labels)
+def plot_labels():
+    """Labels both axes."""
+    return plot_keeps_arguments()
+
+
+@check(
+    "plot_margins",
+    points=0.25,
+    judge=plots.on_ax(plots.classes_apart, boundary_drawn, margins_drawn, plots.axis_labels),
+)
+def plot_on_ax():
+    """Draws on ax, also when it is not pyplot's current axes."""
+    return plot_keeps_arguments()
+
+
+@check("plot_margins", points=0.25, judge=all_three_lines)
+def plot_along_the_axes():
+    """Draws vertical lines and horizontal ones."""
+    return [dict(X=X, y=Y, w=np.array(w), b=-1.25) for w in ([1.25, 0.0], [0.0, 1.25])]

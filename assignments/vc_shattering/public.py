@@ -11,7 +11,12 @@ from autograder.authoring import Wrong, any_order, as_array, as_number, as_parts
 CARS = np.array([[26.0, 150], [12, 120], [20, 110], [44, 140], [32, 130], [24, 200], [48, 70]])
 FAMILY = np.array([1, -1, 1, -1, 1, -1, -1])
 
-corners = close(parts=("lo", "hi"))
+# Integers, with three features and with one. Some values are negative.
+IN_SPACE = dict(X=np.array([[1, -4, 0], [3, -2, 2], [2, -3, 5]]), y=np.array([1, 1, -1]))
+ON_A_LINE = dict(X=np.array([[0], [4], [9]]), y=np.array([-1, 1, -1]))
+
+corners = close(parts=("lo", "hi"))  # those of G depend on each other
+each_corner = close(parts={"lo": 1, "hi": 1})
 
 
 def labelled(points, *labels):
@@ -35,15 +40,21 @@ def all_rows(got, expected):
 
 
 @check("labelings", points=0.5, judge=all_rows)
-def label_two_and_three():
-    """Lists the labelings of two points, and of three."""
-    return [dict(n=2), dict(n=3)]
+def label_few_points():
+    """Lists the labelings of one point, of two and of three."""
+    return [dict(n=1), dict(n=2), dict(n=3)]
 
 
-@check("specific_rectangle", points=0.5, judge=corners)
+@check("specific_rectangle", points=0.25, judge=each_corner)
 def specific_cars():
     """Finds S for the family cars."""
     return dict(X=CARS, y=FAMILY)
+
+
+@check("specific_rectangle", points=0.25, judge=each_corner)
+def specific_other_shapes():
+    """Works for three features and for one, for values of any sign, and for a single positive."""
+    return [IN_SPACE, IN_SPACE | dict(X=IN_SPACE["X"] / 2), ON_A_LINE]
 
 
 @check("specific_rectangle", points=0.25, judge=corners, unchanged=True)
@@ -52,19 +63,22 @@ def specific_keeps_arguments():
     return specific_cars()
 
 
-@check("general_rectangle", points=0.5, judge=corners)
+@check("general_rectangle", points=0.25, judge=corners)
 def general_cars():
     """Finds G for the family cars, where there is only one."""
     return dict(X=CARS, y=FAMILY)
 
 
+@check("general_rectangle", points=0.25, judge=corners)
+def general_other_shapes():
+    """Works for integers, with three features and with one."""
+    return [IN_SPACE, ON_A_LINE]
+
+
 def either_side(got):
     lo, hi = (as_array(part, [2], name) for part, name in zip(as_parts(got, 2), ("lo", "hi")))
     if any(lo != -np.inf) or not (np.allclose(hi, [5, np.inf]) or np.allclose(hi, [np.inf, 4])):
-        raise Wrong(
-            "lo should be [-inf, -inf], and hi either [5, inf] or [inf, 4]",
-            "One side is enough to keep a negative out. A side that nothing stops is infinite.",
-        )
+        raise Wrong("lo should be [-inf, -inf], and hi either [5, inf] or [inf, 4]")
 
 
 @check("general_rectangle", points=0.25, judge=either_side)
@@ -86,11 +100,20 @@ def general_keeps_arguments():
     return general_cars()
 
 
-@check("in_version_space", points=0.25)
+@check("in_version_space", points=0.15)
 def three_rectangles():
     """Tells a consistent rectangle from one that is too small and one that is too large."""
     lo, his = np.array([15.0, 90]), np.array([[35.0, 170], [30, 170], [50, 170]])
     return [dict(X=CARS, y=FAMILY, lo=lo, hi=hi) for hi in his]
+
+
+@check("in_version_space", points=0.1)
+def version_space_other_shapes():
+    """Works for three features, for integers beside fractions, and with no positive."""
+    box = dict(lo=np.array([0.5, -4.5, -0.5]), hi=np.array([3.5, -1.5, 2.5]))
+    cuts_off_a_row = box | dict(lo=np.array([1.5, -4.5, -0.5]))
+    between = dict(X=ON_A_LINE["X"], y=np.full(3, -1), lo=np.array([0.5]), hi=np.array([3.5]))
+    return [IN_SPACE | box, IN_SPACE | cuts_off_a_row, between]
 
 
 @check("in_version_space", points=0.25)
@@ -107,16 +130,31 @@ def three_rectangles_keeps_arguments():
     return three_rectangles()[:2]
 
 
-@check("rectangle_realizes", points=0.25)
+@check("rectangle_realizes", points=0.15)
 def rectangle_two_data_sets():
     """A rectangle fits the family cars, and none fits the lecture's ten points."""
     return [dict(X=CARS, y=FAMILY), lecture_data()]
 
 
-@check("rectangle_realizes", points=0.25)
+@check("rectangle_realizes", points=0.15)
 def rectangle_without_positives():
     """With no positive the answer is True, though other labelings of the points fail."""
     return labelled([[0, 0], [1, 2], [3, 3]], [-1, -1, -1], [1, -1, 1])
+
+
+@check("rectangle_realizes", points=0.1)
+def rectangle_on_the_border():
+    """A negative on the border of S is inside it, and one just beyond is not."""
+    return [
+        *labelled([[0, 0], [2, 2], [2, 1]], [1, 1, -1]),
+        *labelled([[0, 0], [2, 2], [2.001, 1]], [1, 1, -1]),
+    ]
+
+
+@check("rectangle_realizes", points=0.1)
+def rectangle_other_shapes():
+    """Works for integers, with three features and with one."""
+    return [IN_SPACE, ON_A_LINE, ON_A_LINE | dict(y=-ON_A_LINE["y"])]
 
 
 @check("rectangle_realizes", points=0.25, unchanged=True)
@@ -127,21 +165,15 @@ def rectangle_keeps_arguments():
 
 def separability(got, expected):
     if expected and as_number(got) == 0:
-        raise Wrong(
-            "a half-space does separate these rows",
-            "You miss a half-space that exists. w and b may be large and of either sign, and a "
-            "search that fails or gives up has not shown that there is none.",
-        )
+        hint = "You say False for rows that a half-space separates."
+        raise Wrong("a half-space does separate these rows", hint)
     if not expected and as_number(got) == 1:
-        raise Wrong(
-            "no half-space separates these rows",
-            "You say True where no half-space fits. Every row needs y(w·x + b) above 0, and to a "
-            "solver a tiny number such as 1e-9 is as good as 0.",
-        )
+        hint = "You say True for rows that no half-space separates."
+        raise Wrong("no half-space separates these rows", hint)
     close()(got, expected)
 
 
-@check("halfspace_realizes", points=0.75, judge=separability)
+@check("halfspace_realizes", points=0.5, judge=separability)
 def halfspace_on_a_line():
     """Decides three labelings of points on a line, and the lecture's ten points."""
     return [*labelled([[2], [1], [4]], [1, 1, -1], [-1, -1, 1], [-1, 1, 1]), lecture_data()]
@@ -151,6 +183,12 @@ def halfspace_on_a_line():
 def halfspace_thin_gap():
     """Tells a gap of 0.001 from an overlap of 0.001."""
     return labelled([[0], [0.9], [0.901], [1]], [-1, -1, 1, 1], [-1, 1, -1, 1])
+
+
+@check("halfspace_realizes", points=0.25, judge=separability)
+def halfspace_special_cases():
+    """Handles a single class, a point with both labels, and integers with three features."""
+    return [*labelled([[1, 2], [0, 1], [1, 2]], [-1, -1, -1], [1, 1, -1]), IN_SPACE]
 
 
 @check("halfspace_realizes", points=0.25, judge=separability, unchanged=True)
@@ -239,7 +277,11 @@ def vc_dimension_form():
 @check("margin_vc_bound", points=0.5)
 def wide_and_narrow_margins():
     """A wide margin sets the bound; with a narrow one, the dimension does."""
-    return [dict(diameter=5.0, margin=2.0, d=100), dict(diameter=5.0, margin=0.3, d=10)]
+    return [
+        dict(diameter=5.0, margin=2.0, d=100),
+        dict(diameter=7, margin=3, d=100),
+        dict(diameter=5.0, margin=0.3, d=10),
+    ]
 
 
 @check("margin_vc_bound", points=0.25)
@@ -250,8 +292,8 @@ def whole_ratio():
 
 @check("viable_functions", points=0.5)
 def few_bits():
-    """Counts functions of two and of three bits."""
-    return [dict(d=2, n=1), dict(d=3, n=3)]
+    """Counts functions of two and of three bits, from no example to a full truth table."""
+    return [dict(d=2, n=1), dict(d=3, n=3), dict(d=2, n=0), dict(d=3, n=8)]
 
 
 @check("viable_functions", points=0.25)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from autograder.authoring.checks import call_by_name
 from autograder.authoring.values import Wrong
 from autograder.data.drawing import Drawing, Mark
 
@@ -30,6 +31,31 @@ def axis_labels(got: Drawing) -> None:
         if not label.strip():
             _require_something(got)
             raise Wrong(f"the {axis} axis has no label", "Both axes need a label.")
+
+
+def on_ax(*judges: Callable[..., None]) -> Callable[..., None]:
+    """A judge: what these judges accept is drawn on `ax` even if other axes are current."""
+
+    def accepts(judge: Callable[..., None], drawing: Drawing, arguments: dict[str, Any]) -> bool:
+        try:
+            call_by_name(judge, arguments, got=drawing)
+        except Wrong:
+            return False
+        return True
+
+    def drawn_on_ax(got: Drawing, **arguments: Any) -> None:
+        _require_something(got)
+        if (again := got.when_not_current) and any(
+            accepts(judge, got, arguments) and not accepts(judge, again, arguments)
+            for judge in judges
+        ):
+            raise Wrong(
+                "when other axes are pyplot's current ones, not all of the plot reaches ax",
+                "You draw on pyplot's current axes, which need not be ax. Use the methods of ax, "
+                "such as ax.plot for plt.plot and ax.set_xlabel for plt.xlabel.",
+            )
+
+    return drawn_on_ax
 
 
 def looks_at(got: Drawing, xy: np.ndarray) -> list[set[tuple[str, str]]]:

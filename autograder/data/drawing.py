@@ -28,6 +28,8 @@ class Drawing:
     xlabel: str = ""
     ylabel: str = ""
     xticks: dict[float, str] = field(default_factory=dict)  # only those labelled by hand
+    # What reaches `ax` while other axes are pyplot's current ones. None if pyplot was not asked.
+    when_not_current: "Drawing | None" = None
 
     def __repr__(self) -> str:
         count = sum(len(mark.xy) for mark in self.points)
@@ -37,15 +39,21 @@ class Drawing:
         points, curves = (
             [tuple(vars(mark).values()) for mark in marks] for marks in (self.points, self.curves)
         )
-        return points, curves, self.xlabel, self.ylabel, self.xticks
+        again = self.when_not_current.plain() if self.when_not_current else None
+        return points, curves, self.xlabel, self.ylabel, self.xticks, again
 
     @classmethod
     def from_plain(cls, value: Any) -> "Drawing":
         match value:
-            case (list(points), list(curves), str(xlabel), str(ylabel), dict(xticks)) if len(
+            case (list(points), list(curves), str(xlabel), str(ylabel), dict(xticks), again) if len(
                 points + curves
             ) <= MAX_MARKS and all(type(x) is float and type(xticks[x]) is str for x in xticks):
-                return cls([*map(_mark, points)], [*map(_mark, curves)], xlabel, ylabel, xticks)
+                dots, lines = [*map(_mark, points)], [*map(_mark, curves)]
+                match again:
+                    case None:
+                        return cls(dots, lines, xlabel, ylabel, xticks)
+                    case (*_, None):
+                        return cls(dots, lines, xlabel, ylabel, xticks, cls.from_plain(again))
         raise Malformed("not a drawing")
 
 

@@ -4,14 +4,14 @@ import numpy as np
 import reference
 from public import (
     every_combination,
-    follows_the_seed,
     honest_choice,
     honest_error,
     honest_test,
     one_model_tested,
     proper_folds,
     read_params,
-    three_parts,
+    refitted_and_tested,
+    well_mixed,
     well_sized,
     with_each_seed,
 )
@@ -24,15 +24,6 @@ def split_any_size(rng):
     """The sizes are right for small and large n, whether or not 4 divides it."""
     sizes = [21, *(4 * rng.integers(10, 30) + np.arange(4)), 2003]
     return [dict(n=n, seed=rng.integers(1, 10_000)) for n in sizes]
-
-
-def well_mixed(got, n, seeds):
-    follows_the_seed(got, n, seeds)
-    for part in three_parts(got[0], n):
-        # By chance, a row's successor joins it half of the time at most: 0.8 is 9 deviations off.
-        if sum(row + 1 in part for row in part) > 0.8 * len(part):
-            hint = "Your parts are runs of neighbouring rows. Shuffle all rows before you cut."
-            raise Wrong("a part is not random", hint)
 
 
 @check("split", points=0.75, judge=well_mixed, run=with_each_seed)
@@ -285,6 +276,7 @@ def with_test_set(rng, case, m=3):
 
 def any_best_tested(got, calls, X, y, X_test, y_test):
     one_model_tested(calls, X, X_test)
+    refitted_and_tested(calls, X, X_test)
     params, test_loss = as_parts(got, 2)
     level = either_level(params, y)
     compare(test_loss, np.abs(y_test - level).mean(), "the test loss")

@@ -16,13 +16,13 @@ def not_shuffled(n, seed):
 
 @mistake("split")
 def seed_ignored(n, seed):
-    """The seed must decide which rows go into each part, not just their order."""
+    """Two different seeds put the very same rows into one of the parts."""
     return reference.split(n, 42)
 
 
 @mistake("split")
 def zero_is_no_seed(n, seed):
-    """The same seed gives different splits. Make it the only source of chance, 0 too."""
+    """Two calls with the same seed give different splits."""
     return reference.split(n, seed or np.random.randint(2, 2**31))
 
 
@@ -157,7 +157,7 @@ def values_zipped(grid):
 
 @mistake("parameter_grid")
 def one_dict_reused(grid):
-    """Your list holds the same dict many times, so each change shows in all. Make new ones."""
+    """Every item of your list is the last combination. Is it one dict, changed again and again?"""
     combinations = reference.parameter_grid(grid)
     return combinations[-1:] * len(combinations)
 

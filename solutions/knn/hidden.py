@@ -1,10 +1,11 @@
 """Hidden checks. Queries that would tie are thrown away: each tie rule has one public check."""
 
 import numpy as np
-from public import UNSORTED, both_curves, curves_named, distinct_rows
+from mistakes import manhattan
+from public import UNSORTED, both_curves, curves_named, distinct_rows, never_nan
 from reference import distances, nearest, predict, vote_counts
 
-from autograder.authoring import Wrong, as_array, check, compare
+from autograder.authoring import Wrong, check
 
 ROUNDING = 1e-6  # the expanded form ‖a‖² + ‖b‖² - 2a·b is only this exact
 
@@ -25,13 +26,6 @@ def distances_of_integers(rng):
     """Keeps the fractions when one or both arrays hold integers."""
     A, B = rng.integers(-9, 10, (2, 6, 3))
     return [dict(A=A[:4], B=B), dict(A=A, B=points(rng, 2, 3)), dict(A=points(rng, 2, 3), B=B)]
-
-
-def never_nan(got, expected):
-    if np.isnan(as_array(got, expected.shape)).any():
-        hint = "Rounding can leave a squared distance just below 0, and the root of that is NaN."
-        raise Wrong("the answer contains NaN", hint)
-    compare(got, expected)
 
 
 @check("distances", points=0.75, judge=never_nan)
@@ -60,11 +54,24 @@ def nearest_any_shape(rng):
     ]
 
 
-@check("nearest", points=0.5, judge=any_nearest)
+@check("nearest", points=0.25, judge=any_nearest)
 def nearest_of_integers(rng):
     """Handles integer data in the thousands, and queries that are training rows."""
     X = rng.permutation(2000 * 2 ** np.arange(6)[:, None] + rng.integers(-99, 100, (6, 2)))
     return dict(X_train=X, X_query=X[:4], k=5)
+
+
+def integers_beside_fractions(rng):
+    """Training rows and queries, each way round. The fractions decide which row is nearest."""
+    X = rng.permutation(12)[:, None] + rng.integers(1, 9, 2)
+    fractions = X + rng.uniform(0.6, 0.9, X.shape)
+    return [(X, fractions[:8]), (fractions, X[:8])]
+
+
+@check("nearest", points=0.25, judge=any_nearest)
+def nearest_of_mixed_types(rng):
+    """Keeps the fractions when only one of the two arrays holds integers."""
+    return [dict(X_train=X, X_query=queries, k=3) for X, queries in integers_beside_fractions(rng)]
 
 
 @check("nearest", points=0.75, judge=any_nearest)
@@ -90,7 +97,9 @@ def classes_without_votes(rng):
 
 def clear_queries(X_train, y_train, queries, ks):
     """Those of the queries that have no tie in distance or in votes, for any of these k."""
-    gaps = np.diff(np.sort(distances(queries, X_train)), append=np.inf)
+    # With a tie in Manhattan distance, that mistake would have more than one set of outputs.
+    tables = [measure(queries, X_train) for measure in (distances, manhattan)]
+    gaps = np.diff(np.sort(tables), append=np.inf).min(axis=0)
     labels = y_train[nearest(X_train, queries, max(ks))]
     is_clear = np.ones(len(queries), dtype=bool)
     for k in ks:
@@ -125,14 +134,23 @@ def predict_any_shape(rng):
     ]
 
 
-@check("predict", points=0.75)
+def whole(rng, n, d):
+    return rng.integers(-5, 6, (n, d))
+
+
+@check("predict", points=0.5)
 def absent_classes(rng):
     """Handles integer data, and classes that have no training example."""
-
-    def whole(rng, n, d):
-        return rng.integers(-5, 6, (n, d))
-
     return prediction(rng, n=18, d=3, classes=[1, 4, 11], k=5, m=20, draw=whole)
+
+
+@check("predict", points=0.25)
+def predict_mixed_types(rng):
+    """Keeps the fractions when only one of the two arrays holds integers."""
+    return [
+        dict(X_train=X, y_train=rng.permutation(len(X)), X_query=queries, k=1)
+        for X, queries in integers_beside_fractions(rng)
+    ]
 
 
 def neighbourhoods(rng, rows):
@@ -153,7 +171,7 @@ def selection(rng, ks, best, classes=(0, 1), d=3):
             return dict(X_train=X, y_train=y, X_val=X_val, y_val=y_val, ks=ks)
 
 
-@check("choose_k", points=1)
+@check("choose_k", points=0.75)
 def best_of_several(rng):
     """Finds the best k, be it the smallest, the largest or between, in lists of any order."""
     return [
@@ -163,6 +181,18 @@ def best_of_several(rng):
         selection(rng, [3, 21, 7, 1], best=1, d=2),
         selection(rng, [11, 3, 17], best=11),
     ]
+
+
+@check("choose_k", points=0.25)
+def choice_of_mixed_types(rng):
+    """Keeps the fractions when only one of the two sets holds integers."""
+    cases = []
+    for X, X_val in integers_beside_fractions(rng):
+        # Labels alternate along the line, so that cutting off fractions makes k = 1 the worst.
+        y = X[:, 0].astype(int) % 2
+        y_val = predict(X, y, X_val, 1)
+        cases.append(dict(X_train=X, y_train=y, X_val=X_val, y_val=y_val, ks=[1, 3]))
+    return cases
 
 
 @check("choose_k", points=0.5)

@@ -18,13 +18,13 @@ def squared_distances(A, B):
 
 @mistake("distances")
 def manhattan_distances(A, B):
-    """These are Manhattan distances. Take the root of the whole sum, not of each square."""
+    """These are Manhattan distances. The Euclidean one is the root of the whole sum of squares."""
     return manhattan(A, B)
 
 
 @mistake("distances")
 def unclamped_root(A, B):
-    """Rounding can leave a squared distance just below 0, and the root of that is NaN."""
+    """You give NaN where the distance is 0. Rounding can leave its square just below 0."""
     return np.sqrt(np.sum(A**2, axis=1)[:, None] + np.sum(B**2, axis=1) - 2 * A @ B.T)
 
 
@@ -54,7 +54,7 @@ def truncated(A, B):
 
 @mistake("nearest")
 def partition_unsorted(X_train, X_query, k):
-    """You found the right neighbours, but the nearest must come first. Partitions don't sort."""
+    """You find the right neighbours, but with a large k they are out of order."""
     return np.argpartition(reference.distances(X_query, X_train), k - 1, axis=1)[:, :k]
 
 
@@ -62,6 +62,18 @@ def partition_unsorted(X_train, X_query, k):
 def farthest(X_train, X_query, k):
     """These are the farthest rows. Check the direction of your sort."""
     return np.argsort(-reference.distances(X_query, X_train), axis=1)[:, :k]
+
+
+@mistake("nearest")
+def nearest_by_manhattan(X_train, X_query, k):
+    """You find neighbours by Manhattan distance. It must be Euclidean."""
+    return np.argsort(manhattan(X_query, X_train), axis=1)[:, :k]
+
+
+@mistake("nearest")
+def queries_truncated(X_train, X_query, k):
+    """When the training rows are integers, your queries lose their fractions."""
+    return reference.nearest(X_train, X_query.astype(X_train.dtype), k)
 
 
 @mistake("nearest")
@@ -84,7 +96,7 @@ def roles_swapped(X_train, X_query, k):
 
 @mistake("nearest")
 def looks_up_each_distance(X_train, X_query, k):
-    """A row appears twice among one query's neighbours. Two rows can be equally far away."""
+    """Of two rows that are equally far away, you list the first one twice."""
     table = reference.distances(X_query, X_train).tolist()
     return [[row.index(distance) for distance in sorted(row)[:k]] for row in table]
 
@@ -103,7 +115,7 @@ def only_labels_present(neighbor_labels, n_classes):
 
 @mistake("vote_counts")
 def repeats_count_once(neighbor_labels, n_classes):
-    """No count exceeds 1. With an array of indices, += adds only once to an index that repeats."""
+    """No count exceeds 1: a label that occurs twice in a row is counted once."""
     return np.minimum(reference.vote_counts(neighbor_labels, n_classes), 1)
 
 
@@ -150,7 +162,7 @@ def tie_to_largest_label(X_train, y_train, X_query, k):
 
 @mistake("predict")
 def tie_to_nearest(X_train, y_train, X_query, k):
-    """Your tied votes go to the label that you met first. They must go to the smallest."""
+    """Your tied votes go to the label of the nearer neighbour. They must go to the smallest."""
     labels, votes = neighbours_and_votes(X_train, y_train, X_query, k)
     return [row[np.argmax(counts[row])] for row, counts in zip(labels, votes)]
 
@@ -169,13 +181,19 @@ def manhattan_neighbours(X_train, y_train, X_query, k):
     return np.argmax(reference.vote_counts(labels, y_train.max() + 1), axis=1)
 
 
+@mistake("predict")
+def predicts_truncated_queries(X_train, y_train, X_query, k):
+    """When the training rows are integers, your queries lose their fractions."""
+    return reference.predict(X_train, y_train, X_query.astype(X_train.dtype), k)
+
+
 def errors(X_train, y_train, X_val, y_val, ks):
     return {k: np.sum(reference.predict(X_train, y_train, X_val, k) != y_val) for k in ks}
 
 
 @mistake("choose_k")
 def training_error(X_train, y_train, X_val, y_val, ks):
-    """You choose k by its training error, on which k = 1 is perfect. Use the validation set."""
+    """You return the k with the fewest training errors. Count them on the validation set."""
     return reference.choose_k(X_train, y_train, X_train, y_train, ks)
 
 
@@ -190,6 +208,12 @@ def most_errors(X_train, y_train, X_val, y_val, ks):
     """You return the k with the most errors. Are you counting errors, or right answers?"""
     counts = errors(X_train, y_train, X_val, y_val, ks)
     return max(ks, key=lambda k: (counts[k], k))
+
+
+@mistake("choose_k")
+def validation_rows_truncated(X_train, y_train, X_val, y_val, ks):
+    """When the training rows are integers, your validation rows lose their fractions."""
+    return reference.choose_k(X_train, y_train, X_val.astype(X_train.dtype), y_val, ks)
 
 
 @mistake("choose_k")

@@ -1,7 +1,7 @@
 """Hidden checks. Every x is well spread in [-1, 1] or a small integer, so any solver is exact."""
 
 import numpy as np
-from public import coefficients, data_and_curve, errors, line, slopes
+from public import coefficients, curve_drawn, data_drawn, errors, line, slopes
 from reference import predict_polynomial
 
 from autograder.authoring import check
@@ -30,6 +30,12 @@ def whole(rng):
     return dict(x=x, y=y)
 
 
+def with_integers(rng):
+    """In both arrays, in x alone, and in y alone."""
+    data = whole(rng)
+    return [data, data | dict(y=data["y"] / 4), data | dict(x=data["x"] / 4)]
+
+
 @check("mse", points=0.5)
 def mse_any_length(rng):
     """Works for any number of predictions, from one up, and for perfect ones."""
@@ -42,7 +48,11 @@ def mse_of_integers(rng):
     """Keeps the fractions when one or both arrays hold integers."""
     y = whole(rng)["y"]
     misses = rng.permutation([3, -2, 0, 1, -1, 2, 1])
-    return [dict(y=y, y_pred=y + misses), dict(y=y, y_pred=y + misses / 4)]
+    return [
+        dict(y=y, y_pred=y + misses),
+        dict(y=y, y_pred=y + misses / 4),
+        dict(y=y + misses / 4, y_pred=y),
+    ]
 
 
 @check("gradient", points=0.75, judge=slopes)
@@ -57,7 +67,10 @@ def gradient_anywhere(rng):
 @check("gradient", points=0.5, judge=slopes)
 def gradient_of_integers(rng):
     """Keeps the fractions when the data are integers."""
-    return [whole(rng) | dict(w1=3, w0=-2), whole(rng) | dict(w1=-0.25, w0=0.5)]
+    return [
+        whole(rng) | dict(w1=3, w0=-2),
+        *(data | dict(w1=-0.25, w0=0.5) for data in with_integers(rng)),
+    ]
 
 
 @check("fit_line", points=0.75, judge=line)
@@ -71,7 +84,7 @@ def noisy_lines(rng):
 @check("fit_line", points=0.5, judge=line)
 def line_of_integers(rng):
     """Keeps the fractions when the data are integers."""
-    return whole(rng)
+    return with_integers(rng)
 
 
 @check("polynomial_features", points=0.75)
@@ -98,7 +111,7 @@ def noisy_polynomials(rng):
 @check("fit_polynomial", points=0.5, judge=coefficients)
 def polynomial_of_integers(rng):
     """Keeps the fractions when the data are integers, and handles a repeated x."""
-    return [whole(rng) | dict(degree=degree) for degree in (2, 3)]
+    return [data | dict(degree=degree) for data, degree in zip(with_integers(rng), (3, 2, 2))]
 
 
 @check("fit_polynomial", points=0.25, judge=coefficients)
@@ -137,6 +150,7 @@ def errors_any_degrees(rng):
         two_sets(noisy(rng, spread(rng, 16), 3), noisy(rng, spread(rng, 9), 3), [1, 2, 4, 5]),
         two_sets(noisy(rng, spread(rng, 6), 2), noisy(rng, spread(rng, 11), 2), [2]),
         two_sets(whole(rng), whole(rng), [0, 3]),
+        two_sets(whole(rng), noisy(rng, spread(rng, 5), 1), [1]),
     ]
 
 
@@ -146,14 +160,14 @@ def errors_in_given_order(rng):
     return two_sets(noisy(rng, spread(rng, 12), 4), noisy(rng, spread(rng, 8), 4), [3, 0, 4, 1])
 
 
-@check("plot_fit", points=1, judge=data_and_curve)
+@check("plot_fit", points=1, judge=curve_drawn, seed="cubic")
 def plot_cubic(rng):
     """Draws a cubic that is no best fit, over integers that are away from the origin."""
     x = np.array([7, 12, 4, 9, 6, 11, 5, 8])
     return dict(x=x, y=rng.integers(-9, 10, 8), w=np.poly([5, 8, 11]) * rng.uniform(0.2, 0.4))
 
 
-@check("plot_fit", points=0.5, judge=data_and_curve)
-def plot_constant(rng):
-    """Draws a polynomial of degree 0."""
-    return noisy(rng, np.sort(3 * spread(rng, 6)), 0) | dict(w=weights(rng, 0))
+@check("plot_fit", points=0.5, judge=data_drawn, seed="cubic")
+def plot_far_points(rng):
+    """Draws each point at its own y, however far it is from the curve."""
+    return plot_cubic(rng)

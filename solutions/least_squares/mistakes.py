@@ -41,7 +41,7 @@ def square_of_the_mean(y, y_pred):
 
 @mistake("mse")
 def floor_division(y, y_pred):
-    """Your mean is rounded down to a whole number. Compare what // and / do."""
+    """Your mean is rounded down to a whole number."""
     return np.sum((y - y_pred) ** 2) // len(y)
 
 
@@ -59,7 +59,7 @@ def gradient_of_the_sum(x, y, w1, w0):
 
 @mistake("gradient")
 def downhill(x, y, w1, w0):
-    """Your gradient has the wrong sign. It points uphill; check the inner derivative."""
+    """Your gradient has the wrong sign. It must point uphill."""
     return np.negative(reference.gradient(x, y, w1, w0))
 
 
@@ -96,14 +96,14 @@ def slope_not_centred(x, y):
 
 @mistake("fit_line")
 def mixed_denominators(x, y):
-    """Your slope is too steep by n / (n - 1). np.cov divides by n - 1, but np.var by n."""
+    """Your slope is too steep by n / (n - 1), as when np.cov is divided by np.var."""
     w1 = np.cov(x, y)[0, 1] / np.var(x)
     return w1, y.mean() - w1 * x.mean()
 
 
 @mistake("fit_line")
 def integer_arithmetic(x, y):
-    """With integer data you lose the fractions. An array of integers cuts off what you store."""
+    """When x holds integers, your answer loses its fractions. What type is your array?"""
     return np.array(reference.fit_line(x, y)).astype(x.dtype)
 
 
@@ -151,7 +151,7 @@ def no_intercept(x, y, degree):
 
 @mistake("fit_polynomial", tolerance=1e-4)
 def integer_coefficients(x, y, degree):
-    """With integer data you lose the fractions. An array of integers cuts off what you store."""
+    """When x holds integers, your answer loses its fractions. What type is your array?"""
     return reference.fit_polynomial(x, y, degree).astype(x.dtype)
 
 
@@ -175,7 +175,7 @@ def powers_one_too_high(x, w):
 
 @mistake("predict_polynomial")
 def integer_predictions(x, w):
-    """With integer x you lose the fractions. An array made like x holds integers too."""
+    """When x holds integers, your answer loses its fractions. What type is your array?"""
     return reference.predict_polynomial(x, w).astype(x.dtype)
 
 

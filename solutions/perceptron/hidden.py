@@ -18,9 +18,11 @@ def off_the_line(rng, n, d):
 
 
 def varied_shapes(rng):
-    """Fractions, integers, a square, one row and one column."""
-    cases = [off_the_line(rng, *shape) for shape in [(40, 2), (25, 5), (6, 6), (1, 3), (9, 1)]]
-    cases[0] = {name: value / 8 for name, value in cases[0].items()} | dict(w=cases[0]["w"] * 1.0)
+    """Fractions, integers, each beside the other, a square, one row and one column."""
+    shapes = [(40, 2), (25, 5), (6, 6), (1, 3), (9, 1), (30, 3)]
+    cases = [off_the_line(rng, *shape) for shape in shapes]
+    for case, name in ((cases[0], "X"), (cases[-1], "w")):
+        case |= {name: case[name] / 8, "b": case["b"] / 8}
     return cases
 
 
@@ -144,30 +146,19 @@ def scores_any_shape(rng):
         # Each class has its own fraction in its bias, so there are no ties.
         b = rng.integers(-6, 7, k) + rng.permutation(k) / 8 - 99 * (d == 1)
         cases.append(dict(X=rng.integers(-4, 5, (n, d)), W=rng.integers(-3, 4, (k, d)), b=b))
-    return cases
+    whole = cases[0]
+    return cases + [whole | {name: whole[name] / 8, "b": whole["b"] / 8} for name in ("X", "W")]
 
 
-def labelled_plot(rng, w, b):
-    """The labels disagree with the line, so that predictions cannot pass for them."""
-    X = rng.uniform(3, 7, (8, 2))
-    return dict(X=X, y=rng.permutation([1, -1] * 4), w=np.array(w), b=b)
+@check("plot_boundary", points=1, judge=boundary_drawn, seed="sloped")
+def plot_sloped(rng):
+    """Draws a rising line, among data that is away from the origin."""
+    w = np.array([rng.uniform(1, 1.5), -rng.uniform(2, 3)])
+    # The labels disagree with the line, so that predictions cannot pass for them.
+    return dict(X=rng.uniform(3, 7, (8, 2)), y=rng.permutation([1, -1] * 4), w=w, b=-5 * w.sum())
 
 
-@check("plot_boundary", points=0.5, judge=boundary_drawn)
-def plot_vertical(rng):
-    """Draws a vertical line, among data that is away from the origin."""
-    w0 = rng.choice([-2.0, 2.0])
-    return labelled_plot(rng, [w0, 0.0], -w0 * rng.uniform(4.5, 5.5))
-
-
-@check("plot_boundary", points=0.5, judge=boundary_drawn, seed="horizontal")
-def plot_horizontal(rng):
-    """Draws a horizontal line, among data that is away from the origin."""
-    w1 = -rng.uniform(2, 3)
-    return labelled_plot(rng, [0.0, w1], -w1 * rng.uniform(4.5, 5.5))
-
-
-@check("plot_boundary", points=0.5, judge=plots.classes_apart, seed="horizontal")
+@check("plot_boundary", points=0.5, judge=plots.classes_apart, seed="sloped")
 def plot_misclassified(rng):
     """Shows each point's own class, whichever side of the line it is on."""
-    return plot_horizontal(rng)
+    return plot_sloped(rng)

@@ -95,7 +95,7 @@ def train(X, y, epochs, bias, is_wrong=lambda margin: margin <= 0, stops=None):
 
 @mistake("fit")
 def never_starts(X, y, max_epochs=1000, bias=True):
-    """Training never leaves w = 0, where every score is 0. Should a score of 0 cause an update?"""
+    """You make no update at all. At w = 0 every score is 0, and that calls for one."""
     return train(X, y, range(max_epochs), bias, is_wrong=lambda margin: margin < 0)[0]
 
 
@@ -130,7 +130,7 @@ def converged_too_soon(X, y, max_epochs=1000, bias=True):
 
 @mistake("fit")
 def skips_last_row(X, y, max_epochs=1000, bias=True):
-    """The last row is never visited. Check the end of your range."""
+    """You train as if the last row were not there."""
     return reference.fit(X[:-1], y[:-1], max_epochs, bias)
 
 
@@ -155,7 +155,7 @@ def counts_epochs(X, y, max_epochs=1000, bias=True):
 
 @mistake("fit", loops=True)
 def no_cap(X, y, max_epochs=1000, bias=True):
-    """On data that no line separates, the updates never stop. That is what max_epochs is for."""
+    """Your training does not end on data that no line separates. It must stop at max_epochs."""
     return train(X, y, itertools.count(), bias)[0]
 
 
@@ -174,7 +174,7 @@ def rest_is_zero(X, labels, n_classes, max_epochs=1000):
 
 @mistake("fit_one_vs_rest")
 def cap_not_passed_on(X, labels, n_classes, max_epochs=1000):
-    """max_epochs does not reach the training of each class."""
+    """Each class is trained for 1000 epochs, whatever max_epochs is."""
     return reference.fit_one_vs_rest(X, labels, n_classes)
 
 
@@ -207,3 +207,11 @@ def signs_compared(X, W, b):
 def bias_sign_flipped(ax, X, y, w, b):
     """Your line has the right slope in the wrong place. Check what you do with b."""
     reference.plot_boundary(ax, X, y, w, -b)
+
+
+@mistake("plot_boundary")
+def on_current_axes(ax, X, y, w, b):
+    """You draw on pyplot's current axes, which need not be ax."""
+    import matplotlib.pyplot as plt
+
+    reference.plot_boundary(plt.gca(), X, y, w, b)

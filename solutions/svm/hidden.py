@@ -1,32 +1,42 @@
 """Hidden checks. The solvers are judged by the margin or the objective that they reach."""
 
-import mistakes
 import numpy as np
 import reference
 from public import (
     BIAS_HINT,
     SOLVER_HINT,
-    lines_and_classes,
+    WEIGHTS_SHARE,
+    boundary_drawn,
+    margins_drawn,
     read_direction,
     read_dual,
     read_model,
     same_rows,
 )
-from training_sets import CURVED, LARGE_C, MEDIUM_C, NARROW, ROOMY, SMALL_C, WIDE, disguise
+from training_sets import (
+    CURVED,
+    LARGE_C,
+    MEDIUM_C,
+    NARROW,
+    ROOMY,
+    SMALL_C,
+    WIDE,
+    disguise,
+)
 
-from autograder.authoring import Wrong, check
+from autograder.authoring import Wrong, check, plots
 
 SLACK = 0.01
 
 
 def varied_lines(rng):
-    """Integers, a square, one row, one column and fractions. No score is whole."""
+    """Integers, a square, one row, one column, fractions, and mixed types. No score is whole."""
     lines = []
     for n, d in [(25, 5), (6, 6), (1, 3), (9, 1), (40, 2)]:
         X, w = rng.integers(-3, 4, (n, d)), rng.choice([-3, -2, 2, 3], d)
         lines.append((X, w, rng.choice([-2.5, 2.5])))
     X, w, b = lines.pop()
-    return [*lines, (X / 4, w / 2, b / 8)]
+    return [*lines, (X / 4, w / 2, b / 8), (X[:12], w / 8, b / 8), (X[:12] / 8, w, b / 8)]
 
 
 def clean_lines(rng):
@@ -60,7 +70,7 @@ def margin_of_the_worst_error(rng):
 @check("objective", points=0.5)
 def objective_any_shape(rng):
     """Works for any number of rows and features, any C, and integer data."""
-    return [case | dict(C=C) for case, C in zip(noisy_lines(rng), [0.1, 3, 10.0, 0.5, 7.5])]
+    return [case | dict(C=C) for case, C in zip(noisy_lines(rng), [0.1, 3, 10.0, 0.5, 7.5, 1, 2])]
 
 
 @check("objective", points=0.25)
@@ -76,13 +86,12 @@ def widest_margin(got, expected, X, y):
     if margin >= (1 - SLACK) * best:
         return
     gap = np.min(X[y == 1] @ w) - np.max(X[y == -1] @ w)
-    if gap / 2 >= (1 - SLACK) * best:
-        hint = BIAS_HINT
-    elif margin > 0:
-        hint = mistakes.any_separating_line.text
-    else:
-        hint = "Your line misclassifies a point, although the classes can be separated."
-    raise Wrong(f"the margin is {margin:.6g}, not within 1% of the best, {best:.6g}", hint)
+    detail = f"the margin is {margin:.6g}, not within 1% of the best, {best:.6g}"
+    if len(w) > 1 and gap / 2 >= (1 - SLACK) * best:  # with one feature, a direction is only a sign
+        raise Wrong(detail, BIAS_HINT, credit=WEIGHTS_SHARE)
+    if margin > 0:
+        raise Wrong(detail, "Your line separates the classes, but another keeps further from both.")
+    raise Wrong(detail, "Your line does not separate the classes, although another does.")
 
 
 @check("fit_hard_margin", points=0.5, judge=widest_margin)
@@ -118,11 +127,10 @@ def require_least(objective, model, best, biases):
     """`biases` put each row on its margin. One of them is the best for the model's weights."""
     reached, least = objective(*model), objective(*best)
     if not reached <= (1 + SLACK) * least:
-        is_only_b = any(objective(model[0], b) <= (1 + SLACK) * least for b in biases)
-        raise Wrong(
-            f"the objective is {reached:.6g}, not within 1% of the least, {least:.6g}",
-            BIAS_HINT if is_only_b else SOLVER_HINT,
-        )
+        detail = f"the objective is {reached:.6g}, not within 1% of the least, {least:.6g}"
+        if any(objective(model[0], b) <= (1 + SLACK) * least for b in biases):
+            raise Wrong(detail, BIAS_HINT, credit=WEIGHTS_SHARE)
+        raise Wrong(detail, SOLVER_HINT)
 
 
 def least_objective(got, expected, X, y, C):
@@ -142,10 +150,23 @@ def soft_unbalanced(rng):
     return disguise(rng, MEDIUM_C) | dict(C=2)
 
 
-@check("fit_soft_margin", points=0.5, judge=least_objective)
+@check("fit_soft_margin", points=0.25, judge=least_objective)
 def soft_large_c(rng):
     """Minimises the objective for a large C."""
     return disguise(rng, LARGE_C) | dict(C=10.0)
+
+
+def capped_pair(rng):
+    """Both alpha are C, and 0 is far from every best b. On more rows, simplified SMO can stall."""
+    direction = rng.normal(size=3)
+    X = np.outer([0.6, 1.1], direction / np.linalg.norm(direction))
+    return dict(X=X, y=rng.permutation([1, -1]), C=3)
+
+
+@check("fit_soft_margin", points=0.25, judge=least_objective)
+def soft_none_on_the_margin(rng):
+    """Minimises the objective when no row has to lie on its margin."""
+    return capped_pair(rng)
 
 
 @check("fit_soft_margin", points=0.25, judge=least_objective)
@@ -188,9 +209,10 @@ def rbf_any_shape(rng):
 
 @check("rbf_kernel", points=0.25)
 def rbf_gram_matrices(rng):
-    """Compares a set with itself, also for integer data."""
+    """Compares a set with itself, and integers with fractions."""
     sets = [rng.integers(-3, 4, (6, 3)), rng.normal(size=(20, 4))]
-    return [dict(A=A, B=A, gamma=0.15) for A in sets]
+    mixed = sets[0], sets[1][:5, :3]
+    return [dict(A=A, B=B, gamma=0.15) for A, B in [*zip(sets, sets), mixed, mixed[::-1]]]
 
 
 def least_kernel_objective(got, expected, K, y, C):
@@ -202,7 +224,7 @@ def least_kernel_objective(got, expected, K, y, C):
     require_least(objective, (alpha, b), expected, y - K @ (alpha * y))
 
 
-@check("fit_kernel", points=1, judge=least_kernel_objective)
+@check("fit_kernel", points=0.75, judge=least_kernel_objective)
 def kernel_rbf(rng):
     """Trains on overlapping, unbalanced classes with the RBF kernel."""
     X, y = disguise(rng, CURVED).values()
@@ -223,6 +245,13 @@ def kernel_large_c(rng):
     return dict(K=X @ X.T, y=y, C=10.0)
 
 
+@check("fit_kernel", points=0.25, judge=least_kernel_objective)
+def kernel_all_capped(rng):
+    """Finds one of the best b when no alpha lies strictly between 0 and C."""
+    X, y, C = capped_pair(rng).values()
+    return dict(K=X @ X.T, y=y, C=C)
+
+
 @check("kernel_scores", points=0.75)
 def scores_any_shape(rng):
     """Works for any number of queries, for a square matrix, and for integer data."""
@@ -232,24 +261,26 @@ def scores_any_shape(rng):
         y = rng.permutation([1, -1] * (n // 2))
         cases.append(dict(K_query=rng.normal(size=(m, n)), alpha=alpha, y=y, b=rng.uniform(-2, -1)))
     whole = dict(K_query=rng.integers(-4, 5, (3, 6)), alpha=rng.integers(1, 4, 6))
-    return [*cases, cases[-1] | whole]
+    return [*cases, cases[-1] | whole, cases[-1] | dict(K_query=whole["K_query"])]
 
 
-def labelled_plot(rng, w):
-    """All three lines cross the data. The labels disagree with them, unlike predictions."""
+@check("plot_margins", points=0.25, judge=boundary_drawn, seed="sloped")
+def plot_sloped(rng):
+    """Draws a rising boundary, among data that is away from the origin."""
     corners = np.array([[3, 3], [3, 7], [7, 3], [7, 7]] * 2)
     X = corners + rng.uniform(-0.5, 0.5, (8, 2))
-    return dict(X=X, y=np.repeat(rng.permutation([1, -1]), 4), w=np.array(w), b=-5 * sum(w))
+    w = np.array([rng.uniform(0.6, 0.7), -rng.uniform(0.25, 0.35)])
+    # All three lines cross the data. The labels disagree with them, unlike predictions.
+    return dict(X=X, y=np.repeat(rng.permutation([1, -1]), 4), w=w, b=-5 * w.sum())
 
 
-@check("plot_margins", points=0.75, judge=lines_and_classes)
-def plot_sloped(rng):
-    """Draws sloped lines, among data that is away from the origin."""
-    return labelled_plot(rng, [rng.uniform(0.6, 0.7), -rng.uniform(0.25, 0.35)])
+@check("plot_margins", points=0.5, judge=margins_drawn, seed="sloped")
+def plot_sloped_margins(rng):
+    """Draws the margins of a rising boundary."""
+    return plot_sloped(rng)
 
 
-@check("plot_margins", points=0.25, judge=lines_and_classes)
-def plot_along_the_axes(rng):
-    """Draws vertical lines and horizontal ones."""
-    weight = rng.choice([-0.75, 0.75])
-    return [labelled_plot(rng, [weight, 0.0]), labelled_plot(rng, [0.0, weight])]
+@check("plot_margins", points=0.25, judge=plots.classes_apart, seed="sloped")
+def plot_misclassified(rng):
+    """Shows each point's own class, whichever side of the line it is on."""
+    return plot_sloped(rng)

@@ -80,7 +80,7 @@ def bias_as_a_weight(X, y, C):
 
 @mistake("fit_hard_margin")
 def any_separating_line(X, y):
-    """Your line separates the classes, but another one keeps further away from both."""
+    """You return the perceptron's line. It separates the classes, but not by the widest margin."""
     w, b = np.zeros(X.shape[1]), 0.0
     while (wrong := np.flatnonzero(y * (X @ w + b) <= 0)).size:
         w, b = w + y[wrong[0]] * X[wrong[0]], b + y[wrong[0]]
@@ -124,6 +124,23 @@ def bias_from_first_support_vector(K, y, C):
     return misplaced_bias(K, y, C, lambda values: values[0])
 
 
+def bias_of_free_rows(K, y, C, fallback):
+    alpha, b = reference.fit_kernel(K, y, C)
+    return alpha, b if np.any((alpha > 1e-6) & (alpha < C - 1e-6)) else fallback
+
+
+@mistake("fit_kernel", tolerance=SOLVER)
+def bias_from_no_rows(K, y, C):
+    """Your b is NaN when no alpha lies strictly between 0 and C. The inequalities bound it."""
+    return bias_of_free_rows(K, y, C, np.nan)
+
+
+@mistake("fit_kernel", tolerance=SOLVER)
+def bias_zero_without_free_rows(K, y, C):
+    """Your b is 0 when no alpha lies strictly between 0 and C. It must satisfy the inequalities."""
+    return bias_of_free_rows(K, y, C, 0.0)
+
+
 @mistake("fit_kernel", tolerance=SOLVER)
 def bias_left_at_zero(K, y, C):
     """Your b is always 0. The dual does not contain it, so it must be worked out from alpha."""
@@ -162,6 +179,13 @@ def soft_bias_from_all_support_vectors(X, y, C):
 def soft_bias_from_first_support_vector(X, y, C):
     """Your b fits the first support vector alone, but that one may be inside its margin."""
     alpha, b = bias_from_first_support_vector(X @ X.T, y, C)
+    return (alpha * y) @ X, b
+
+
+@mistake("fit_soft_margin", tolerance=SOLVER)
+def soft_bias_from_no_rows(X, y, C):
+    """Your b is NaN when no row lies on its margin. The inequalities bound it."""
+    alpha, b = bias_from_no_rows(X @ X.T, y, C)
     return (alpha * y) @ X, b
 
 
@@ -303,11 +327,11 @@ def labels_for_scores(K_query, alpha, y, b):
 
 @mistake("plot_margins")
 def margins_one_unit_away(ax, X, y, w, b):
-    """The margins are where the score is -1 and +1. Try a point of each by hand."""
+    """A margin is missing or misplaced. They lie where the score is -1 and +1."""
     reference.plot_margins(ax, X, y, w / np.linalg.norm(w), b / np.linalg.norm(w))
 
 
 @mistake("plot_margins")
 def bias_sign_flipped(ax, X, y, w, b):
-    """Every point of the boundary must satisfy w·x + b = 0. Try one of yours by hand."""
+    """No line in your plot has w·x + b = 0 all along it. Try a point of yours by hand."""
     reference.plot_margins(ax, X, y, w, -b)

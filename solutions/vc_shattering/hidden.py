@@ -5,7 +5,7 @@ Every check of a True-or-False question holds cases with both answers.
 
 import numpy as np
 import reference
-from public import all_rows, asks_properly, corners, finite_points, labelled, separability
+from public import all_rows, asks_properly, each_corner, finite_points, labelled, separability
 
 from autograder.authoring import Wrong, as_array, as_parts, check
 
@@ -43,7 +43,7 @@ def varied_shapes(rng):
     return [first | dict(X=first["X"] / 32), *rest, boxed(rng, 6, 3, 1), boxed(rng, 1, 2, 1)]
 
 
-@check("specific_rectangle", points=0.75, judge=corners)
+@check("specific_rectangle", points=0.75, judge=each_corner)
 def specific_any_shape(rng):
     """Works for any number of rows and features, with values of any sign, consistent or not."""
     X = rng.uniform(1, 2, (6, 2)) * [-1e5, 1e5]
@@ -60,7 +60,7 @@ def most_general(got, X, y):
         hint = "A positive is outside your rectangle or on its border. G is open."
         raise Wrong("a positive is not strictly inside", hint)
     if inside[y == -1].any():
-        hint = "A negative is inside your rectangle. Moving one side changes what the others meet."
+        hint = "A negative is inside your rectangle."
         raise Wrong("a negative is strictly inside", hint)
     for side, j in np.argwhere(np.isfinite(sides)):
         facing = np.delete(between, j, axis=1).all(axis=1)
@@ -124,6 +124,11 @@ def version_space_any_shape(rng):
     cases.append(right | dict(y=np.roll(right["y"], 1)))  # as many positives, but other ones
     far = dict(X=rng.uniform(3, 4, (3, 2)), lo=np.zeros(2), hi=np.array([5.0, 1.0]))
     cases += [far | dict(y=np.array(y)) for y in ([-1, -1, -1], [-1, 1, -1])]
+    # Cutting off the fractions of a corner, or those of the rows, would bring a row in or out.
+    whole = dict(X=rng.integers(3, 9) + np.arange(3)[:, None], y=np.array([-1, 1, -1]))
+    cases.append(around_positives(whole))
+    fractions = np.arange(3)[:, None] + rng.uniform(0.2, 0.8)
+    cases.append(whole | dict(X=fractions, lo=np.array([1]), hi=np.array([2])))
     return [*cases, around_positives(with_intruder(rng, boxed(rng, 6, 3)))]
 
 

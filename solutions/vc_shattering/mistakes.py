@@ -81,7 +81,7 @@ def ends_with_the_data(X, y):
 
 @mistake("general_rectangle")
 def corners_of_integers(X, y):
-    """You fail when X holds integers. An array of integers cannot hold an infinite side."""
+    """You fail when X holds integers and a side is infinite. Integers cannot hold that."""
     return np.array(np.array(reference.general_rectangle(X, y)).tolist(), dtype=X.dtype)
 
 
@@ -111,7 +111,7 @@ def positives_unchecked(X, y, lo, hi):
 
 @mistake("rectangle_realizes")
 def crashes_without_positives(X, y):
-    """With no positive there is no S to compute. That labeling needs its own answer."""
+    """You fail when there is no positive. That labeling needs its own answer."""
     return reference.in_version_space(X, y, *reference.specific_rectangle(X, y))
 
 
@@ -142,8 +142,8 @@ def is_feasible(rows, least=1, bounds=(None, None)):
 
 @mistake("halfspace_realizes")
 def perceptron_gives_up(X, y):
-    """You give up on classes that are close together. The weights may have to be large, and a
-    perceptron that has not converged yet proves nothing."""
+    """You say False for classes that are separable but close together. The weights may have to be
+    large, and a search that stops early proves nothing."""
     rows, w = signed_rows(X, y), np.zeros(X.shape[1] + 1)
     for _ in range(300):
         if all(rows @ w > 0):
@@ -166,7 +166,7 @@ def weights_never_negative(X, y):
 
 @mistake("halfspace_realizes")
 def zero_weights_pass(X, y):
-    """You always say True. If a score of 0 is good enough, w = 0 and b = 0 fit any labels."""
+    """You always say True. Would w = 0 and b = 0 pass your test? To a solver, 1e-9 is 0."""
     return is_feasible(signed_rows(X, y), least=0)
 
 
@@ -178,7 +178,7 @@ def status_returned(X, y):
 
 @mistake("shatters")
 def any_for_all(X, realizes):
-    """You say True when some labeling can be given. Shattering asks for every one."""
+    """You say True although a labeling cannot be given. Shattering asks for every one."""
     return any(realizes(X, y) for y in reference.labelings(len(X)))
 
 
@@ -214,7 +214,7 @@ def plane_only(family, d=2):
 
 @mistake("vc_dimension")
 def parameters_counted(family, d=2):
-    """A VC dimension need not equal the number of parameters. Argue from shattered sets."""
+    """Your answer for triangles is wrong. Argue from shattered sets."""
     return 6 if family == "triangle" else reference.vc_dimension(family, d)
 
 
@@ -226,7 +226,7 @@ def rounded_down(diameter, margin, d):
 
 @mistake("margin_vc_bound")
 def whole_ratio_rounded_up(diameter, margin, d):
-    """You round down and add 1. That differs from the ceiling when the ratio is whole."""
+    """When the ratio is whole, your bound is 1 too high. A whole number is its own ceiling."""
     return min(int(diameter**2 / margin**2) + 1, d) + 1
 
 
@@ -250,13 +250,13 @@ def dimension_ignored(diameter, margin, d):
 
 @mistake("viable_functions")
 def int64_overflow(d, n):
-    """NumPy's integers wrap around at 64 bits. Python's own integers have no limit."""
+    """Your large counts wrap around at 64 bits, as NumPy's integers do. Python's have no limit."""
     return np.power(2, 2**d - n)
 
 
 @mistake("viable_functions")
 def float_overflow(d, n):
-    """You compute with floats, which end near 2^1024. Python's own integers have no limit."""
+    """You overflow on the largest counts. Floats end near 2^1024; Python's integers never do."""
     return int(math.pow(2, 2**d - n))
 
 

@@ -34,6 +34,7 @@ def choose_k(X_train, y_train, X_val, y_val, ks):
 
 
 def plot_error_curve(ax, ks, train_errors, val_errors):
+    plt.sca(ax)
     order = np.argsort(ks)
     lines = plt.semilogx(np.take(ks, order), np.column_stack([train_errors, val_errors])[order])
     plt.axvline(ks[np.argmin(val_errors)], color="grey")

@@ -44,6 +44,7 @@ def errors_by_degree(x_train, y_train, x_val, y_val, degrees):
 
 def plot_fit(ax, x, y, w):
     grid = np.arange(x.min(), x.max(), 0.05)
+    plt.sca(ax)
     plt.plot(x, y, "o", label="data")
     plt.plot(grid, predict_polynomial(grid, w), label="fit")
     plt.vlines(x, y, predict_polynomial(x, w).ravel(), color="grey")

@@ -1,4 +1,4 @@
-"""SLSQP on the dual at its default settings, with b averaged over the free support vectors."""
+"""SLSQP on the dual at its default settings, with b averaged over any free support vectors."""
 
 import numpy as np
 import scipy.optimize
@@ -47,7 +47,8 @@ def fit_kernel(K, y, C):
         constraints={"type": "eq", "fun": lambda a: a @ y},
     ).x
     free = (alpha > 1e-5) & (alpha < C - 1e-5)
-    return alpha, np.mean(y[free] - kernel_scores(K[free], alpha, y, 0))
+    rows = free if free.any() else alpha > 1e-5
+    return alpha, np.mean(y[rows] - kernel_scores(K[rows], alpha, y, 0))
 
 
 def kernel_scores(K_query, alpha, y, b):
