@@ -179,7 +179,7 @@ def three_uneven_folds():
 @check("k_fold", points=0.25, judge=proper_folds)
 def small_folds():
     """Works when k is n, and when it is nearly n."""
-    return [dict(n=4, k=4), dict(n=7, k=5)]
+    return [dict(n=4, k=4), dict(n=7, k=5), dict(n=15, k=11)]
 
 
 def rows(array, d, what="X"):

@@ -63,8 +63,9 @@ def gradient_keeps_arguments():
 
 @check("fit_line", points=0.25, judge=line)
 def exact_line():
-    """Finds the line on which three points lie."""
-    return dict(x=np.array([1.0, 2.0, 4.0]), y=np.array([1.0, -1.0, -5.0]))
+    """Finds the line on which three points lie, also if it is level."""
+    x = np.array([1.0, 2.0, 4.0])
+    return [dict(x=x, y=np.array([1.0, -1.0, -5.0])), dict(x=x, y=np.full(3, 2.0))]
 
 
 @check("fit_line", points=0.5, judge=line)

@@ -230,7 +230,7 @@ def line_and_classes(got, X, y, w, b):
 @check("plot_boundary", points=0.25, judge=line_and_classes, unchanged=True)
 def plot_keeps_arguments():
     """Leaves its arguments unchanged."""
-    return dict(X=X, y=Y, w=np.array([2.0, 3.0]), b=-4.5)
+    return dict(X=X, y=Y, w=np.array([2.0, 3.0]), b=-7.5)  # row 0 is misclassified
 
 
 @check("plot_boundary", points=0.15, judge=plots.classes_apart)

@@ -115,7 +115,7 @@ def read_dual(got, y, C):
     return alpha, b
 
 
-BIAS_HINT = "Look at b: on one training set at least, your weights would do with another b."
+BIAS_HINT = "On one training set at least, your weights would do with another b."
 SOLVER_HINT = "Your answer is not within 1% of the best."
 WEIGHTS_SHARE = 0.5  # of a check's points, if only b is wrong
 
@@ -350,12 +350,12 @@ def lines_and_classes(got, X, y, w, b):
 @check("plot_margins", points=0.25, judge=lines_and_classes, unchanged=True)
 def plot_keeps_arguments():
     """Leaves its arguments unchanged."""
-    return dict(X=X, y=Y, w=np.array([1.0, 0.5]), b=-1.25)
+    return dict(X=X, y=Y, w=np.array([1.0, 0.5]), b=-2.375)  # row 2 is misclassified
 
 
 @check("plot_margins", points=0.1, judge=plots.classes_apart)
 def plot_classes():
-    """Draws the two classes apart."""
+    """Draws the two classes apart, by their labels."""
     return plot_keeps_arguments()
 
 

@@ -113,7 +113,8 @@ def version_space_other_shapes():
     box = dict(lo=np.array([0.5, -4.5, -0.5]), hi=np.array([3.5, -1.5, 2.5]))
     cuts_off_a_row = box | dict(lo=np.array([1.5, -4.5, -0.5]))
     between = dict(X=ON_A_LINE["X"], y=np.full(3, -1), lo=np.array([0.5]), hi=np.array([3.5]))
-    return [IN_SPACE | box, IN_SPACE | cuts_off_a_row, between]
+    wrong_rows = box | dict(y=np.array([1, -1, 1]))
+    return [IN_SPACE | box, IN_SPACE | cuts_off_a_row, IN_SPACE | wrong_rows, between]
 
 
 @check("in_version_space", points=0.25)

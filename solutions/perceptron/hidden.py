@@ -154,8 +154,9 @@ def scores_any_shape(rng):
 def plot_sloped(rng):
     """Draws a rising line, among data that is away from the origin."""
     w = np.array([rng.uniform(1, 1.5), -rng.uniform(2, 3)])
-    # The labels disagree with the line, so that predictions cannot pass for them.
-    return dict(X=rng.uniform(3, 7, (8, 2)), y=rng.permutation([1, -1] * 4), w=w, b=-5 * w.sum())
+    # Each corner has both labels, so that predictions cannot pass for them.
+    X = np.array([[3, 3], [3, 7], [7, 3], [7, 7]] * 2) + rng.uniform(-0.5, 0.5, (8, 2))
+    return dict(X=X, y=np.repeat(rng.permutation([1, -1]), 4), w=w, b=-5 * w.sum())
 
 
 @check("plot_boundary", points=0.5, judge=plots.classes_apart, seed="sloped")

@@ -210,6 +210,12 @@ def bias_sign_flipped(ax, X, y, w, b):
 
 
 @mistake("plot_boundary")
+def coloured_by_prediction(ax, X, y, w, b):
+    """The colour or marker of each point must show its class, as given by y."""
+    reference.plot_boundary(ax, X, reference.predict(X, w, b), w, b)
+
+
+@mistake("plot_boundary")
 def on_current_axes(ax, X, y, w, b):
     """You draw on pyplot's current axes, which need not be ax."""
     import matplotlib.pyplot as plt
