@@ -150,11 +150,11 @@ def near_best_dual(got, expected, y, C):
 
 
 def near_capped_line(got):
-    require_near("w", read_model(got, "w", 2), ([0, 2], -1.5), room=0.4, bias_room=0.8)
+    require_near("w", read_model(got, "w", 2), ([0, 2], -1.5), room=0.4, bias_room=0.9)
 
 
 def near_capped_dual(got, y, C):
-    require_near("alpha", read_dual(got, y, C), ([C, C], -1.5), room=0.08, bias_room=0.8)
+    require_near("alpha", read_dual(got, y, C), ([C, C], -1.5), room=0.08, bias_room=0.9)
 
 
 @check("fit_hard_margin", points=0.5, judge=near_widest_line)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from autograder.authoring import Wrong, any_order, as_indices, as_number, at_most, compare
+from autograder.authoring import Wrong, any_order, as_indices, as_number, at_most, close, compare
 from autograder.data.codec import Opaque
 
 VECTOR = np.array([1, 1, 1])
@@ -89,3 +89,25 @@ def test_a_bound(got, kind):
 )
 def test_indices(got, kind):
     assert verdict(as_indices, got, 3) == kind
+
+
+@pytest.mark.parametrize(
+    ("got", "share"),
+    [
+        (([2, 3], 8, True), 0.75),
+        (([2, 4], 7, True), 0.5),
+        (("junk", 7, False), 0.25),
+        (([0, 0], 0, True), 0),  # a guess alone earns nothing
+        (([2, 3], 7), 0),
+    ],
+)
+def test_each_right_part_earns_its_share(got, share):
+    judge = close(parts={"w": 2, "updates": 1, "converged": 1})
+    with pytest.raises(Wrong) as raised:
+        judge(got, (np.array([2.0, 3.0]), 7, True))
+    assert raised.value.credit == share
+
+
+def test_a_part_needs_a_weight_above_zero():
+    with pytest.raises(ValueError, match="above 0"):
+        close(parts={"w": 1, "b": 0})

@@ -133,3 +133,23 @@ def test_asking_the_winner_again_is_a_slip_but_asking_another_model_is_not(param
 )
 def test_the_feedback_says_why(old, new, words):
     assert words in report(grade(old, new).for_student())
+
+
+def test_a_search_that_starts_too_low_is_not_told_that_its_parameters_are_right():
+    result = grade("min(results, key=", "min([(results[0][0], 1)] + results, key=")
+    assert support.lost(result) == {"grid_search"}
+    assert "are right" not in report(result)
+
+
+def test_a_list_that_outlives_the_call_is_named():
+    source = """import itertools
+def parameter_grid(grid, found=[]):
+    found += [dict(zip(grid, values)) for values in itertools.product(*grid.values())]
+    return found"""
+    feedback = report(support.grade(source, NAME).for_student())
+    assert "depends on earlier calls" in feedback and "must be a dict" not in feedback
+
+
+def test_the_right_parameters_with_a_wrong_error_earn_about_half():
+    result = grade("result: result[1])", "result: result[1])[0], -1.0")
+    assert 1 <= support.scores(result)["grid_search"] <= 1.5

@@ -137,3 +137,39 @@ def test_wrong_solutions_lose_points_in_their_own_question(question, body):
 def test_a_slip_costs_one_check(question, body, check):
     questions = graded(question, body).questions
     assert [c.name for q in questions for c in q.checks if c.failure] == [check]
+
+
+def marked(question, body):
+    return next(each for each in graded(question, body).questions if each.name == question)
+
+
+def test_integer_indices_get_no_remark():
+    assert not marked("nearest", "return distances(Q, X).argsort()[:, :k]").remarks
+
+
+MANHATTAN = "rows = abs(Q[:, None] - X).sum(2).argsort()[:, :k]; "
+
+
+@pytest.mark.parametrize(
+    ("question", "body", "hint"),
+    [
+        ("nearest", MANHATTAN + "return rows", "Manhattan"),
+        ("predict", MANHATTAN + "return [np.bincount(y[r]).argmax() for r in rows]", "Manhattan"),
+        ("nearest", "return distances(Q.astype(X.dtype), X).argsort()[:, :k]", "fractions"),
+        (
+            "predict",
+            "Q = Q.astype(X.dtype); " + LABELS + "return [np.bincount(r).argmax() for r in L]",
+            "fractions",
+        ),
+        (
+            "choose_k",
+            "V = V.astype(X.dtype); " + ERRORS + "return -min(zip(E, -np.r_[ks]))[1]",
+            "fractions",
+        ),
+    ],
+)
+def test_a_wrong_distance_fails_in_public_and_is_named(question, body, hint):
+    result = marked(question, body)
+    assert {check.public for check in result.checks if check.failure} == {True, False}
+    assert hint in result.hint
+    assert not any("artition" in failure.hint for failure in result.failures)

@@ -66,3 +66,16 @@ PLOT += "    t = np.arange(9); ax.plot({}); ax.set(xlabel='a', ylabel='b')"
 def test_a_slip_costs_one_check(code, failed):
     result = support.grade(f"{support.reference()}\n{code}\n")
     assert [c.name for q in result.questions for c in q.checks if c.failure] == failed
+
+
+def test_right_weights_with_a_wrong_count_earn_most_of_the_points():
+    result = support.grade(support.reference().replace("0.0, 0\n", "0.0, 1\n"))
+    (question,) = (each for each in result.questions if each.name == "fit")
+    assert 4 < question.score < 5
+    assert {each.hint for each in question.failures} == {"It goes wrong in updates."}
+
+
+@pytest.mark.parametrize("converged", [True, False])
+def test_guessing_the_parts_of_fit_earns_next_to_nothing(converged):
+    lazy = f"def fit(X, y, max_epochs=1000, bias=True): return 0 * X[0], 0, 0, {converged}"
+    assert support.scores(support.grade(lazy))["fit"] <= 0.25

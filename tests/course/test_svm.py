@@ -165,7 +165,13 @@ def edge_of_one_percent(miss, best, direction):
     ids=lambda check: check.name,
 )
 def test_public_judges_accept_everything_within_one_percent(check):
-    case, (X, y) = check(), public.TRIANGLE.values()
+    case = check()
+    y = case["y"]
+    if "K" in case:  # any rows with this Gram matrix will do
+        values, vectors = np.linalg.eigh(case["K"])
+        X = vectors * np.sqrt(values.clip(0))
+    else:
+        X = case["X"]
     expected = getattr(reference, check.question)(**case)
     best, is_dual = np.append(*expected), "K" in case
 
@@ -178,8 +184,11 @@ def test_public_judges_accept_everything_within_one_percent(check):
     rng = np.random.default_rng(0)
     for direction in rng.normal(size=(60, len(best))) * rng.choice([0.03, 1], (60, len(best))):
         if is_dual:  # keep to the constraints
-            direction[0] *= best[0] < case["C"]
-            direction[1] = direction[0] - direction[2]
+            if len(y) == 2:
+                direction[:2] = -abs(direction[0])
+            else:
+                direction[0] *= best[0] < case["C"]
+                direction[1] = direction[0] - direction[2]
         v = edge_of_one_percent(lambda v: abs(quality(v) / quality(best) - 1), best, direction)
         call_by_name(check.judge, case, got=(v[:-1], v[-1]), expected=expected)
 
@@ -208,8 +217,8 @@ def fit_kernel(K, y, C):
     [
         ("biases[used].mean()", "average b over all support vectors"),
         ("biases[used][0]", "first support vector"),
-        ("biases[used][-1]", "but b does not"),
-        ("biases[alpha.argmax()]", "but b does not"),
+        ("biases[used][-1]", "with another b"),
+        ("biases[alpha.argmax()]", "with another b"),
     ],
 )
 def test_another_solvers_wrong_bias_is_named(b, hint):
@@ -223,6 +232,21 @@ def test_another_solvers_wrong_bias_is_named(b, hint):
 def test_the_median_over_all_support_vectors_is_a_right_bias():
     """Since Σ alpha·y = 0, the capped rows of one class can never be half of them."""
     assert support.lost(grade_with(DUAL.format("np.median(biases[used])"))) == set()
+
+
+@pytest.mark.parametrize(("fallback", "hint"), [("np.nan", "is NaN when"), ("0", "is 0 when")])
+def test_b_must_be_right_when_no_vector_is_free(fallback, hint):
+    b = f"biases[free].mean() if (free := used & (alpha < C - 1e-5)).any() else {fallback}"
+    result = grade_with(DUAL.format(f"({b})"))
+    (question,) = (question for question in result.questions if question.name == "fit_kernel")
+    failed = [check.name for check in question.checks if check.failure]
+    assert failed == ["kernel_both_capped", "kernel_all_capped"]
+    assert hint in question.hint
+
+
+def test_right_weights_with_a_wrong_b_earn_about_half():
+    score = support.scores(grade_with(DUAL.format("99")))["fit_kernel"]
+    assert 1.5 <= score <= 1.75
 
 
 @pytest.mark.parametrize("scale", [1e-200, 1e200])

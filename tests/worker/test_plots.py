@@ -53,7 +53,7 @@ def boundary(classes=CLASSES, line=LINE, labels=LABELS):
         "ax.plot(*X[y > 0].T, 'k+', *X[y < 0].T, 'k_')",
         "ax.plot(*X[y > 0].T, 'ko'); ax.plot(*X[y < 0].T, 'ko', fillstyle='none')",
         "ax.plot(*X[y > 0].T, 'k^', lw=0, ls='-'); ax.scatter(*X[y < 0].T, c='k', marker='v')",
-        "for x, c in zip(X, y): plt.scatter(*x, marker='$+$' if c > 0 else '$-$')",
+        "for x, c in zip(X, y): ax.scatter(*x, marker='$+$' if c > 0 else '$-$')",
         "for x, c in zip(X, y): ax.plot(*x, 'ro' if c > 0 else 'bo')",
         "ax.scatter(*X.T, c='w', edgecolors=np.where(y > 0, 'r', 'b'))",
         "ax.scatter(*X.T, c='grey'); ax.scatter(*X[y > 0].T, c='red')",
@@ -99,6 +99,7 @@ def test_classes_not_drawn_apart(classes, hint):
     [
         "ax.plot(xs, -(w[0] * xs + b) / w[1]) if w[1] else ax.axvline(-b / w[0])",
         "ax.plot(-(w[1] * ys + b) / w[0], ys) if w[0] else ax.axhline(-b / w[1])",
+        "plt.sca(ax)\n"
         "plt.plot(xs, -(w[0] * xs + b) / w[1]) if w[1] else plt.vlines(-b / w[0], *ax.get_ylim())",
         "ax.plot(*line(-1, 1)) if w[1] else "
         "ax.vlines(-b / w[0], 0, 1, transform=ax.get_xaxis_transform())",
@@ -158,8 +159,31 @@ ax.grid(); ax.legend()"""
 
 
 def test_axis_labels():
-    assert not boundary(labels="plt.xlabel('a'); ax.figure.supylabel('b'); plt.close('all')")
+    assert not boundary(labels="ax.set_xlabel('a'); ax.figure.supylabel('b'); plt.close('all')")
     assert_told(boundary(labels="ax.set(xlabel='a', ylabel=' ', title='b')"), "need a label")
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        dict(classes="plt.scatter(*X.T, c=y)"),
+        dict(line="plt.axline(foot, foot + along)"),
+        dict(labels="plt.xlabel('a'); plt.ylabel('b')"),
+        dict(classes="ax = plt.gca(); ax.scatter(*X.T, c=y)"),
+    ],
+)
+def test_drawing_on_the_current_axes_costs_one_check(part):
+    (failure,) = boundary(**part)
+    assert "pyplot's current axes" in failure.hint
+
+
+def test_extras_may_go_through_pyplot():
+    assert not boundary(labels=f"{LABELS}; plt.title('a'); plt.grid(); plt.axhline(0)")
+
+
+def test_a_wrong_line_is_not_blamed_on_pyplot():
+    found = boundary(line="ax.axline(foot + w, foot + w + along); plt.title('a')")
+    assert found and not any("pyplot" in failure.hint for failure in found)
 
 
 def curves(drawing):
@@ -173,7 +197,7 @@ BOTH = "ax.plot(ks, train, label='train'); ax.plot(ks, val, label='val')\n"
     "drawing",
     [
         BOTH + "ax.legend(); ax.set(xscale='log', yscale='log'); ax.invert_xaxis()",
-        BOTH + "ax.set_xticks(ks, [f'k={k}' for k in ks]); plt.legend()",
+        BOTH + "ax.set_xticks(ks, [f'k={k}' for k in ks]); ax.legend()",
         BOTH + "ax.axhline(min(val), label='best test error'); ax.legend()",
         BOTH + "ax.add_artist(ax.legend()); ax.legend([], [])",
         BOTH + "ax.fill_between(ks, train, val, label='gap'); ax.figure.legend()",
@@ -217,9 +241,12 @@ def test_curves_drawn_and_named(drawing):
         ("ax.axvline(1)\n" + BOTH + "ax.legend(['train', 'val'])", "Show a legend"),
         (BOTH + "ax.legend(['val', 'train'])", "swapped"),
         ("ax.plot(ks, train, 'k-', ks, val, 'k--'); ax.legend(['val', 'train'])", "swapped"),
-        ("ax.plot(ks, train, ks, train); ax.legend(['train', 'val'])", "both lists"),
-        ("ax.plot(train, ks, val, ks); ax.legend(['train', 'val'])", "both lists"),
-        ("ax.plot(ks, 1 - np.array([train, val]).T); ax.legend(['train', 'val'])", "both lists"),
+        ("ax.plot(ks, train, ks, train); ax.legend(['train', 'val'])", "as they are given"),
+        ("ax.plot(train, ks, val, ks); ax.legend(['train', 'val'])", "as they are given"),
+        (
+            "ax.plot(ks, 1 - np.array([train, val]).T); ax.legend(['train', 'val'])",
+            "as they are given",
+        ),
         ("ks = range(1, len(ks) + 1)\n" + BOTH + "ax.legend()", "positions"),
         ("ks = [str(k) for k in sorted(ks)]\n" + BOTH + "ax.legend()", "sorted ks"),
     ],
