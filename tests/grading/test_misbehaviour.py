@@ -214,4 +214,4 @@ def test_hidden_inputs_cannot_be_echoed(echo):
     hidden = [check for check in question(result, "count_errors").checks if not check.public]
     assert all(check.failure for check in hidden)
     seen = msgspec.json.encode(result.for_student())
-    assert not any(b"rows%d" % rows in seen for rows in (40, 25, 6, 1, 9))
+    assert not any(b"rows%d" % rows in seen for rows in (40, 25, 6, 9, 30))
