@@ -20,6 +20,12 @@ def predict_four_points():
 
 
 @check("predict", points=0.25)
+def predict_on_the_line():
+    """A score of exactly 0 gives -1."""
+    return dict(X=np.array([[1.0, 1.0], [2.0, 1.0]]), w=np.array([1.0, 1.0]), b=-2.0)
+
+
+@check("predict", points=0.25)
 def predict_other_shapes():
     """Works for three features, one feature and one row, and for integers beside fractions."""
     return [
@@ -27,12 +33,6 @@ def predict_other_shapes():
         dict(X=np.array([[0.5], [-1.5], [0.25]]), w=np.array([2]), b=-0.75),
         dict(X=np.array([[1.0, 2.0]]), w=np.array([1.0, -1.0]), b=0.5),
     ]
-
-
-@check("predict", points=0.25)
-def predict_on_the_line():
-    """A score of exactly 0 gives -1."""
-    return dict(X=np.array([[1.0, 1.0], [2.0, 1.0]]), w=np.array([1.0, 1.0]), b=-2.0)
 
 
 @check("predict", points=0.25, unchanged=True)
@@ -48,17 +48,17 @@ def count_four_points():
 
 
 @check("count_errors", points=0.25)
-def count_other_shapes():
-    """Works for three features, one feature and one row, and for integers beside fractions."""
-    labels = [1, 1, -1], [-1, 1, -1], [1]
-    return [case | dict(y=np.array(y)) for case, y in zip(predict_other_shapes(), labels)]
-
-
-@check("count_errors", points=0.25)
 def count_on_the_line():
     """A score of exactly 0 is right for the label -1, and wrong for +1."""
     on_line = np.array([[1.0, 1.0], [2.0, 0.0], [0.0, 2.0]])
     return dict(X=on_line, y=np.array([-1, -1, 1]), w=np.array([1.0, 1.0]), b=-2.0)
+
+
+@check("count_errors", points=0.25)
+def count_other_shapes():
+    """Works for three features, one feature and one row, and for integers beside fractions."""
+    labels = [1, 1, -1], [-1, 1, -1], [1]
+    return [case | dict(y=np.array(y)) for case, y in zip(predict_other_shapes(), labels)]
 
 
 @check("count_errors", points=0.25, unchanged=True)
@@ -75,6 +75,12 @@ def update_one_example():
 
 
 @check("update", points=0.25, judge=step)
+def update_on_the_line():
+    """A score of exactly 0 calls for an update, whichever the label."""
+    return [dict(w=np.array([1.0, -2.0]), b=1.0, x=np.array([1.0, 1.0]), y=y) for y in (1, -1)]
+
+
+@check("update", points=0.25, judge=step)
 def update_other_shapes():
     """Works for three features and for one, for integers, and when the bias decides the side."""
     three = dict(w=np.array([0.5, -1.0, 0.5]), b=1.5, x=np.array([1, 2, 1]))
@@ -83,12 +89,6 @@ def update_other_shapes():
         three | dict(y=-1),
         dict(w=np.array([2]), b=1, x=np.array([-3]), y=1),
     ]
-
-
-@check("update", points=0.25, judge=step)
-def update_on_the_line():
-    """A score of exactly 0 calls for an update, whichever the label."""
-    return [dict(w=np.array([1.0, -2.0]), b=1.0, x=np.array([1.0, 1.0]), y=y) for y in (1, -1)]
 
 
 @check("update", points=0.25, judge=step, unchanged=True)
