@@ -2,7 +2,7 @@
 
 import datetime
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,19 +32,50 @@ class Close:
     rtol: float
     atol: float
     parts: tuple[str, ...]
+    weights: tuple[float, ...] = ()  # of the parts, if each earns its share
 
     def __call__(self, got: Any, expected: Any) -> None:
         if not self.parts:
             return compare(got, expected, rtol=self.rtol, atol=self.atol)
         found = as_parts(got, len(self.parts))
+        faults: dict[str, Wrong] = {}
         for name, mine, theirs in zip(self.parts, found, expected, strict=True):
-            compare(mine, theirs, name, self.rtol, self.atol)
-        return None
+            try:
+                compare(mine, theirs, name, self.rtol, self.atol)
+            except Wrong as wrong:
+                faults[name] = wrong
+        if not faults:
+            return None
+        first = next(iter(faults.values()))
+        right = [i for i, name in enumerate(self.parts) if name not in faults]
+        if self.weights and any(i == 0 or not _is_guessable(expected[i]) for i in right):
+            share = sum(self.weights[i] for i in right) / sum(self.weights)
+            hint = f"It goes wrong in {' and '.join(faults)}. {first.hint}".strip()
+            raise Wrong(first.detail, hint, first.kind, share)
+        raise first
 
 
-def close(rtol: float = RTOL, atol: float = ATOL, parts: Sequence[str] = ()) -> Close:
-    """The answer is the reference's, up to rounding. `parts` names those of a tuple."""
-    return Close(rtol, atol, tuple(parts))
+def _is_guessable(part: Any) -> bool:
+    """Whether it is True or False, or filled with one of 0, 1 and -1."""
+    if not holds_only_numbers(part):
+        return False
+    if isinstance(part, (list, tuple)):
+        return all(map(_is_guessable, part))
+    return any(np.all(part == number) for number in (0, 1, -1))
+
+
+def close(
+    rtol: float = RTOL, atol: float = ATOL, parts: Sequence[str] | Mapping[str, float] = ()
+) -> Close:
+    """The answer is the reference's, up to rounding.
+
+    parts: names those of a tuple. In a dict, each has a weight, and earns that share when it is
+        right. A later part that is easy to guess earns nothing on its own.
+    """
+    weights = tuple(parts.values()) if isinstance(parts, Mapping) else ()
+    if not all(isinstance(weight, (int, float)) and 1e-6 < weight < 1e6 for weight in weights):
+        raise ValueError("the weight of each part must be a number above 0")
+    return Close(rtol, atol, tuple(parts), weights)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -112,6 +143,18 @@ def credit(score: float, *, none_at: float, full_at: float, what: str = "score")
         detail = f"the {what} is {score:.4g}"
         hint = f"The {what} earns nothing at {none_at:g}, and all the points at {full_at:g}."
         raise Wrong(detail, hint, credit=float(share) if share > 0 else 0)
+
+
+def out_of(points: float) -> Callable[[Any], None]:
+    """For a test that returns how many of its points were earned."""
+
+    def judge(got: Any) -> None:
+        if isinstance(got, bool | np.bool_) or not 0 <= as_number(got) <= points:
+            raise Wrong(f"the test should give from 0 to {points:g} points")
+        if (share := as_number(got) / points) < 1 - 1e-9:  # ten tenths may fall just short
+            raise Wrong(f"the test gave {as_number(got):g} of {points:g} points", credit=share)
+
+    return judge
 
 
 def any_order(got: Any, expected: Any) -> None:

@@ -15,7 +15,7 @@ from autograder.data.program import MAIN, Source
 from autograder.data.results import Place
 from autograder.data.settings import ALWAYS_ALLOWED, Brief
 from autograder.data.versions import PYTHON, series
-from autograder.reading.sources import UnusableFile, is_document, is_notebook, read_sources
+from autograder.reading.sources import Cell, UnusableFile, is_document, is_notebook, read_sources
 from autograder.reading.statements import Parsed, read_statements
 from autograder.reading.syntax import RUN_MAGIC, Broken
 
@@ -76,16 +76,23 @@ class Library:
         first = len(self.sources)
         self.sources += self.code.get(paths[-1], ())
         for number, source in enumerate(self.sources[first:], first):
-            # An nbgrader test marks the same moment as Otter's check does.
-            mark = f"grader.check({name!r})" if (name := getattr(source, "test_id", "")) else ""
-            marks = read_statements(mark, number, package) if mark else []
-            for statement in marks + read_statements(source.text, number, package, self._python):
+            texts = filter(None, self._around(source))
+            read = (read_statements(text, number, package, self._python) for text in texts)
+            for statement in (each for statements in read for each in statements):
                 if isinstance(statement, Broken):
                     module.errors.append((number, statement))
                 elif (included := self._included(statement)) and included not in paths:
                     self._fill(module, [*paths, included], package, is_script)
                 elif is_script or not statement.is_guarded:
                     module.statements.append(statement)
+
+    def _around(self, source: Source) -> list[str]:
+        """Its text, with what is run around it. Other tools mark a check in a cell's metadata."""
+        if not isinstance(source, Cell):
+            return [source.text]
+        before = f"grader.check({source.test_id!r})" if source.test_id else ""
+        after = [f"grader.check({name!r})" for name in source.checked_after]
+        return [before, self.brief.before_each_cell, source.text, *after]
 
     def _included(self, statement: Parsed) -> str:
         """The file in `exec(open("file.py").read())`, which is also how `%run -i` is read."""
@@ -96,6 +103,13 @@ class Library:
     def is_given(self, statement: Parsed) -> bool:
         """Whether it is the starter's, as it was handed out."""
         return bool(self.brief.starter) and ast.unparse(statement.node) in self.brief.starter
+
+    def is_untouched(self, module: Module) -> bool:
+        """Whether it is the starter, and defines nothing more than a handout does."""
+        cells = [(each, self.sources[each.source]) for each in module.statements]
+        own = [s for s, c in cells if not (isinstance(c, Cell) and (c.is_handouts or c.test_id))]
+        added = [each for each in own if each.binds and "otter" not in each.mentions]
+        return any(map(self.is_given, own)) and all(map(self.is_given, added))
 
     def has_module(self, name: str) -> bool:
         return name in self._importable

@@ -192,6 +192,10 @@ class Readings:
         if statement in self._only_shown:
             return False
         source = self._library.sources[statement.source]
+        is_test = isinstance(source, Cell) and source.test_id
+        if is_test and isinstance(statement.node, ast.Assert | ast.Expr):
+            # The question's own test does the same. A starter keeps what later cells need.
+            return self._library.is_given(statement) and not _is_otters(statement)
         is_handouts = isinstance(source, Cell) and source.is_handouts
         if is_handouts and (type(statement.node) is ast.Assert or "hand_in" in statement.mentions):
             return False
