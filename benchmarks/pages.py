@@ -68,7 +68,17 @@ def enlarge(book: Book) -> Book:
     strays = dict.fromkeys(outlines, book.strays[name])
     maxima = dict.fromkeys(outlines, book.maxima[name])
     return Book(
-        book.title, outlines, maxima, students, entries, totals, strays, [], [], book.load_result
+        book.title,
+        outlines,
+        maxima,
+        students,
+        entries,
+        totals,
+        strays,
+        [],
+        [],
+        book.load_result,
+        book.load_blocks,
     )
 
 

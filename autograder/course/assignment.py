@@ -20,7 +20,7 @@ import msgspec
 import autograder
 from autograder.authoring.checks import Authored, Check, Function, Mistake, Picture
 from autograder.authoring.modules import AuthorModules, Decorated
-from autograder.course import questions
+from autograder.course import questions, written
 from autograder.course.author_file import AuthorFile
 from autograder.course.settings import AssignmentSettings
 from autograder.data.errors import UserError
@@ -56,6 +56,7 @@ class Assignment:
     seed: str
     files: dict[str, bytes]  # by path from the root
     others: dict[str, list[str]]
+    prose: str = ""  # the handout's, if it holds prompts for written questions
 
     def __getstate__(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
@@ -63,6 +64,14 @@ class Assignment:
     @property
     def secrets(self) -> list[Path]:
         return [self.root / "solutions", self.root / ".git"]
+
+    @property
+    def has_analysis(self) -> bool:
+        return any(each.is_analysis for each in self.settings.written.values())
+
+    @property
+    def written_points(self) -> dict[str, Decimal]:
+        return {name: Decimal(str(each.points)) for name, each in self.settings.written.items()}
 
     @cached_property
     def provided(self) -> dict[str, bytes]:
@@ -87,9 +96,11 @@ class Assignment:
 
     @cached_property
     def reference(self) -> AuthorFile:
-        if not (found := self._author_file(f"solutions/{self.name}/reference")):
-            raise UserError(f"{self.root}/solutions/{self.name}/reference.py is missing")
-        return found
+        stem = f"solutions/{self.name}/reference"
+        found = self._author_file(stem)
+        if not (found or self.settings.written):
+            raise UserError(f"{self.root}/{stem}.py is missing")
+        return found or AuthorFile(f"{self.root}/{stem}.py", b"")
 
     @cached_property
     def starter(self) -> AuthorFile | None:
@@ -145,7 +156,8 @@ class Assignment:
             aliases=self.settings.aliases,
             uses_tables=any(map(_TABLE_IMPORT.search, code)),
         )
-        return questions.describe(self, plain)
+        brief = questions.describe(self, plain)
+        return msgspec.structs.replace(brief, form=written.describe(self, brief))
 
     @cached_property
     def public_checks(self) -> list[Check]:
@@ -174,7 +186,7 @@ class Assignment:
         points = dict.fromkeys(self.brief.questions, Decimal(0))
         for check in self.checks:
             points[check.question] += check.points
-        return Outline(self.name, self.settings.title, points, self.digests)
+        return Outline(self.name, self.settings.title, points, self.digests, self.written_points)
 
     @cached_property
     def digests(self) -> dict[str, str]:
@@ -182,6 +194,7 @@ class Assignment:
         reference, aliases = self.reference.content, self.settings.aliases
         # A setting that a stored result never knew must not put it out of date.
         settings = repr((self.settings.limits, self.rules)).replace(_NEWER_DEFAULTS, "")
+        settings += "".join(sorted(self.settings.written))  # their answers alone are work too
         rest = [data for data in self.files.values() if data is not reference]
         return {
             "checks": _digest(self.seed.encode(), *rest),

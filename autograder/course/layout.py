@@ -7,9 +7,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 import autograder
 from autograder.course.assignment import Assignment, question_names
 from autograder.course.settings import AssignmentSettings, CourseSettings, read_settings
+from autograder.course.written import read_prose
 from autograder.data.errors import UserError
 from autograder.data.filenames import is_junk
 from autograder.data.settings import Rules
@@ -45,6 +48,7 @@ class Course:
         base = read_settings(root / SETTINGS, CourseSettings)
         self.title = own.title or base.title
         self.rules = own.rules or base.rules or Rules()
+        self.analysis = own.analysis
         self.policy: dict[str, Any] = own.policy
 
     @cached_property
@@ -84,6 +88,8 @@ class Course:
         if not seed_file.is_file():
             raise UserError(f"{seed_file} is missing. Put any secret text in it")
         settings = self._settings[name]
+        asked = {q: w for q, w in settings.written.items() if self.analysis or not w.is_analysis}
+        settings = replace(settings, written=asked)
         return Assignment(
             name=name,
             root=self.root,
@@ -95,6 +101,7 @@ class Course:
             seed=seed_file.read_bytes().strip().hex(),
             files=self._files(name),
             others={other: names for other, names in self.questions.items() if other != name},
+            prose=read_prose(self.root / "assignments" / name, self.analysis) if asked else "",
         )
 
     def _checks(self, name: str) -> dict[str, bytes]:

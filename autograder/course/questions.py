@@ -40,7 +40,7 @@ def describe(assignment: "Assignment", brief: Brief) -> Brief:
         names = reads.setdefault(check.question, [])
         names += [name for name in _reads(assignment, check, checked) if name not in names]
     parameters = {name: tuple(positional(each)) for name, each in assignment.references.items()}
-    if not reads:
+    if not (reads or assignment.settings.written):
         raise UserError(f"{assignment.name} has no checks")
 
     def position(question: str) -> tuple[float, int]:

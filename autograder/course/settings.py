@@ -18,6 +18,7 @@ class CourseSettings(Struct, frozen=True, forbid_unknown_fields=True):
     title: str = ""
     rules: Rules | None = None  # in a lone course.toml, None keeps the built-in course's
     policy: dict[str, Any] = {}
+    analysis: bool = False  # whether assignments include their analysis, and its questions
 
 
 class Written(Struct, frozen=True, forbid_unknown_fields=True):
@@ -25,6 +26,7 @@ class Written(Struct, frozen=True, forbid_unknown_fields=True):
 
     points: Annotated[float, Meta(ge=0, lt=1e6)]
     is_code: bool = field(default=False, name="code")  # it is answered in a code cell
+    is_analysis: bool = field(default=False, name="analysis")  # asked only if the course says so
 
 
 class Container(Struct, frozen=True, forbid_unknown_fields=True):

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from autograder.course.assignment import Assignment
 from autograder.data.errors import UserError
 from autograder.data.text import decode_text
+from autograder.data.written import BEGIN, CODE_PLACEHOLDER, END, PLACEHOLDER
 
 # These say how a thing is called. Any other decorator, such as a cache, could be a hint.
 _INTERFACE = re.compile(r"(static|class)method|property|\w+\.setter")
@@ -42,9 +43,19 @@ def script(assignment: Assignment) -> str:
     opening, questions, closing = parts(assignment)
     blanks = "Fill in what is missing" if assignment.starter else "Replace each `...`"
     is_plain = not (assignment.starter or assignment.brief.variables)
-    heading = f"{assignment.settings.title}. {_REPLACE if is_plain else blanks}."
+    task = (_REPLACE if is_plain else blanks) if questions else "Write your answers below"
+    heading = f"{assignment.settings.title}. {task}."
     opening = opening if opening.startswith('"""') else f'"""{heading}"""\n\n{opening}'.rstrip()
-    return "\n\n\n".join(filter(None, [opening, *questions.values(), closing])) + "\n"
+    sections = [opening, *questions.values(), closing, *_written_places(assignment)]
+    return "\n\n\n".join(filter(None, sections)) + "\n"
+
+
+def _written_places(assignment: Assignment) -> Iterator[str]:
+    """Each prompt as a comment, and then room for the answer. A raw string keeps TeX as typed."""
+    for name, question in assignment.brief.form.places.items():
+        prompt = "\n".join(f"# {line}".rstrip() for line in question.prompt.split("\n"))
+        blank = CODE_PLACEHOLDER if question.is_code else f'r"""\n{PLACEHOLDER}\n"""'
+        yield f"{prompt}\n\n{BEGIN} {name}\n{blank}\n{END}"
 
 
 def parts(assignment: Assignment) -> Parts:

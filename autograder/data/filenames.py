@@ -13,7 +13,7 @@ _JUNK = re.compile(
 )
 _HANDOUTS = re.compile(
     r"(?i)(^|/)((tests|checks|autograder)(/|$)|__\w+__$|(README|LICENSE|requirements)[^/]*$"
-    r"|(conftest|experiment|hand_in)\.py$|handout\.html$|pytest\.ini$)"
+    r"|(conftest|experiment|run_analysis|hand_in)\.py$|handout\.html$|pytest\.ini$)"
 )
 _CODE = re.compile(r"\.(py|ipynb)(\.txt|\.json)?\Z", re.IGNORECASE)
 _TEXT = re.compile(r"\.(txt|json)\Z|\A[^.]*\Z", re.IGNORECASE)

@@ -193,9 +193,11 @@ class Outline(Struct, frozen=True):
     # Digests of "checks", "reference", "settings", "engine" and "installed versions".
     # A result stands while they do.
     digests: dict[str, str]
+    written: dict[str, Decimal] = {}  # the points that a person gives, by question
 
     @property
     def maximum(self) -> Decimal:
+        """Of the checks."""
         return sum(self.points.values(), Decimal(0))
 
 

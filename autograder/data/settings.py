@@ -5,6 +5,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from autograder.data.written import Form
+
 MIN_MEMORY_MB = 128
 Seconds = Annotated[float, Meta(gt=0, le=86_400)]
 
@@ -55,6 +57,7 @@ class Brief(Struct, frozen=True):
     aliases: dict[str, str] = {}  # what another tool's handout calls a question's check
     starter: frozenset[str] = frozenset()  # statements that students are given, unparsed
     uses_tables: bool = False  # otherwise a Series, DataFrame or tensor counts as its values
+    form: Form = Form()  # the written questions
 
     @property
     def functions(self) -> list[str]:

@@ -28,6 +28,7 @@ class Verdict(NamedTuple):
     works: tuple[Work, ...]  # all whose results decided this
     outdated: bool
     remarks: list[str]
+    eligible: list[Attempt]  # all that could have counted, from first to last
 
 
 class AttemptChooser:
@@ -51,7 +52,7 @@ class AttemptChooser:
         outdated = any(each and each.digests != self._outline.digests for each in results)
         grading = self._grading(counted.work) if all(results) else None
         remarks = list(self._remarks(counted, chosen, eligible, attempts)) if grading else []
-        return Verdict(counted, grading, tuple(works), outdated, remarks)
+        return Verdict(counted, grading, tuple(works), outdated, remarks, eligible)
 
     def _latest_with_work(self, eligible: list[Attempt], works: list[Work]) -> Attempt:
         """Adds each work that it looks at to `works`.

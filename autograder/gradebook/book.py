@@ -12,6 +12,8 @@ from msgspec import Struct
 
 from autograder.data.errors import UserError
 from autograder.data.results import Outline, Result, Status, format_points
+from autograder.data.written import Block
+from autograder.gradebook.marks import Marked
 from autograder.gradebook.policy import Ruling
 from autograder.gradebook.records import Attempt, Grading, Timing, Work
 from autograder.lms.sheets import squash
@@ -94,7 +96,7 @@ class Lateness(Struct, frozen=True):
 
 
 class Entry(Struct, frozen=True, kw_only=True):
-    """One student on one assignment. `score` is `raw + manual - penalty`, unless overridden."""
+    """One student on one assignment. Its score is `raw + by_hand + manual - penalty`."""
 
     student: Student
     assignment: str
@@ -103,9 +105,10 @@ class Entry(Struct, frozen=True, kw_only=True):
     raw: Decimal | None  # the questions together; None if the checks gave nothing
     questions: dict[str, Decimal] = {}  # empty unless there was something to grade
     rulings: dict[str, Ruling] = {}  # by question
+    written: dict[str, Marked] = {}  # by question; empty if nothing was handed in
     manual: Decimal = ZERO
     penalty: Decimal = ZERO
-    score: Decimal | None  # None if excused, pending or a grader fault; 0 if missing
+    score: Decimal | None  # None if excused, pending, unmarked or a grader fault; 0 if missing
     overridden: bool = False
     lateness: Lateness = Lateness()
     adjustments: tuple[Adjustment, ...] = ()
@@ -116,6 +119,23 @@ class Entry(Struct, frozen=True, kw_only=True):
     works: tuple[Work, ...] = ()  # those whose results decide the score
     outdated: bool = False  # graded before the assignment last changed
     caveats: tuple[str, ...] = ()  # those of `attention` that an export must repeat
+
+    @property
+    def by_hand(self) -> Decimal:
+        """What the written answers have earned so far."""
+        return sum((each.score or ZERO for each in self.written.values()), ZERO)
+
+    @property
+    def unmarked(self) -> list[str]:
+        """The written questions for which the score waits."""
+        if self.overridden or self.status == "excused":
+            return []
+        return [name for name, each in self.written.items() if each.score is None]
+
+    @property
+    def state(self) -> str:
+        """The status, unless the score only waits for a person."""
+        return "awaits marking" if self.unmarked and self.raw is not None else self.status
 
     @property
     def stamp(self) -> str:
@@ -147,6 +167,7 @@ class Book:
     notices: list[str]  # for the instructor, about no one entry
     timings: list[Timing]  # the work that each time in the adjustments sheet is for
     load_result: Callable[[int], Result] = field(repr=False)
+    load_blocks: Callable[[str], list[Block]] = field(repr=False)  # of an answer, by its digest
 
     def assignments(self, only: str | None = None) -> list[str]:
         names = [name for name in self.outlines if not only or squash(name) == squash(only)]

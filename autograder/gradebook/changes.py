@@ -40,7 +40,8 @@ def find_changes(book: Book, store: Store) -> list[ScoreChange]:
             # A roster may since have given the student another id.
             ids = [student, *(id_ for id_ in entry.student.aliases if id_ not in entries)]
             before = next(filter(None, (published.get((assignment, id_)) for id_ in ids)), None)
-            if before and before.score != entry.score:
+            is_first_score = before and before.score is None and before.status == "graded"
+            if before and before.score != entry.score and not is_first_score:
                 changes.append(ScoreChange(entry, before, _why(entry, before, store)))
     return changes
 
@@ -73,7 +74,7 @@ def _why(entry: Entry, before: PublishedScore, store: Store) -> str:
         causes.append(f"late penalty {was} -> {new_penalty}")
     if before.adjustments != now.adjustments:
         causes.append("; ".join(map(str, entry.adjustments)) or "an adjustment no longer applies")
-    return "; ".join(causes)
+    return "; ".join(causes) or ("marks by hand" if entry.written else "")
 
 
 def _score_of(entry: Entry) -> PublishedScore:
@@ -90,6 +91,8 @@ def _score_of(entry: Entry) -> PublishedScore:
 
 
 def _describe(published: PublishedScore) -> str:
+    if published.score is None and published.status == "graded":
+        return "awaits marking"
     if published.score is None or (published.status == "missing" and not published.score):
         return published.status
     return format_points(published.score)

@@ -18,6 +18,7 @@ from autograder.gradebook.records import Attempt, GradingHistory, Timing
 from autograder.gradebook.scoring import apply_policy, course_total
 from autograder.gradebook.store import Store
 from autograder.gradebook.worksheets import with_worksheets
+from autograder.gradebook.written import WrittenPart
 from autograder.lms.records import Person
 
 _DRAFT = "Moodle has this as a draft, which was never submitted."
@@ -33,10 +34,14 @@ def derive_book(
         received = with_worksheets(received, store.worksheets(), timings)
         students, owned = identify(received, members, store.matches())
         strays = {name: store.strays(name) for name in outlines}
+        written = {name: WrittenPart(store, each, policy) for name, each in outlines.items()}
     notices: list[str] = []
     rows = _adjustments_by_student(read_adjustments(store.folder, policy, names), students, notices)
     attempts = _attempts_by_entry(owned, students, rows, notices)
-    makers = {name: _EntryMaker(each, policy, history, timings) for name, each in outlines.items()}
+    makers = {
+        name: _EntryMaker(each, policy, history, timings, written[name])
+        for name, each in outlines.items()
+    }
 
     entries: dict[str, dict[str, Entry]] = {name: {} for name in outlines}
     totals = {}
@@ -64,6 +69,7 @@ def derive_book(
         notices=notices,
         timings=[timing for maker in makers.values() for timing in maker.timings],
         load_result=store.result,
+        load_blocks=store.blocks,
     )
 
 
@@ -158,10 +164,16 @@ class _EntryMaker:
     """Makes one assignment's entries, as yet without lateness or a final score."""
 
     def __init__(
-        self, outline: Outline, policy: Policy, history: GradingHistory, timings: list[Timing]
+        self,
+        outline: Outline,
+        policy: Policy,
+        history: GradingHistory,
+        timings: list[Timing],
+        written: WrittenPart,
     ) -> None:
         self._name, self.maximum = outline.name, policy.maximum(outline)
-        self._rulings = policy.questions.get(outline.name, {})
+        self._rulings = policy.rulings(outline.name, outline.points)
+        self._written = written
         self._chooser = AttemptChooser(outline, history, policy.zone(outline.name))
         own = [timing for timing in timings if timing.assignment == outline.name]
         self._timed = {(timing.work, timing.time) for timing in own if not timing.participant}
@@ -185,6 +197,7 @@ class _EntryMaker:
             expired = list(self._for_earlier_work(rows, verdict.attempt, attempts))
             rows = [replace(row, submitted=None) if row in expired else row for row in rows]
             entry = self._with_work(entry, verdict, attempts, self._untimed(verdict, rows, expired))
+            entry = self._written.add_to(entry, verdict.eligible)
         else:  # points or a score for the whole class are for those who handed something in
             rows = [r if r.student else replace(r, points=None, override=None) for r in rows]
         adjustments = tuple(row for row in rows if row.effect)

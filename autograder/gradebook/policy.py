@@ -21,7 +21,7 @@ class Ruling(Struct, frozen=True):
 
     kind: Literal["drop", "free", "extra credit", "worth"]
     worth: Decimal  # of a right answer
-    checks: Decimal  # what its checks add up to
+    checks: Decimal  # what its checks add up to, with any points that a person gives
 
     @property
     def maximum(self) -> Decimal:
@@ -30,9 +30,15 @@ class Ruling(Struct, frozen=True):
 
     def score(self, earned: Decimal) -> Decimal:
         """For an answer to which the checks gave `earned`."""
-        if self.kind == "free":
+        if self.kind == "free" or not self.checks:
             return self.worth
         return (earned * self.worth / self.checks).quantize(Decimal("0.0001"), ROUND_HALF_UP)
+
+    def part(self, points: Decimal) -> "Ruling":
+        """For the checks' share of a question that a person marks too, or for that person's."""
+        if points == self.checks:
+            return self
+        return Ruling(self.kind, points * self.worth / self.checks, points)
 
     def __str__(self) -> str:
         worth = format_points(self.worth)
@@ -56,7 +62,13 @@ class Policy(Struct, frozen=True):
 
     def maximum(self, outline: Outline) -> Decimal:
         rulings = self.questions.get(outline.name, {}).values()
-        return outline.maximum + sum(ruling.maximum - ruling.checks for ruling in rulings)
+        declared = sum(outline.written.values(), outline.maximum)
+        return declared + sum(ruling.maximum - ruling.checks for ruling in rulings)
+
+    def rulings(self, assignment: str, points: dict[str, Decimal]) -> dict[str, Ruling]:
+        """Those that bear on an outline's automatic `points`, or on its written ones."""
+        rulings = self.questions.get(assignment, {})
+        return {name: each.part(points[name]) for name, each in rulings.items() if name in points}
 
     def zone(self, assignment: str) -> tzinfo | None:
         """For times that name none."""
@@ -127,9 +139,11 @@ def _rulings(lines: dict[str, Any], outline: Outline, file: Path) -> dict[str, R
     rulings = {}
     for question, value in lines.items():
         with _errors_at(file, f"questions.*?{re.escape(outline.name)}", question):
-            _require_known(question, f"a question of {outline.name}", outline.points)
+            _require_known(
+                question, f"a question of {outline.name}", outline.points | outline.written
+            )
             _require_type(value, *_RULING)
-        checks = outline.points[question]
+        checks = outline.points.get(question, Decimal(0)) + outline.written.get(question, 0)
         if isinstance(value, dict):
             worth = Decimal(str(value.get("extra_credit", checks)))
             rulings[question] = Ruling("extra credit", worth, checks)

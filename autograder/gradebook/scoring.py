@@ -66,7 +66,10 @@ def _score(entry: Entry, policy: Policy, budget: int) -> Entry:
     if entry.raw is None and entry.status != "missing":
         return entry
 
-    earned = max((entry.raw or ZERO) + manual, ZERO)
+    if entry.unmarked:  # its late days are spent now, so that marking it moves no later score
+        return replace(entry, lateness=replace(lateness, forgiven=min(budget, lateness.days)))
+
+    earned = max((entry.raw or ZERO) + entry.by_hand + manual, ZERO)
     # Late days are not wasted on work that has nothing to lose.
     forgiven = min(budget, lateness.days) if earned else 0
     penalty = min(entry.maximum * policy.percent_per_day * (lateness.days - forgiven) / 100, earned)

@@ -21,7 +21,9 @@ from msgspec import Struct
 
 from autograder.data.errors import UserError
 from autograder.data.results import Outline, Result
+from autograder.data.written import Block
 from autograder.gradebook import format_1
+from autograder.gradebook.marks import Mark, MarkerLink, RubricItem, SheetCell, StoredAnswer
 from autograder.gradebook.records import (
     Attempt,
     Grading,
@@ -80,6 +82,24 @@ CREATE TABLE published (
     penalty TEXT NOT NULL, grading INTEGER REFERENCES gradings, adjustments JSON NOT NULL,
     rulings JSON NOT NULL, PRIMARY KEY (assignment, student));
 CREATE TABLE IF NOT EXISTS written (digest TEXT PRIMARY KEY);
+CREATE TABLE answers (
+    assignment TEXT NOT NULL, work TEXT NOT NULL, question TEXT NOT NULL, state TEXT NOT NULL,
+    digest TEXT NOT NULL, file TEXT NOT NULL, form TEXT NOT NULL,
+    PRIMARY KEY (assignment, work, question));
+CREATE TABLE blocks (digest TEXT PRIMARY KEY, blocks JSON NOT NULL);
+CREATE TABLE marks (
+    number INTEGER PRIMARY KEY, assignment TEXT NOT NULL, question TEXT NOT NULL,
+    answer TEXT NOT NULL, items JSON NOT NULL, base TEXT, comment TEXT NOT NULL,
+    marker TEXT NOT NULL, by_sheet INTEGER NOT NULL, made_at TEXT NOT NULL);
+CREATE INDEX marks_by_answer ON marks (answer);
+CREATE TABLE rubric_items (
+    number INTEGER PRIMARY KEY, assignment TEXT NOT NULL, question TEXT NOT NULL,
+    item INTEGER NOT NULL, points TEXT NOT NULL, text TEXT NOT NULL, removed INTEGER NOT NULL,
+    marker TEXT NOT NULL, made_at TEXT NOT NULL);
+CREATE TABLE links (name TEXT PRIMARY KEY, secret TEXT NOT NULL);
+CREATE TABLE sheet_cells (
+    assignment TEXT NOT NULL, question TEXT NOT NULL, answer TEXT NOT NULL, shown TEXT NOT NULL,
+    last_mark INTEGER NOT NULL, PRIMARY KEY (assignment, question, answer, shown));
 PRAGMA application_id = {_APPLICATION};
 PRAGMA user_version = {FORMAT}
 """
@@ -226,6 +246,59 @@ class Store:
             text = msgspec.json.encode(result).decode()
             self._database.execute("INSERT INTO results VALUES (last_insert_rowid(), ?)", [text])
 
+    # Written answers, and what people made of them
+
+    def answers(self, assignment: str) -> list[StoredAnswer]:
+        return _records(self._rows("answers", assignment=assignment), StoredAnswer)
+
+    def blocks(self, digest: str) -> list[Block]:
+        """None for an answer that is blank or lost."""
+        found = self._value("SELECT blocks FROM blocks WHERE digest = ?", digest)
+        return msgspec.convert(found or [], list[Block])
+
+    def save_answers(self, answers: Iterable[tuple[StoredAnswer, tuple[Block, ...]]]) -> None:
+        with self.transaction():
+            for answer, blocks in answers:
+                self._insert("answers", [_row(answer)])
+                if blocks:
+                    self._insert("blocks", [{"digest": answer.digest, "blocks": blocks}])
+
+    def marks(self, assignment: str, after: int = 0, **where: str) -> list[Mark]:
+        """Every change whose number is above `after`, oldest first."""
+        return _records(self._rows("marks", after, assignment=assignment, **where), Mark)
+
+    def add_marks(self, marks: Iterable[Mark]) -> None:
+        self._insert("marks", (_row(mark) | {"number": None} for mark in marks))
+
+    def rubric_items(self, assignment: str, after: int = 0) -> list[RubricItem]:
+        return _records(self._rows("rubric_items", after, assignment=assignment), RubricItem)
+
+    def add_rubric_items(self, items: Iterable[RubricItem]) -> None:
+        self._insert("rubric_items", (_row(item) | {"number": None} for item in items))
+
+    def links(self) -> list[MarkerLink]:
+        return _records(self._rows("links"), MarkerLink)
+
+    def save_link(self, link: MarkerLink) -> None:
+        self._insert("links", [_row(link)])
+
+    def sheet_cells(self, assignment: str) -> list[SheetCell]:
+        return _records(self._rows("sheet_cells", assignment=assignment), SheetCell)
+
+    def save_sheet_cells(self, cells: Iterable[SheetCell]) -> None:
+        self._insert("sheet_cells", map(_row, cells))
+
+    def sync_every_write(self) -> None:
+        """So that what is saved from now on outlasts a power cut too. It is slower."""
+        self._database.execute("PRAGMA synchronous = FULL")
+
+    def edition(self) -> tuple[object, ...]:
+        """Changes when work comes in, or the sheets are published."""
+        tables = "attempts", "answers", "assignments", "written"
+        return tuple(
+            self._database.execute(f"SELECT max(rowid) FROM {t}").fetchone() for t in tables
+        )
+
     # What was published
 
     def published(self) -> PublishedScores:
@@ -260,9 +333,11 @@ class Store:
         row = self._database.execute(query, [key]).fetchone()
         return row and row[0]
 
-    def _rows(self, table: str, **where: object) -> list[Row]:
+    def _rows(self, table: str, after: int = -1, /, **where: object) -> list[Row]:
         """In the order in which they were saved."""
-        query = f"SELECT * FROM {table} WHERE {_condition(where)} ORDER BY rowid"
+        query = (
+            f"SELECT * FROM {table} WHERE rowid > {after:d} AND {_condition(where)} ORDER BY rowid"
+        )
         cursor = self._database.execute(query, where)
         columns = [column[0] for column in cursor.description]
         return [dict(zip(columns, row)) for row in cursor]

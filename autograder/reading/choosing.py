@@ -11,6 +11,7 @@ from autograder.reading.moments import Timeline
 from autograder.reading.quick import Selection
 from autograder.reading.sources import UnusableFile
 from autograder.reading.statements import Import
+from autograder.reading.written import files_with_answers
 
 _SUPERSEDED = re.compile(
     r"(?i)(?<![a-z])(old|backup|bak|copy|draft|scratch|tests?|orig|original|conflict|untitled"
@@ -89,12 +90,16 @@ def _candidates(library: Library, chosen: str | None) -> list[_Candidate]:
 
     if any(each.having("written", "broken") for each in candidates):
         return candidates
+    answering = files_with_answers(library.files, brief.form, chosen or "")
+    if answering and answering[0] in library.code and not elsewhere:  # only the written questions
+        module = library.module(answering[0])
+        return [_Candidate(module, _answers(library, module))]
     for problem in library.unusable.values():
         raise problem
     if elsewhere:
         raise UnusableFile("wrong assignment", elsewhere)
-    if candidates:
-        path = candidates[0].module.path
+    if candidates or (library.code and not brief.questions):
+        path = candidates[0].module.path if candidates else min(library.code)
         raise UnusableFile("not attempted", f"Nothing in {path} has been filled in.")
     raise _nothing_to_grade(library)
 

@@ -38,6 +38,7 @@ def build(assignment: Assignment, unconfined: bool = False) -> dict[str, bytes]:
         "experiment.py": markdown.source(assignment, "experiment.py"),
     }
     files = {name: content.encode() for name, content in texts.items() if content}
+    files |= _analysis(assignment) if assignment.has_analysis else {}
     files |= checks | package(autograder.HANDOUT_LAYERS)
     if clashes := sorted(files.keys() & assignment.provided.keys()):
         raise UserError(f"rename files/{clashes[0]}: the handout has a file of that name")
@@ -45,6 +46,15 @@ def build(assignment: Assignment, unconfined: bool = False) -> dict[str, bytes]:
     if found := leaks.scan(files, assignment):
         raise UserError(f"nothing was released, because {'; '.join(found)}")
     return files
+
+
+def _analysis(assignment: Assignment) -> dict[str, bytes]:
+    """Its script and its data. Its text is in the handout."""
+    folder = assignment.root / "assignments" / assignment.name / "analysis"
+    files = {
+        path.name: path.read_bytes() for path in folder.glob("[!.]*.*") if path.name != "text.md"
+    }
+    return {"run_analysis.py" if name == "run.py" else name: data for name, data in files.items()}
 
 
 def _checks(assignment: Assignment, marker: Marker) -> dict[str, bytes]:

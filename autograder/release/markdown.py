@@ -7,23 +7,23 @@ import base64
 import html
 import mimetypes
 import re
-from collections.abc import Iterator
 from decimal import Decimal
-from typing import Any
 
-from docutils.utils.math import MathError
-from docutils.utils.math.latex2mathml import tex2mathml
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from msgspec.structs import asdict
 
 from autograder.course import Assignment, skeleton
+from autograder.course.written import GENERATED
 from autograder.data.errors import UserError
 from autograder.data.results import format_points
 from autograder.release import template
+from autograder.reports.maths import formula
 from autograder.student.scorecard import points_by_question
 
-MARKER = "<!-- Everything below is written by `autograder generate`. -->"
+_BY_HAND = """
+
+A person marks {}, for {} more, which makes {} in all."""
 _VARIABLES = """
 
 Your file is run from the top, and a variable is read as it stands at its check, so you may use its
@@ -31,21 +31,6 @@ name again afterwards. If an earlier answer is wrong, a right step from it still
 when you are graded.
 One statement may take {0.statement_seconds:g} s, and all of them {0.file_seconds:g} s."""
 _IMAGE = re.compile(r"(!\[(?:[^\[\]]|\[[^\]]*\])*\]\()([^):\s]+)")
-_TEX_TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|[{}]")
-
-# The converter lacks \dots, takes a whole number as an argument where TeX takes one digit,
-# and sets the index of an accented letter beneath it.
-_SPELLINGS = {
-    r"\\dots(?![a-z])": r"\\ldots",
-    r"(\\[dt]?frac|\\binom) *(\d) *(\d)": r"\1{\2}{\3}",
-    r"([_^]|\\sqrt *)(\d)": r"\1{\2}",
-    r"(\\(hat|bar|tilde|vec)( +\w|\{\w\}))(?=[_^])": r"\1{}",
-}
-# Its hat and its bar are so small that they look alike.
-_ACCENTS = {
-    r'accent="true"(>\s*<mi>.</mi>\s*<mo stretchy="false">)ˆ': r'accent="false"\1^',
-    ">ˉ<": ">‾<",
-}
 
 
 def source(assignment: Assignment, name: str) -> str:
@@ -59,8 +44,8 @@ def source(assignment: Assignment, name: str) -> str:
 
 def handout(assignment: Assignment) -> str:
     """handout.md with a fresh tail."""
-    written = source(assignment, "handout.md").partition(MARKER)[0].strip()
-    return f"{written or f'# {assignment.settings.title}'}\n\n{MARKER}\n\n{tail(assignment)}"
+    written = source(assignment, "handout.md").partition(GENERATED)[0].strip()
+    return f"{written or f'# {assignment.settings.title}'}\n\n{GENERATED}\n\n{tail(assignment)}"
 
 
 def standalone(assignment: Assignment) -> str:
@@ -74,7 +59,7 @@ def standalone(assignment: Assignment) -> str:
         data = base64.b64encode(path.read_bytes()).decode()
         return f"{image[1]}data:{mimetypes.guess_type(path)[0]};base64,{data}"
 
-    return _IMAGE.sub(embed, handout(assignment).replace(f"{MARKER}\n\n", ""))
+    return _IMAGE.sub(embed, handout(assignment).replace(f"{GENERATED}\n\n", ""))
 
 
 def tail(assignment: Assignment) -> str:
@@ -89,16 +74,29 @@ def tail(assignment: Assignment) -> str:
     libraries = dict.fromkeys(["NumPy", "SciPy", "Matplotlib", "pandas", *rules.allowed])
     limits = assignment.settings.limits
     ways = "hand_in_notebook.md" if skeleton.is_notebook(assignment) else "hand_in_either.md"
-    return template(
+    analysis = source(assignment, "analysis/text.md") + "\n" if assignment.has_analysis else ""
+    first = next(iter(assignment.brief.questions), "")
+    ways = ways if first else "hand_in_written.md"
+    return analysis + template(
         "tail.md",
+        by_hand=_by_hand(assignment),
         name=assignment.name,
-        ways=template(ways, name=assignment.name, first=next(iter(assignment.brief.questions))),
+        ways=template(ways, name=assignment.name, first=first),
         variables=_VARIABLES.format(limits) if assignment.brief.variables else "",
         rows="\n".join(rows),
         libraries=", ".join(libraries),
         forbidden=forbidden,
         **{key: f"{value:g}" for key, value in asdict(limits).items()},
     )
+
+
+def _by_hand(assignment: Assignment) -> str:
+    outline = assignment.outline
+    if not outline.written:
+        return ""
+    each = ", ".join(f"`{name}` ({format_points(n)})" for name, n in outline.written.items())
+    more = sum(outline.written.values(), Decimal(0))
+    return _BY_HAND.format(each, format_points(more), format_points(outline.maximum + more))
 
 
 def _row(label: str, public: Decimal, hidden: Decimal) -> str:
@@ -108,34 +106,8 @@ def _row(label: str, public: Decimal, hidden: Decimal) -> str:
 def parser() -> MarkdownIt:
     markdown = MarkdownIt().enable("table")
     markdown.validateLink = lambda url: True  # type: ignore[method-assign]  # an embedded SVG too
-    return markdown.use(dollarmath_plugin, renderer=_formula, double_inline=True)
+    return markdown.use(dollarmath_plugin, renderer=formula, double_inline=True)
 
 
 def render(title: str, markdown: str) -> str:
     return template("handout.html", title=html.escape(title), body=parser().render(markdown))
-
-
-def _formula(tex: str, options: dict[str, Any]) -> str:
-    for pattern, replacement in _SPELLINGS.items():
-        tex = re.sub(pattern, replacement, tex)
-    is_block = options["display_mode"]
-    parts = _parts(tex) if is_block else [tex]
-    try:
-        mathml = "".join(tex2mathml(part, is_block) for part in parts)
-    except MathError:
-        return f"<code>{html.escape(tex)}</code>"
-    for pattern, replacement in _ACCENTS.items():
-        mathml = re.sub(pattern, replacement, mathml)
-    # A browser would stretch a norm's first bar, and not the one that bears the exponent.
-    return mathml if r"\left\|" in tex else mathml.replace("<mo>‖", '<mo stretchy="false">‖')
-
-
-def _parts(tex: str) -> Iterator[str]:
-    """A formula cut at each wide space outside any group, so that a narrow page can wrap it."""
-    start = depth = 0
-    for token in _TEX_TOKEN.finditer(tex):
-        depth += (token[0] in ("{", r"\left", r"\begin")) - (token[0] in ("}", r"\right", r"\end"))
-        if token[0] in (r"\quad", r"\qquad") and not depth and r"\\" not in tex:
-            yield tex[start : token.start()]
-            start = token.end()
-    yield tex[start:]

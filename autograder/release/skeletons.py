@@ -10,6 +10,7 @@ import nbformat
 from nbformat import NotebookNode, v4
 
 from autograder.course import Assignment, skeleton
+from autograder.course.written import placeholder
 from autograder.data.text import decode_text
 from autograder.reading.statements import checks
 from autograder.release import markdown, template
@@ -24,6 +25,8 @@ _HAND_IN = """\
 from autograder.student.notebook import hand_in
 
 hand_in()"""
+# Otter's PDF for marking by hand holds what lies between these.
+_OTTER_BEGIN, _OTTER_END = "<!-- BEGIN QUESTION -->", "<!-- END QUESTION -->"
 _METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python"},
@@ -53,15 +56,52 @@ def stale(assignment: Assignment) -> dict[Path, str]:
 
 
 def _notebook(made: Iterator[NotebookNode]) -> str:
-    cells = list(made)
+    cells = list(_with_otters_marks(list(made)))
     for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"  # by default it is random
     return nbformat.writes(v4.new_notebook(cells=cells, metadata=_METADATA)) + "\n"
 
 
+def _with_otters_marks(cells: list[NotebookNode]) -> Iterator[NotebookNode]:
+    """Around each written answer and its prompt, unless the author has put them in."""
+    if any(_OTTER_BEGIN in cell.source for cell in cells):
+        yield from cells
+        return
+    marks = [""] * (len(cells) + 1)  # what goes before each cell
+    for place, cell in enumerate(cells):
+        if (name := _answered_in(cell)) and name != _answered_in(cells[place - 1]):
+            is_prompt = cells[place - 1].cell_type == "markdown" and not _answered_in(
+                cells[place - 1]
+            )
+            marks[place - is_prompt] += f"{_OTTER_BEGIN}\n\n"
+        if name and name != _answered_in(cells[place + 1]):
+            marks[place + 1] += f"{_OTTER_END}\n\n"
+    for mark, cell in zip(marks, cells):
+        if cell.cell_type == "markdown" and not _answered_in(cell):
+            cell.source = mark + cell.source
+        elif mark:
+            yield v4.new_markdown_cell(mark.strip())
+        yield cell
+
+
+def _answered_in(cell: NotebookNode) -> str:
+    return str(cell.metadata.get("numgrade", {}).get("written", ""))
+
+
+def _written(assignment: Assignment, name: str, prompt: str = "") -> list[NotebookNode]:
+    question = assignment.brief.form.questions[name]
+    make = v4.new_code_cell if question.is_code else v4.new_markdown_cell
+    answer = make(placeholder(question.is_code), metadata={"numgrade": {"written": name}})
+    return [v4.new_markdown_cell(prompt or question.prompt), answer]
+
+
 def _cells(assignment: Assignment) -> Iterator[NotebookNode]:
     imports, stubs, closing = skeleton.parts(assignment)
-    experiment = _experiment(assignment, imports)
+    experiment = _experiment(assignment, "experiment.py", imports)
+    analysis = (
+        _experiment(assignment, "analysis/run.py", imports) if assignment.has_analysis else ""
+    )
+    unasked = {q.prompt.partition("\n")[0]: n for n, q in assignment.brief.form.places.items()}
     (_, opening), *sections = _sections(markdown.standalone(assignment))
     yield v4.new_markdown_cell(opening)
     yield from _set_up(assignment)
@@ -74,10 +114,17 @@ def _cells(assignment: Assignment) -> Iterator[NotebookNode]:
             if closing:
                 yield v4.new_code_cell(closing)
                 closing = ""
-        if heading == "## Points" and experiment:  # the generated tail begins
+        if heading in ("## Analysis", "## Points") and experiment:  # the generated tail begins
             yield _not_work(f"%%experiment\n{experiment}")
             experiment = ""
+        if heading in unasked:
+            yield from _written(assignment, unasked.pop(heading), section)
+            continue
+        if heading == "## Points":
+            yield from (cell for name in unasked.values() for cell in _written(assignment, name))
         yield v4.new_markdown_cell(section)
+        if heading == "## Analysis" and analysis:
+            yield _not_work(f"%%experiment\n{analysis}")
         names = re.findall(r"\w+(?:\.\d\w*)*", heading) if heading.startswith("### ") else []
         if name := next((name for name in names if name in stubs), ""):
             yield from _question(name, stubs.pop(name))
@@ -103,6 +150,9 @@ def _starters_cells(assignment: Assignment) -> Iterator[NotebookNode]:
     yield from (
         _check(name) for name in assignment.brief.questions if name not in {*ends, *checked}
     )
+    placed = set(map(_answered_in, cells))
+    for name in assignment.brief.form.places:
+        yield from [] if name in placed else _written(assignment, name)
     yield v4.new_markdown_cell(markdown.tail(assignment))
     yield _not_work(_HAND_IN)
 
@@ -138,12 +188,12 @@ def _sections(text: str) -> list[tuple[str, str]]:
     ]
 
 
-def _experiment(assignment: Assignment, imports: str) -> str:
+def _experiment(assignment: Assignment, file: str, imports: str) -> str:
     """Without what the notebook has already: a description, NumPy and the student's functions."""
-    code = markdown.source(assignment, "experiment.py")
+    code = markdown.source(assignment, file)
     lines = code.split("\n")
     with assignment.blaming_author():
-        statements = ast.parse(code, f"assignments/{assignment.name}/experiment.py").body
+        statements = ast.parse(code, f"assignments/{assignment.name}/{file}").body
     for node in reversed(statements):
         is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
         is_work = isinstance(node, ast.ImportFrom) and node.module == assignment.name

@@ -86,6 +86,6 @@ def _flag(entry: Entry) -> str:
         return entry.status
     if entry.overridden:
         return "overridden"
-    if entry.status != "graded":
-        return entry.status
+    if entry.state != "graded":
+        return entry.state
     return "late" if str(entry.lateness) else ""

@@ -19,7 +19,7 @@ def explanation(
             dropped = ", dropped" if entry.assignment in total.dropped else ""
             yield ""
             maximum = format_points(entry.maximum)
-            yield f"{entry.assignment}: {score} of {maximum} ({entry.status}{dropped})"
+            yield f"{entry.assignment}: {score} of {maximum} ({entry.state}{dropped})"
             result = book.result(entry)
             parts = _checks(result) if result else (), _arithmetic(entry), _history(entry, history)
             yield from (f"  {line}" for part in parts for line in part)
@@ -50,6 +50,12 @@ def _arithmetic(entry: Entry) -> Iterator[str]:
         yield f"{question} is {ruling}, and counts {format_points(entry.questions[question])}"
     if entry.raw is not None:
         yield f"Raw score: {format_points(entry.raw)}"
+    for question, marked in entry.written.items():
+        score = "unmarked" if marked.score is None else format_points(marked.score)
+        notes = filter(None, [marked.ruling, marked.marker and f"marked by {marked.marker}"])
+        yield ", ".join([f"{question}, by hand: {score}/{format_points(marked.maximum)}", *notes])
+        yield from (f"  {points.normalize():+f} {text}" for points, text in marked.items)
+        yield from (f"  Comment: {line}" for line in marked.comment.splitlines())
     facts = [
         f"handed in {format_time(late.submitted_at)}" if late.submitted_at else "",
         f"due {format_time(late.due)}" if late.due else "",

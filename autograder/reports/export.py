@@ -27,6 +27,11 @@ from autograder.lms.systems import GRADE_SHEETS
 from autograder.lms.worksheet import worksheet_columns
 from autograder.reports.tables import as_text, otter_table, to_csv
 
+_SCALED_POINTS = (
+    "{} of {} would be scaled up, with `points` from the adjustments sheet. If those are marks for "
+    "further questions, declare them as written questions. If they are a bonus, add --out-of"
+)
+
 
 @dataclass(frozen=True, kw_only=True)
 class ExportOptions:
@@ -181,9 +186,14 @@ class _ColumnFiller:
         out_of = options.out_of
         self.maximum = Decimal(str(out_of)) if out_of else read_maximum(sheet, column)
         self.is_capped = worksheet_columns(sheet) is not None
+        self.is_scale_given, self.doubts_points = bool(out_of), False
         self.lock = sheet.column("gradecanbechanged")
 
     def fill(self, name: str, entries: list[Entry], rows: dict[str, int]) -> None:
+        # A larger column may have room for those points already.
+        self.doubts_points = not self.is_scale_given and any(
+            e.manual > 0 and e.maximum < min(e.score or 0, self.maximum or 0) for e in entries
+        )
         claims: dict[int | None, list[Entry]] = defaultdict(list)
         missing = 0
         for entry in entries:
@@ -239,7 +249,9 @@ class _ColumnFiller:
         if entry.status == "excused":
             return "" if self.lms.excused else f"excused, which you must set in {self.lms.name}"
         if entry.score is None:
-            return entry.status
+            return entry.state
+        if self.doubts_points and entry.manual > 0 and not entry.overridden:
+            return _SCALED_POINTS.format(format_points(entry.score), format_points(entry.maximum))
         if entry.outdated:
             return f"awaits regrading. Run: autograder grade {entry.assignment}"
         if is_closed(self.sheet, row, self.column, self.lock):
@@ -258,7 +270,7 @@ class _ColumnFiller:
                     grade = maximum
             new = format_points(grade)
         if entry.attempt and not entry.overridden and entry.status != "excused":
-            if entry.status != "graded":
+            if entry.status != "graded" and not entry.by_hand:
                 caveats.append(f"Nothing could be graded: {entry.status}.")
             if entry.lateness.unmeasured and entry.lateness.due:
                 caveats.append(f"{str(entry.lateness).capitalize()}, so not penalised.")

@@ -45,8 +45,23 @@ def _page(book: Book, entry: Entry, result: Result | None, staff: Entry | None) 
         problems_of=_problems,
         notes=_notes(result) if result else [],
         staff=staff,
+        written=list(_written(book, entry)),
+        by_hand=entry.by_hand,
         **{field: getattr(entry, field) for field in _SHOWN},
     )
+
+
+def _written(book: Book, entry: Entry) -> Iterator[dict[str, object]]:
+    for name, marked in entry.written.items():
+        from autograder.reports.markup import from_line, to_html  # slow to import
+
+        yield {
+            "name": name,
+            "marked": marked,
+            "answer": to_html(book.load_blocks(marked.answer.digest) if marked.answer else ()),
+            "rubric": [(points, from_line(text)) for points, text in marked.items],
+            "comment": from_line(marked.comment),
+        }
 
 
 def _notes(result: Result) -> list[Note]:

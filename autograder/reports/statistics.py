@@ -137,7 +137,9 @@ def _questions(book: Book, entry: Entry) -> tuple[QuestionResult, ...]:
 
 
 def _scores(graded: list[Entry]) -> Distribution:
-    scores, maximum = [entry.score or Decimal(0) for entry in graded], graded[0].maximum
+    """A score that awaits marking counts as what it has earned so far."""
+    scores = [(e.raw or 0) + e.by_hand if e.unmarked else e.score or Decimal(0) for e in graded]
+    maximum = graded[0].maximum
     bins = Counter(min(math.floor(_BINS * score / (maximum or 1)), _BINS - 1) for score in scores)
     full = sum(score >= maximum for score in scores)
     return Distribution(fmean(scores), float(median(scores)), full, [bins[n] for n in range(_BINS)])

@@ -37,8 +37,12 @@ def write_blank_adjustments(out: Path) -> None:
 
 def _assignment_table(book: Book, assignment: str) -> list[Row]:
     questions = book.outlines[assignment].points
-    header = ["student", "name", *_titles(questions), "total", "max", "status"]
-    rows = (_assignment_row(entry, questions) for entry in book.entries[assignment].values())
+    written = book.outlines[assignment].written
+    by_hand = (f"{name} (by hand)" if name in questions else name for name in written)
+    header = ["student", "name", *_titles([*questions, *by_hand]), "total", "max", "status"]
+    rows = (
+        _assignment_row(entry, questions, written) for entry in book.entries[assignment].values()
+    )
     return [[*header, *_WORKING, *_SOURCE], *rows]
 
 
@@ -48,9 +52,9 @@ def _gradebook_table(book: Book) -> list[Row]:
     for student in book.students:
         entries = [book.entries[name].get(student.id) for name in book.outlines]
         notes = [
-            f"{entry.assignment}: {'awaits regrading' if entry.outdated else entry.status}."
+            f"{entry.assignment}: {'awaits regrading' if entry.outdated else entry.state}."
             for entry in entries
-            if entry and (entry.status != "graded" or entry.outdated)
+            if entry and (entry.state != "graded" or entry.outdated)
         ]
         total = book.totals[student.id]
         rows.append(
@@ -73,7 +77,7 @@ def otter_table(book: Book, assignment: str) -> list[Row]:
                 entry.attempt.origin,
                 *(grading.questions.get(question, ZERO) for question in questions),
                 grading.score,
-                rounded(grading.score / maximum, 4),
+                rounded(grading.score / (maximum or 1), 4),
                 "Completed" if entry.questions else entry.status,
             ]
     return [
@@ -105,14 +109,16 @@ def _titles(names: Iterable[str]) -> list[str]:
     return [f"{name}()" if name in _FIXED else name for name in names]
 
 
-def _assignment_row(entry: Entry, questions: Iterable[str]) -> Row:
+def _assignment_row(entry: Entry, questions: Iterable[str], written: Iterable[str]) -> Row:
     attempt, late = entry.attempt, entry.lateness
     absent = None if entry.raw is None else ZERO
     notes = [*(f"{row}." for row in entry.adjustments), *entry.attention]
+    notes += [f"Awaits marking: {', '.join(entry.unmarked)}."] if entry.unmarked else []
     return [
         entry.student.id,
         entry.student.name,
         *(entry.questions.get(question, absent) for question in questions),
+        *(entry.written[name].score if entry.written else None for name in written),
         *(entry.score, entry.maximum, entry.status),
         *(entry.raw, entry.manual, entry.penalty),
         *("unknown" if late.unmeasured else late.days, late.forgiven),

@@ -52,6 +52,8 @@ def print_summary(summary: GradeSummary, out: Path, *, preview: bool = False) ->
     if scores := [e.score for e in entries if e.status == "graded" and e.score is not None]:
         maximum = book.maxima[name]
         say(f"Mean of those graded: {mean(scores):.1f} of {count(maximum, 'point')}.")
+    if waiting := sum(len(entry.unmarked) for entry in entries):
+        say(f"To be marked: {count(waiting, 'written answer')}. Run: autograder mark {name}")
 
     _say_changes("Scores that would move" if preview else "Scores that moved", summary.changes)
     rest = "." if preview else f": see {out / 'report.html'}"

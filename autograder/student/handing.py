@@ -13,6 +13,7 @@ from autograder.data.errors import UserError
 from autograder.data.results import QuestionResult
 from autograder.data.text import printable
 from autograder.marking.wording import out_of
+from autograder.reading.written import find_answers
 from autograder.student import last_checks, layout
 from autograder.student.archive import zipped
 from autograder.student.practice import Practice
@@ -35,6 +36,10 @@ def hand_in(practice: Practice, files: dict[str, bytes], chosen: str | None) -> 
     for kind, warning in _WARNINGS.items():
         if names := [r.name for r in results if any(f.kind == kind for f in r.failures)]:
             print(f"WARNING: {warning}: {', '.join(names)}")
+    form = practice.brief.form
+    answers = find_answers(needed, form, card.program.file) if form.places else {}
+    if names := [name for name in form.places if answers[name].state != "found"]:
+        print(f"WARNING: no written answer is in the place for: {', '.join(names)}")
     for name in card.questions:
         if callees := " and ".join(card.faulty_callees(name)):
             print(

@@ -24,6 +24,7 @@ from autograder.marking import hints
 from autograder.marking.marker import Marker
 from autograder.marking.plan import Plan, Question
 from autograder.reading import read_program
+from autograder.reading.written import files_with_answers
 from autograder.student import layout
 from autograder.student.scorecard import Scorecard
 from autograder.worker.process import Launcher
@@ -138,7 +139,8 @@ class Practice:
         program = read_program(files, self.brief, chosen)
         if program.status != "graded":
             return {}, self.scorecard(program)
-        needed = {name: files[name] for name in program.used}
+        written = files_with_answers(files, self.brief.form, program.file)
+        needed = {name: files[name] for name in (*program.used, *written)}
         final = read_program(needed, self.brief)  # these alone are what the grader will see
         notes = (*final.notes, *map(Note, program.attention), *_version_notes(self.brief))
         return needed, self.scorecard(msgspec.structs.replace(final, notes=notes))

@@ -62,7 +62,7 @@ class Scorecard:
 
     def summary(self, results: Sequence[QuestionResult]) -> str:
         """Notes, a row for each question, and the total."""
-        width = max(len(result.name) for result in results)
+        width = max((len(result.name) for result in results), default=0)
         lines = [f"Note: {note}" for note in self.program.notes]
         lines += self.drafts(result.name for result in results)
         for result in results:

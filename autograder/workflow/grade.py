@@ -28,6 +28,7 @@ from autograder.workflow.term import (
     remember_course,
     remember_times,
 )
+from autograder.workflow.written import collect_answers, take_in_rubrics
 
 _OUTPUTS = ("gradebook.csv", "report.html", "feedback", "staff")
 
@@ -66,6 +67,9 @@ def grade_class(request: GradeRequest) -> GradeSummary:
         with run.screening(delivery):
             book = run.accept(roster, delivery, notices)
         book = run.grade_what_is_due(current_book(store, course) if run.done else book)
+        if run.assignment.settings.written:
+            collect_answers(store, run.assignment, book)
+            book = current_book(store, course)
         changes = find_changes(book, store)
         if not request.preview:
             write_blank_adjustments(out)
@@ -112,6 +116,7 @@ class _Run:
                 remember_times(store, earlier, settled_only=True)
             remember_course(store, self.course)
             store.save_outline(self.assignment.outline)
+            take_in_rubrics(store, self.assignment)
             members = store.members()
             notices += receive(store, name, roster, delivery)
             book = current_book(store, self.course)

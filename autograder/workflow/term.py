@@ -64,7 +64,8 @@ def _settings(
     held = store.outlines()
     for name in held.keys() & course.names:
         engine = {"engine": held[name].digests.get("engine", "")}
-        held[name] = replace(held[name], digests=course.assignment(name).digests | engine)
+        now = course.assignment(name)
+        held[name] = replace(held[name], digests=now.digests | engine, written=now.written_points)
     held |= {outline.name: outline for outline in grading}
     names = list(dict.fromkeys([*course.names, *sorted(held), *store.outlines(forgotten=True)]))
     outlines = {name: held[name] for name in names if name in held}
@@ -99,7 +100,7 @@ def course_of(store: Store, named: Path | None) -> tuple[Course, list[str]]:
 
 def remember_course(store: Store, course: Course) -> None:
     folder = course.settings_file.parent.resolve()
-    built_in = folder == built_in_root().resolve() and not course.policy
+    built_in = folder == built_in_root().resolve() and not (course.policy or course.analysis)
     store.save_course("" if built_in else store.relative(folder))
 
 
