@@ -1,6 +1,7 @@
 """The commands that work on a term's grades: grade, demo, explain, export and forget."""
 
 import os
+import shlex
 import sys
 from pathlib import Path
 from typing import Any
@@ -96,9 +97,30 @@ def demo(**given: Any) -> None:
         print_summary(summary, out)
         faults += summary.faults
     print_places(out)
+    marking = _demo_of_marking(roster, **given | {"out": out / "marking"})
     print(f"\nStart by opening {out / 'report.html'} in a browser.")
+    print(f"To try marking written answers by hand, run: {marking}")
     if faults:
         sys.exit(1)
+
+
+def _demo_of_marking(roster: Path, out: Path, course: Path | None, **given: Any) -> str:
+    """A term of its own, with one built-in assignment and its analysis. Returns the command."""
+    from autograder.course import find_course
+    from autograder.demo import mark_the_best, write_submissions
+    from autograder.workflow.grade import GradeRequest, grade_class
+    from autograder.workflow.written import open_marking
+
+    name, invented = "knn", out / "invented"
+    invented.mkdir(parents=True, exist_ok=True)
+    (invented / "course.toml").write_text("analysis = true\n")
+    write_submissions(invented / name, find_course(invented).assignment(name), 0, unruly=False)
+    given |= {"assignment": name, "submissions": invented / name, "roster": roster}
+    grade_class(GradeRequest(out=out, course=invented, **given))
+    with open_marking(out, None, name, publishing=True) as marking:
+        mark_the_best(marking)
+        marking.publish()
+    return shlex.join(["autograder", "mark", name, "--out", str(out)])
 
 
 @click.command()
@@ -138,6 +160,9 @@ def explain(student: str, assignment: str | None, out: Path, course: Path | None
     "--out-of", type=click.FloatRange(0.01, 1e6), metavar="N", help="Scale to this maximum."
 )
 @click.option("--missing-as-zero", is_flag=True, help="Give 0 to those who handed in nothing.")
+@click.option(
+    "--despite-doubts", is_flag=True, help="Export drafts, and late work with no time, as scored."
+)
 @options.out()
 @options.course
 def export(lms: str, into: Path | None, out: Path, course: Path | None, **given: Any) -> None:

@@ -30,7 +30,7 @@ class Ruling(Struct, frozen=True):
 
     def score(self, earned: Decimal) -> Decimal:
         """For an answer to which the checks gave `earned`."""
-        if self.kind == "free" or not self.checks:
+        if self.kind == "free" or not self.worth:
             return self.worth
         return (earned * self.worth / self.checks).quantize(Decimal("0.0001"), ROUND_HALF_UP)
 
@@ -69,6 +69,9 @@ class Policy(Struct, frozen=True):
         """Those that bear on an outline's automatic `points`, or on its written ones."""
         rulings = self.questions.get(assignment, {})
         return {name: each.part(points[name]) for name, each in rulings.items() if name in points}
+
+    def penalises(self, assignment: str) -> bool:
+        return bool(self.percent_per_day) and assignment in self.due
 
     def zone(self, assignment: str) -> tzinfo | None:
         """For times that name none."""
@@ -143,7 +146,9 @@ def _rulings(lines: dict[str, Any], outline: Outline, file: Path) -> dict[str, R
                 question, f"a question of {outline.name}", outline.points | outline.written
             )
             _require_type(value, *_RULING)
-        checks = outline.points.get(question, Decimal(0)) + outline.written.get(question, 0)
+            checks = outline.points.get(question, Decimal(0)) + outline.written.get(question, 0)
+            if not checks and value != "drop":
+                raise ValueError("has no points to share out. Give its checks some first")
         if isinstance(value, dict):
             worth = Decimal(str(value.get("extra_credit", checks)))
             rulings[question] = Ruling("extra credit", worth, checks)

@@ -36,10 +36,9 @@ class WrittenPart:
                 remarks.append(f"The answer to {question} is from {eligible[order].origin}.")
                 latest = max(latest, order)
             written[question] = self._marked(entry.student, question, points, answer)
+        attention, caveats = (*entry.attention, *remarks), (*entry.caveats, *remarks)
         timed = replace(counted, author=eligible[latest].author, late=eligible[latest].late)
-        return replace(
-            entry, written=written, attempt=timed, attention=(*entry.attention, *remarks)
-        )
+        return replace(entry, written=written, attempt=timed, attention=attention, caveats=caveats)
 
     def _elsewhere(
         self, own: StoredAnswer | None, counted: Attempt, eligible: list[Attempt], place: int

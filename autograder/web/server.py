@@ -13,7 +13,7 @@ from contextlib import AbstractContextManager, closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import waitress
+from waitress.server import create_server
 
 from autograder.data.errors import UserError
 from autograder.gradebook.marks import MarkerLink
@@ -105,7 +105,7 @@ def _run(
     desk.refresh(marking.store)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a short queue is no news
     app = make_app(request.out, desk, lock, request.public_url)
-    server = waitress.create_server(app, sockets=[listener], ident="numgrade")
+    server = create_server(app, sockets=[listener], ident="numgrade")
     watcher = threading.Thread(target=_watch, args=(request, desk, lock, stop))
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     watcher.start()

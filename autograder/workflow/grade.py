@@ -118,7 +118,7 @@ class _Run:
             store.save_outline(self.assignment.outline)
             take_in_rubrics(store, self.assignment)
             members = store.members()
-            notices += receive(store, name, roster, delivery)
+            notices += receive(store, name, roster, delivery, force=self.request.replace)
             book = current_book(store, self.course)
             if roster:
                 refuse_strangers(store, roster, members, book)

@@ -136,7 +136,8 @@ class _SheetReader:
     def _filled(self) -> dict[tuple[str, str], list[_Filled]]:
         """By question and answer."""
         sheet, columns = self._sheet, self._columns
-        found, seen = defaultdict(list), dict[tuple[str, str], _Filled]()
+        found: dict[tuple[str, str], list[_Filled]] = defaultdict(list)
+        seen: dict[tuple[str, str], _Filled] = {}  # by student and question
         for row, cells in sheet.rows.items():
             points = sheet.value(row, columns["points"], parse_number)
             comment = "" if columns["comment"] is None else cells[columns["comment"]]
