@@ -28,8 +28,8 @@ from autograder.lms.worksheet import worksheet_columns
 from autograder.reports.tables import as_text, otter_table, to_csv
 
 _SCALED_POINTS = (
-    "{} of {} would be scaled up, with `points` from the adjustments sheet. If those are marks for "
-    "further questions, declare them as written questions. If they are a bonus, add --out-of"
+    "Its `points` in the adjustments sheet would be scaled up with the rest. If they are marks for "
+    "further questions, declare those as written questions. If they are a bonus, give --out-of."
 )
 
 
@@ -286,8 +286,6 @@ class _ColumnFiller:
             return "" if self.lms.excused else f"excused, which you must set in {self.lms.name}"
         if entry.score is None:
             return entry.state
-        if self.doubts_points and entry.manual > 0 and not entry.overridden:
-            return _SCALED_POINTS.format(format_points(entry.score), format_points(entry.maximum))
         if entry.outdated:
             return f"awaits regrading. Run: autograder grade {entry.assignment}"
         if is_closed(self.sheet, row, self.column, self.lock):
@@ -297,7 +295,8 @@ class _ColumnFiller:
     def _doubts(self, entry: Entry, row: int) -> list[str]:
         """Why this score may yet change."""
         news = _worksheet_news(entry, self.participants[row]) if row in self.participants else ""
-        return list(entry.doubts or filter(None, [news]))
+        is_scaled = self.doubts_points and entry.manual > 0 and not entry.overridden
+        return [*(entry.doubts or filter(None, [news])), *([_SCALED_POINTS] if is_scaled else [])]
 
     def _write(self, entry: Entry, row: int, who: str) -> None:
         new = self.lms.excused

@@ -47,6 +47,7 @@ def _page(book: Book, entry: Entry, result: Result | None, staff: Entry | None) 
         staff=staff,
         written=list(_written(book, entry)),
         by_hand=entry.by_hand,
+        unmarked=entry.unmarked,
         **{field: getattr(entry, field) for field in _SHOWN},
     )
 

@@ -4,7 +4,7 @@ import { $, count, element, parsePoints, points, signed, toast } from "./element
 import { fillWork, showAnswers, showHistory, showKeys, showProgress } from "./panels.js";
 import { Refusal, ask, changed, failing, hasUnsaved, inTurn, insist, isStuck, recovered, trouble } from "./server.js";
 
-const PULSE_MS = 3000, TYPING_MS = 500, SUGGESTED = 6;
+const PULSE_MS = 3000, TYPING_MS = 500, AHEAD_MS = 1000, SUGGESTED = 6, NAMED = 4;
 const NO_MARK = { items: [], base: null, comment: "", number: 0 };
 
 let course, question;
@@ -65,7 +65,6 @@ function turnQuestion(step) {
 function change(task) {
   const settled = changed();
   return inTurn(async () => {
-    if (!isStuck()) trouble("");
     try {
       await task();
     } catch (error) {
@@ -136,7 +135,10 @@ function drawPaper() {
   if (!paper) return;
   const { students, state } = paper;
   $("answer").innerHTML = paper.html;
-  $("students").textContent = showsNames ? students.join(", ") : students.length > 1 ? `${students.length} students gave this answer` : "";
+  $("comment").value ||= savedMark().comment; // in case C was pressed before this came
+  const shared = students.length > 1 ? `${students.length} students gave this answer` : "";
+  const named = students.slice(0, NAMED).join(", ") + (students.length > NAMED ? ` and ${students.length - NAMED} more` : "");
+  $("students").textContent = showsNames ? named : shared;
   if (state !== "found") {
     const words = { blank: "Left blank. It earns 0, and needs no marker.", lost: "The answer is not in its place. The whole work is below." };
     $("answer").append(element("p", { className: "muted" }, words[state]));
@@ -169,7 +171,7 @@ function draw(mark = savedMark()) {
   $("others").textContent = status.others.length ? `Also here: ${status.others.join(", ")}` : "";
   const isAllDone = Object.values(status.progress).every(([marked, total]) => marked === total);
   const [heading, advice] = $("done").children;
-  heading.textContent = isAllDone ? "Everything is marked" : done < all ? "The rest are with other markers" : `${question.name} is marked`;
+  heading.textContent = isAllDone ? "Everything is marked" : done < all ? "No answer is free just now" : `${question.name} is marked`;
   advice.textContent = `${isAllDone ? "S compares the markers" : "Enter goes on"}, and L lists the answers.`;
   redraw($("rubric"), rubric().map((item, index) => itemRow(item, index, applied.includes(item))));
   redraw($("questions"), course.questions.map(questionTab));
@@ -183,7 +185,7 @@ function redraw(parent, children) {
 function itemRow({ saved, html, uses }, index, isApplied) {
   const button = element(
     "button",
-    { ariaPressed: String(isApplied), value: saved.item, onclick: () => pickItem(index) },
+    { ariaPressed: String(isApplied), value: saved.item, onclick: () => act(() => pickItem(index)) },
     element("kbd", {}, index < 9 ? String(index + 1) : index < 18 ? `⇧${index - 8}` : "·"),
     element("b", { className: saved.points < 0 ? "bad" : saved.points ? "good" : "muted" }, signed(saved.points)),
     element("span", { innerHTML: html }),
@@ -217,6 +219,7 @@ function pickItem(index) {
 function openEditor(item) {
   edited = item?.saved ?? null;
   $("rubric").classList.remove("choosing");
+  $("toast").hidden = true;
   editor.hidden = false;
   editor.elements.points.value = edited?.points ?? "";
   editor.elements.text.value = edited?.text ?? "";
@@ -316,15 +319,21 @@ Object.assign($("comment"), {
 
 // Keys
 
-let moves = 0; // under way
+const moves = []; // when each that is under way was asked for
 
 function move(task) {
-  moves += 1;
-  inTurn(task).then(() => (moves -= 1));
+  moves.push(performance.now());
+  inTurn(task).then(() => moves.shift());
+}
+
+/** While the server is away or slow, keys would pile up and land on answers that nobody has read. */
+function act(action) {
+  if (isStuck() || performance.now() - moves[0] > AHEAD_MS) toast("That was ignored: the page is waiting for the server.");
+  else action();
 }
 
 function focusOn(id) {
-  if (moves) $(id).value = ""; // what it holds is the last answer's
+  if (moves.length) $(id).value = ""; // what it holds is the last answer's
   $(id).focus();
   id === "base" ? $(id).select() : $(id).setSelectionRange(1e6, 1e6);
 }
@@ -381,14 +390,13 @@ function onKey(event) {
   const action = /^[1-9]$/.test(key) ? () => pickItem(key - 1) : (ACTIONS[key] ?? (isShiftedDigit && (() => pickItem(Number(code.at(-1)) + 8))));
   if (!action) return;
   event.preventDefault();
-  // While the server is away, keys would pile up and then land on answers that nobody has read.
-  if (!isStuck() && !(event.repeat && !key.startsWith("Arrow"))) action();
+  if (!event.repeat || key.startsWith("Arrow")) act(action);
 }
 
 function onClick({ target, detail }) {
   const button = target.closest("main button, nav button, summary");
   if (button && detail && !button.form) $("reading").focus(); // so that Enter still goes on
-  if (!isStuck()) ACTIONS[button?.dataset.key]?.();
+  if (button?.dataset.key) act(ACTIONS[button.dataset.key]);
 }
 
 /** Keeps this marker's hold on the answer, and shows what the others have done. */

@@ -46,7 +46,7 @@ export function showProgress(questions, progress, means) {
     const overall = markers.reduce((sum, [, [number, mean]]) => sum + number * mean, 0) / marked;
     const rows = markers.map(([marker, [number, mean]]) => {
       const gap = Number((mean - overall).toFixed(2));
-      return [marker, String(number), mean.toFixed(2), element("span", { className: Math.abs(gap) > 0.15 * maximum ? "bad" : "muted" }, signed(gap))];
+      return [marker, String(number), mean.toFixed(2), element("span", { className: number >= 5 && Math.abs(gap) > 0.15 * maximum ? "bad" : "muted" }, signed(gap))];
     });
     return [
       element("h3", {}, `${name} `, muted(`${done} of ${all} marked${marked ? `, mean ${overall.toFixed(2)} of ${points(maximum)}` : ""}`)),
@@ -74,7 +74,7 @@ export function showAnswers(answers, open) {
     const cells = found.slice(0, LISTED).map((row) => [
       String(row.place),
       element("td", { className: "text" }, element("button", { onclick: () => pick(row.key) }, row.text)),
-      row.who || (row.students.length > 1 ? String(row.students.length) : ""),
+      element("td", { className: "who", title: row.who }, row.who || String(row.students.length)),
       row.points === null ? muted(row.score) : row.score,
       short(row.marker),
     ]);
