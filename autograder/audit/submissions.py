@@ -14,9 +14,8 @@ from autograder.marking.wording import explain_failure
 
 
 def try_reference(assignment: Assignment, marker: Marker) -> Iterator[Trial]:
-    yield Trial(
-        f"reference{assignment.reference.suffix}", _shortfall(marker.mark(assignment.as_handed_in))
-    )
+    problem = _shortfall(marker.mark(assignment.as_handed_in)) if assignment.checks else ""
+    yield Trial(f"reference{assignment.reference.suffix}", problem)
 
 
 def try_skeleton(assignment: Assignment, marker: Marker) -> Iterator[Trial]:

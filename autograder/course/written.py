@@ -78,6 +78,11 @@ def describe(assignment: "Assignment", brief: Brief) -> Form:
     return Form(questions, tuple(cells), automatic)
 
 
+def read_prompt(assignment: "Assignment", question: str) -> str:
+    """Unlike the assignment's brief, this runs none of its code."""
+    return describe(assignment, Brief(assignment.name, {})).questions[question].prompt
+
+
 def placeholder(is_code: bool) -> str:
     return CODE_PLACEHOLDER if is_code else PLACEHOLDER
 

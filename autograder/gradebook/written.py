@@ -4,6 +4,7 @@ from decimal import Decimal
 
 from msgspec.structs import replace
 
+from autograder.data.filenames import is_document
 from autograder.data.results import Outline
 from autograder.gradebook.book import ZERO, Entry, Student
 from autograder.gradebook.marks import MarkBook, Marked, StoredAnswer, own_key
@@ -43,16 +44,21 @@ class WrittenPart:
     def _elsewhere(
         self, own: StoredAnswer | None, counted: Attempt, eligible: list[Attempt], place: int
     ) -> tuple[int, StoredAnswer] | None:
-        """A newer answer, or for want of any, one in a file that was not handed in again."""
+        """A newer answer. For want of any: one in a document, or in a file not handed in again."""
         if not own:
             return None
         for order in reversed(range(len(eligible))):
             other = self._answers.get((eligible[order].work, own.question))
             if order == place and own.state == "found":
                 break
-            is_kept = other and (order > place or other.file not in counted.paths)
-            if other and other.state == "found" and is_kept:
+            if not other or order == place:
+                continue
+            if other.state == "found" and (order > place or other.file not in counted.paths):
                 return None if other.digest == own.digest else (order, other)
+            documents = set(filter(is_document, eligible[order].paths))
+            is_new = documents and (order > place or not documents <= set(counted.paths))
+            if other.state == "lost" and own.state != "found" and is_new:
+                return order, other
         return None
 
     def _marked(

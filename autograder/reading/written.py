@@ -5,7 +5,7 @@ untouched and the work holds no other prose that could be it. Otherwise it is lo
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -22,8 +22,8 @@ _PLACEHOLDER = re.compile(
 )
 _OTTER_MARK = re.compile(r"<!-- *(BEGIN|END) QUESTION *-->")
 _TOOLS_OWN = re.compile(
-    r"grader\.(check|export)|otter\.Notebook|To double-check your work|^## Submission\b"
-    r"|Before you turn this problem in|\A-{3,}\s*\Z"
+    r"\s*((#.*\n)*grader\.(check|export)|(---\s*)?To double-check your work|---\s*\Z"
+    r"|## Submission\b|Before you turn this problem in)"
 )
 _BOUNDARY = re.compile(r"(?im)^[ \t]*#+ *(?:BEGIN ANSWER:? +(\S+)|END ANSWER\b).*\n?")
 _QUOTES = re.compile(r"""\A\s*r?(?:"{3}|'{3})|(?:"{3}|'{3})\s*\Z""")
@@ -103,7 +103,6 @@ def _search_script(text: str, form: Form, search: _Search) -> None:
         if name not in form.places:
             search.has_strays |= any(_plain(s) not in given for s in _PROSE_LINE.findall(body))
             continue
-        search.places.add(name)
         as_code = form.places[name].is_code
         if not as_code:
             lines = [line for line in body.split("\n") if line.strip()]
@@ -115,38 +114,45 @@ def _search_script(text: str, form: Form, search: _Search) -> None:
 def _search_notebook(cells: list[ShownCell], form: Form, search: _Search) -> None:
     """A cell of the student's own belongs to the question whose prompt or answer it follows."""
     skeleton, question, is_in_otters = _Skeleton(form), "", False
-    edited_prompts: dict[str, ShownCell] = {}
+    copies = Counter(_question_of(cell, form) for cell in cells)
+    unsure: list[tuple[str, str, ShownCell]] = []  # for the first if it has no other answer
     for cell in cells:
         for mark in _OTTER_MARK.findall(cell.text):
             question, is_in_otters = "", mark == "BEGIN"
         cell = replace(cell, text=_OTTER_MARK.sub("", cell.text))
+        tagged = _question_of(cell, form)
         if cell.is_code and _BOUNDARY.search(cell.text):  # the script was pasted in
             _search_script(cell.text, form, search)
-        elif tagged := _question_of(cell, form):
+        elif tagged and cell.meta("nbgrader", "task"):  # a prompt, which may be about anything
             question = tagged
-            if not cell.meta("nbgrader", "task"):  # a task is a prompt, which may be about anything
-                search.places.add(question)
-                _add(search, form, question, cell)
-        elif not cell.text.strip():
+        elif tagged and question not in ("", tagged) and copies[tagged] > 1:
+            unsure.append((question, tagged, cell))  # a copy, made for this question or for that
+        elif tagged:
+            question = tagged
+            _add(search, form, question, cell)
+        elif not cell.text.strip() or (_TOOLS_OWN.match(cell.text) and is_in_otters):
             continue
         elif given := skeleton.match(cell):
             question = given.question or (question if is_in_otters else "")
-            search.places.update([question] if given.is_answer else [])
-            if given.question and (added := _added(cell, given)).text.strip():
+            if given.is_answer:
+                search.places.add(question)
+            elif given.question and (added := _added(cell, given)).text.strip():
                 if _plain(given.text) in _plain(cell.text):
                     _add(search, form, question, added)
-                else:  # the student changed it, or the instructor has since
-                    edited_prompts[question] = added
+                else:  # the student changed the prompt, or the instructor has since
+                    unsure.append((question, "", added))
         elif _is_for_checks(cell, form) and not is_in_otters:
             question = ""
         elif question:
-            search.places.add(question)
-            if not _TOOLS_OWN.search(cell.text):
-                _add(search, form, question, cell)
+            _add(search, form, question, cell)
         elif not cell.is_code and _plain(_PLACEHOLDER.sub("", cell.text)):
             search.has_strays = True
-    for name, cell in edited_prompts.items():
-        search.cells[name] = search.cells[name] or [cell]
+    answered = {name for name, found in search.cells.items() if found}
+    for here, tagged, cell in unsure:
+        if here not in answered:
+            _add(search, form, here, cell)
+        if tagged and (here in answered or tagged not in answered):
+            _add(search, form, tagged, cell)
 
 
 class _Skeleton:
@@ -176,6 +182,7 @@ class _Skeleton:
 
 def _add(search: _Search, form: Form, question: str, cell: ShownCell) -> None:
     """Adds the cell to the answer, unless it is as it was handed out."""
+    search.places.add(question)
     typed = _PLACEHOLDER.sub("", cell.text)
     blanks = (each.text for each in form.cells if each.is_answer and each.question == question)
     if _plain(typed) not in ("", *(_plain(_PLACEHOLDER.sub("", blank)) for blank in blanks)):
@@ -198,7 +205,7 @@ def _is_for_checks(cell: ShownCell, form: Form) -> bool:
     """Whether it came with a handout, or answers an automatic question."""
     if cell.meta("nbgrader", "grade_id") or "otter_ignore" in str(cell.meta("tags")):
         return True
-    return bool(_TOOLS_OWN.search(cell.text)) or _defines(cell, form.automatic)
+    return bool(_TOOLS_OWN.match(cell.text)) or _defines(cell, form.automatic)
 
 
 def _defines(cell: ShownCell, names: tuple[str, ...]) -> bool:

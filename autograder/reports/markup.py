@@ -48,6 +48,7 @@ def from_markdown(text: str) -> Markup:
     return _cleaned(_parser().render(_SVG.sub(_as_picture, text)))
 
 
+@functools.lru_cache(maxsize=1024)
 def from_line(text: str) -> Markup:
     """A rubric item or a comment, in which `<` is only a sign."""
     return _cleaned(_parser(html=False).renderInline(text))

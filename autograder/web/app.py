@@ -126,7 +126,6 @@ def make_app(out: Path, desk: Desk, lock: threading.Lock, public_url: str = "") 
         items, comment = tuple(sorted(set(to.items))), to.comment.strip()
         g.store.sync_every_write()
         with lock:
-            paper_at(to.question, to.key)
             new = Mark(desk.name, to.question, to.key, items, base, comment, g.marker)
             desk.save_mark(g.store, new, to.seen)
             return _json(status(to, to.key))
@@ -144,12 +143,12 @@ def make_app(out: Path, desk: Desk, lock: threading.Lock, public_url: str = "") 
     @app.post("/<secret>/work")
     def work() -> Response:
         at = asked(_Position)
-        return _json(whole_work(g.store, paper_at(at.question, at.key).entries[0], at.names))
+        return _json(whole_work(g.store, paper_at(at.question, at.key), at.names))
 
     @app.get("/<secret>/file/<int:number>")
     def file(number: int) -> Response:
         paper = paper_at(request.args["question"], request.args["key"])
-        files = list(files_of(g.store, paper.entries[0]).items())
+        files = list(files_of(g.store, paper).items())
         path, content = files[number] if number < len(files) else abort(404)
         response = Response(content, mimetype="application/octet-stream")
         suffix = "".join(filter(str.isalnum, ascii(PurePosixPath(path).suffix)))

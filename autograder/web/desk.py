@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from msgspec.structs import replace
 
-from autograder.course.written import read_guide
+from autograder.course.written import read_guide, read_prompt
 from autograder.data.written import BLANK
 from autograder.gradebook.book import Entry
 from autograder.gradebook.marks import Mark, MarkBook, RubricItem, StoredAnswer
@@ -45,7 +45,7 @@ class Pile:
     def __init__(self, marking: Marking, question: str) -> None:
         assignment = marking.assignment
         self.maximum = assignment.written_points[question]
-        self.prompt = from_markdown(assignment.brief.form.questions[question].prompt)
+        self.prompt = from_markdown(read_prompt(assignment, question))
         self.model = from_markdown(read_guide(assignment, question).model)
         papers: dict[str, Paper] = {}
         for entry, marked in marking.answers(question):

@@ -101,12 +101,13 @@ def _listen(port: int | None, last_used: Path) -> socket.socket:
 def _run(
     request: ServeRequest, marking: Marking, listener: socket.socket, on_ready: Callable[[], None]
 ) -> None:
+    edition = marking.store.edition()
     desk, lock, stop = Desk(marking), threading.Lock(), threading.Event()
     desk.refresh(marking.store)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a short queue is no news
     app = make_app(request.out, desk, lock, request.public_url)
     server = create_server(app, sockets=[listener], ident="numgrade")
-    watcher = threading.Thread(target=_watch, args=(request, desk, lock, stop))
+    watcher = threading.Thread(target=_watch, args=(request, edition, desk, lock, stop))
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     watcher.start()
     try:
@@ -119,10 +120,11 @@ def _run(
         watcher.join()
 
 
-def _watch(request: ServeRequest, desk: Desk, lock: threading.Lock, stop: threading.Event) -> None:
+def _watch(
+    request: ServeRequest, edition: object, desk: Desk, lock: threading.Lock, stop: threading.Event
+) -> None:
     """Takes in what `grade` or a sheet brings, and publishes whenever the markers pause."""
-    edition, published = None, desk.last_change
-    last_change, changed_at = published, time.monotonic()
+    published, last_change, changed_at = desk.last_change, desk.last_change, time.monotonic()
     with open_store(request.out) as store:
         while not stop.wait(_WATCH_SECONDS):
             try:

@@ -6,28 +6,32 @@ from pathlib import PurePosixPath
 from autograder.data.filenames import is_code, is_handouts
 from autograder.data.text import decode_text
 from autograder.data.written import Block
-from autograder.gradebook.book import Entry
 from autograder.gradebook.store import Store
 from autograder.reading.cells import blocks_of, clipped, picture, read_cells
 from autograder.reading.sources import is_document, is_notebook
 from autograder.reports.markup import to_html
-from autograder.web.desk import Json
+from autograder.web.desk import Json, Paper
 
 _MOST_FILES, _MOST_CELLS = 30, 1000
 
 
-def files_of(store: Store, entry: Entry) -> dict[str, bytes]:
-    """The graded file first."""
+def files_of(store: Store, paper: Paper) -> dict[str, bytes]:
+    """Its first student's, the graded file first. The answer may have come apart from the code."""
+    entry = paper.entries[0]
     assert entry.attempt
-    files = {} if entry.attempt.refusal else store.files(entry.attempt.work)
+    files: dict[str, bytes] = {}
+    for work in (
+        () if entry.attempt.refusal else dict.fromkeys([paper.answer.work, entry.attempt.work])
+    ):
+        files |= store.files(work)
     main = entry.grading.file if entry.grading else ""
     own = (path for path in files if path == main or not is_handouts(path))
     return {path: files[path] for path in sorted(own, key=lambda path: (path != main, path))}
 
 
-def whole_work(store: Store, entry: Entry, names: bool) -> Json:
+def whole_work(store: Store, paper: Paper, names: bool) -> Json:
     """A file's name often holds the student's, so without `names` it is left out."""
-    files = files_of(store, entry)
+    files, entry = files_of(store, paper), paper.entries[0]
     result = store.result(entry.grading.number) if entry.grading else None
     return {
         "results": [

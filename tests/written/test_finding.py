@@ -88,6 +88,15 @@ def test_the_skeleton_is_blank_unless_the_answer_could_be_elsewhere(generated, n
     assert set(found(form, RIGHT, "sums.py").values()) == {"lost"}
 
 
+def test_a_copy_of_one_answers_cell_can_answer_another_question(generated):
+    def reuse(cells, place):
+        cells[place]["source"] = SAID
+        cells[place + 2] = cells[place] | {"source": "Thus."}
+
+    form, files = generated
+    assert found(form, edited(files["sums.ipynb"], reuse)) == {"why": SAID, "how": "Thus."}
+
+
 def test_prose_outside_every_place_is_shown_to_a_marker(generated):
     form, files = generated
     at_the_end = edited(files["sums.ipynb"], lambda cells, _: cells.append(cell(SAID)))

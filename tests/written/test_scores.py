@@ -1,5 +1,7 @@
 """Marks in the gradebook, given through the sheet."""
 
+import subprocess
+import sys
 import zipfile
 from decimal import Decimal
 
@@ -68,6 +70,12 @@ def test_answers_handed_in_later_by_themselves_count(term):
     term.give(dan=2)
     assert term.column()["dan"] == "12"
     assert "The answer to why is from" in term.column("notes")["dan"]
+
+
+def test_a_document_handed_in_later_goes_to_a_marker(term):
+    term.grade({"dan/essay.pdf": "%PDF"})
+    assert term.column()["dan"] == ""
+    assert "not found" in term.write_sheet()["dan", "why"]["answer"]
 
 
 def test_a_sheet_can_tell_identical_answers_apart_and_credit_a_blank(term):
@@ -178,10 +186,7 @@ def test_points_are_the_sum_of_the_items_that_remain_within_bounds(listed):
 
 @pytest.mark.slow
 def test_an_assignment_of_written_questions_alone(term):
-    import subprocess
-    import sys
-
-    write(term.course, {"assignments/essay/settings.toml": SETTINGS})
+    write(term.course, {"assignments/essay/settings.toml": SETTINGS, "solutions/seed.txt": "x7q"})
     release = term.start("release", "essay", out=term.root / "dist")
     assert release.wait(120) == 0, release.stdout.read()
     zipfile.ZipFile(term.root / "dist/essay-handout.zip").extractall(term.root)

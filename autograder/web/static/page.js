@@ -260,7 +260,9 @@ $("base").onchange = () => {
     change(() => saveMark({ base }));
   }
 };
-$("base").onkeydown = (event) => event.key === "Enter" && $("reading").focus();
+$("base").onkeydown = (event) => {
+  if (event.key === "Enter") $("reading").focus();
+};
 
 let typing = null; // the timer for a comment that is not yet sent, and its `changed`
 let suggested = [], chosen = -1, isFirstSave = true;
