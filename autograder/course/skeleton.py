@@ -53,7 +53,8 @@ def script(assignment: Assignment) -> str:
 def _written_places(assignment: Assignment) -> Iterator[str]:
     """Each prompt as a comment, and then room for the answer. A raw string keeps TeX as typed."""
     for name, question in assignment.brief.form.places.items():
-        prompt = "\n".join(f"# {line}".rstrip() for line in question.prompt.split("\n"))
+        lines = question.prompt.removeprefix("### ").split("\n")
+        prompt = "\n".join(f"# {line}".rstrip() for line in lines)
         blank = CODE_PLACEHOLDER if question.is_code else f'r"""\n{PLACEHOLDER}\n"""'
         yield f"{prompt}\n\n{BEGIN} {name}\n{blank}\n{END}"
 

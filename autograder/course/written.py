@@ -80,7 +80,8 @@ def describe(assignment: "Assignment", brief: Brief) -> Form:
 
 def read_prompt(assignment: "Assignment", question: str) -> str:
     """Unlike the assignment's brief, this runs none of its code."""
-    return describe(assignment, Brief(assignment.name, {})).questions[question].prompt
+    prompt = describe(assignment, Brief(assignment.name, {})).questions[question].prompt
+    return prompt.removeprefix(f"### {question}\n").removeprefix("---\n")
 
 
 def placeholder(is_code: bool) -> str:

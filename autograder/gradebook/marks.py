@@ -73,6 +73,7 @@ class SheetCell(Struct, frozen=True):
     question: str
     answer: str
     shown: str  # a digest of the points and the comment
+    sheet: str  # its file's name, without the extension
     last_mark: int  # the number of the latest mark when the sheet was written
 
 

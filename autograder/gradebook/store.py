@@ -99,7 +99,8 @@ CREATE TABLE rubric_items (
 CREATE TABLE links (name TEXT PRIMARY KEY, secret TEXT NOT NULL);
 CREATE TABLE sheet_cells (
     assignment TEXT NOT NULL, question TEXT NOT NULL, answer TEXT NOT NULL, shown TEXT NOT NULL,
-    last_mark INTEGER NOT NULL, PRIMARY KEY (assignment, question, answer, shown));
+    sheet TEXT NOT NULL, last_mark INTEGER NOT NULL,
+    PRIMARY KEY (assignment, question, answer, shown, sheet));
 PRAGMA application_id = {_APPLICATION};
 PRAGMA user_version = {FORMAT}
 """

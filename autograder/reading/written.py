@@ -98,7 +98,8 @@ def _search(data: bytes, form: Form) -> _Search:
 
 def _search_script(text: str, form: Form, search: _Search) -> None:
     _, *parts = _BOUNDARY.split(text)
-    given = {_plain(line) for cell in form.cells for line in cell.text.split("\n")} | {""}
+    prompts = (question.prompt.removeprefix("### ") for question in form.places.values())
+    given = {_plain(line) for prompt in prompts for line in prompt.split("\n")} | {""}
     for name, body in zip(parts[::2], parts[1::2]):
         if name not in form.places:
             search.has_strays |= any(_plain(s) not in given for s in _PROSE_LINE.findall(body))

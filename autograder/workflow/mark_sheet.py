@@ -50,7 +50,7 @@ def write_marks(marking: Marking, path: Path) -> tuple[int, list[str]]:
             points, comment = _standing(marks, question, marked.key, maximum)
             own.append((_as_text(marking, marked.answer), entry.student.id, points, comment))
             shown = _fingerprint(points, comment)
-            cells.append(SheetCell(name, question, marked.key, shown, marks.last_mark))
+            cells.append(SheetCell(name, question, marked.key, shown, path.stem, marks.last_mark))
         rows += ([student, question, text, *mark] for text, student, *mark in sorted(own))
     notices = write_keeping_edits(store, path, to_csv(as_text(rows)))
     store.save_sheet_cells(cells)
@@ -80,7 +80,8 @@ class _SheetReader:
         self._marks = MarkBook(store.marks(name), store.rubric_items(name))
         cells = store.sheet_cells(name)
         self._shown = {(cell.question, cell.answer, cell.shown) for cell in cells}
-        self._written_at = max((cell.last_mark for cell in cells), default=0)
+        own = [cell for cell in cells if cell.sheet == sheet.path.stem]  # none if it was renamed
+        self._written_at = max((cell.last_mark for cell in own or cells), default=0)
         self._answers = {(each.work, each.question): each for each in store.answers(name)}
         distinct = {each.digest: each for each in self._answers.values()}
         self._texts = {key: _gist(_as_text(marking, each)) for key, each in distinct.items()}
@@ -100,10 +101,9 @@ class _SheetReader:
             now = _standing(self._marks, question, key, self._maxima[question])
             changed = [row for row in rows if self._is_change(row, question, key, now)]
             is_for_all = now[0] is None or len(changed) >= sharing[question, key]
-            given = {row.points for row in changed} - {None}
-            comments = {row.comment for row in changed} - {""}
-            if changed and key != BLANK and is_for_all and len(given) < 2 and len(comments) < 2:
-                yield self._mark(question, key, key, min(given, default=None), "".join(comments))  # type: ignore[type-var]
+            said = {(row.points, row.comment) for row in changed}
+            if len(said) == 1 and is_for_all and key != BLANK:
+                yield self._mark(question, key, key, *said.pop())
                 continue
             for row in changed:
                 own = own_key(key.partition("/")[0], row.entry.student.id)
@@ -162,14 +162,13 @@ class _SheetReader:
 
     def _question(self, row: int) -> str:
         text = self._sheet.text(row, self._columns["question"])
-        fits = (
-            [text]
-            if text in self._maxima
-            else [q for q in self._maxima if squash(q) == squash(text)]
-        )
+        if text in self._maxima:
+            return text
+        fits = [question for question in self._maxima if squash(question) == squash(text)]
         if len(fits) != 1:
             known = ", ".join(self._maxima)
-            raise self._sheet.error(row, f"{text!r} is not one of the written questions: {known}")
+            cause = f"{text!r} is not one of the written questions: {known}"
+            raise self._sheet.error(row, cause if text else "it has a mark, but no question")
         return fits[0]
 
     def _entry(self, row: int) -> Entry:

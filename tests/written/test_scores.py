@@ -103,6 +103,7 @@ def test_an_old_sheet_never_overwrites_another_markers_work(term):
     mine, theirs = term.write_sheet(), term.write_sheet()
     mine["cat", "why"]["points"], theirs["cat", "why"]["points"] = 1, 3
     term.read_sheet(theirs, "Bo")
+    term.command("mark", "sums", "--write-sheet", term.root / "another.csv")
     assert "Bo marked it after the sheet was written" in term.read_sheet(mine)
     old = term.write_sheet()
     term.give(cat=2)
