@@ -222,9 +222,11 @@ class _ColumnFiller:
             self.participants = participants_in(sheet)
 
     def fill(self, name: str, entries: list[Entry], rows: dict[str, int]) -> None:
-        # A larger column may have room for those points already.
+        # A column that is somewhat larger may have room for added points, and be no other scale.
         self.doubts_points = not self.is_scale_given and any(
-            e.manual > 0 and e.maximum < min(e.score or 0, self.maximum or 0) for e in entries
+            e.manual > 0 and (e.score or 0) > e.maximum
+            for e in entries
+            if e.maximum < (self.maximum or 0) < 2 * e.maximum
         )
         claims: dict[int | None, list[Entry]] = defaultdict(list)
         missing = 0

@@ -18,8 +18,8 @@ from tests.written.essays import GUIDE, SETTINGS, answer, notebook, script
 CANVAS = "Student,ID,SIS User ID,sums (1)\n    Points Possible,,,25\nAnn,1,ann,\nDan,2,dan,\n"
 
 
-def export(term, *options):
-    output = term.command("export", "canvas", "--into", term.sheet(CANVAS), *options).output
+def export(term, *options, sheet=CANVAS):
+    output = term.command("export", "canvas", "--into", term.sheet(sheet), *options).output
     rows = table(term.out / "canvas.csv", "SIS User ID")
     return rows["ann"]["sums (1)"], rows["dan"]["sums (1)"], output
 
@@ -49,9 +49,10 @@ def test_added_points_are_not_scaled_past_a_larger_column_unasked(term):
     term.edit(settings='title = "Sheet 0"')
     term.adjust("ann,sums,4,essay", columns="points")
     term.grade()
-    ann, dan, said = export(term)
-    assert (ann, dan) == ("", "25") and "declare those as written questions" in said
-    assert export(term, "--out-of", 25)[0] == "35"
+    sheet = CANVAS.replace("25", "15")
+    ann, dan, said = export(term, sheet=sheet)
+    assert (ann, dan) == ("", "15") and "declare those as written questions" in said
+    assert export(term, "--out-of", 15, sheet=sheet)[0] == "21"
 
 
 def test_marks_outlast_a_regrade_and_a_resubmission_that_keeps_the_answer(term):
