@@ -40,8 +40,7 @@ def find_changes(book: Book, store: Store) -> list[ScoreChange]:
             # A roster may since have given the student another id.
             ids = [student, *(id_ for id_ in entry.student.aliases if id_ not in entries)]
             before = next(filter(None, (published.get((assignment, id_)) for id_ in ids)), None)
-            is_first_score = before and before.score is None and before.status == "graded"
-            if before and before.score != entry.score and not is_first_score:
+            if before and before.score != entry.score and not _awaits_marking(before):
                 changes.append(ScoreChange(entry, before, _why(entry, before, store)))
     return changes
 
@@ -90,8 +89,12 @@ def _score_of(entry: Entry) -> PublishedScore:
     )
 
 
+def _awaits_marking(published: PublishedScore) -> bool:
+    return published.score is None and published.status == "graded"
+
+
 def _describe(published: PublishedScore) -> str:
-    if published.score is None and published.status == "graded":
+    if _awaits_marking(published):
         return "awaits marking"
     if published.score is None or (published.status == "missing" and not published.score):
         return published.status

@@ -56,43 +56,18 @@ def stale(assignment: Assignment) -> dict[Path, str]:
 
 
 def _notebook(made: Iterator[NotebookNode]) -> str:
-    cells = list(_with_otters_marks(list(made)))
+    cells = list(made)
     for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"  # by default it is random
     return nbformat.writes(v4.new_notebook(cells=cells, metadata=_METADATA)) + "\n"
-
-
-def _with_otters_marks(cells: list[NotebookNode]) -> Iterator[NotebookNode]:
-    """Around each written answer and its prompt, unless the author has put them in."""
-    if any(_OTTER_BEGIN in cell.source for cell in cells):
-        yield from cells
-        return
-    marks = [""] * (len(cells) + 1)  # what goes before each cell
-    for place, cell in enumerate(cells):
-        if (name := _answered_in(cell)) and name != _answered_in(cells[place - 1]):
-            is_prompt = cells[place - 1].cell_type == "markdown" and not _answered_in(
-                cells[place - 1]
-            )
-            marks[place - is_prompt] += f"{_OTTER_BEGIN}\n\n"
-        if name and name != _answered_in(cells[place + 1]):
-            marks[place + 1] += f"{_OTTER_END}\n\n"
-    for mark, cell in zip(marks, cells):
-        if cell.cell_type == "markdown" and not _answered_in(cell):
-            cell.source = mark + cell.source
-        elif mark:
-            yield v4.new_markdown_cell(mark.strip())
-        yield cell
-
-
-def _answered_in(cell: NotebookNode) -> str:
-    return str(cell.metadata.get("numgrade", {}).get("written", ""))
 
 
 def _written(assignment: Assignment, name: str, prompt: str = "") -> list[NotebookNode]:
     question = assignment.brief.form.questions[name]
     make = v4.new_code_cell if question.is_code else v4.new_markdown_cell
     answer = make(placeholder(question.is_code), metadata={"numgrade": {"written": name}})
-    return [v4.new_markdown_cell(prompt or question.prompt), answer]
+    opening = v4.new_markdown_cell(f"{_OTTER_BEGIN}\n\n{prompt or question.prompt}")
+    return [opening, answer, v4.new_markdown_cell(_OTTER_END)]
 
 
 def _cells(assignment: Assignment) -> Iterator[NotebookNode]:
@@ -150,9 +125,10 @@ def _starters_cells(assignment: Assignment) -> Iterator[NotebookNode]:
     yield from (
         _check(name) for name in assignment.brief.questions if name not in {*ends, *checked}
     )
-    placed = set(map(_answered_in, cells))
+    placed = {cell.metadata.get("numgrade", {}).get("written") for cell in cells}
     for name in assignment.brief.form.places:
-        yield from [] if name in placed else _written(assignment, name)
+        if name not in placed:
+            yield from _written(assignment, name)
     yield v4.new_markdown_cell(markdown.tail(assignment))
     yield _not_work(_HAND_IN)
 

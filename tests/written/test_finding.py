@@ -91,7 +91,7 @@ def test_the_skeleton_is_blank_unless_the_answer_could_be_elsewhere(generated, n
 def test_a_copy_of_one_answers_cell_can_answer_another_question(generated):
     def reuse(cells, place):
         cells[place]["source"] = SAID
-        cells[place + 2] = cells[place] | {"source": "Thus."}
+        cells[place + 3] = cells[place] | {"source": "Thus."}
 
     form, files = generated
     assert found(form, edited(files["sums.ipynb"], reuse)) == {"why": SAID, "how": "Thus."}
