@@ -17,6 +17,8 @@ def test_the_demo_grades_every_assignment(tmp_path):
     assert done.returncode == 0, done.stdout + done.stderr
     assert done.stdout.count("gradebook.csv") == 1
     out = tmp_path / "grades" / "demo"
+    assert "autograder mark knn --out grades/demo/marking" in done.stdout
+    assert {"", "0", "2"} == {r["why_rescale"] for r in read_rows(out / "marking/knn.csv").values()}
     assert (out / "report.html").is_file()
     assert len(read_rows(out / "gradebook.csv")) == 30
     for name in find_course(ROOT).names:
