@@ -97,11 +97,11 @@ def demo(**given: Any) -> None:
         print_summary(summary, out)
         faults += summary.faults
     print_places(out)
-    marking = _demo_of_marking(roster, **given | {"out": out / "marking"})
     print(f"\nStart by opening {out / 'report.html'} in a browser.")
-    print(f"To try marking written answers by hand, run: {marking}")
     if faults:
         sys.exit(1)
+    marking = _demo_of_marking(roster, **given | {"out": out / "marking"})
+    print(f"To try marking written answers by hand, run: {marking}")
 
 
 def _demo_of_marking(roster: Path, out: Path, course: Path | None, **given: Any) -> str:
