@@ -115,8 +115,8 @@ def _run(
             on_ready()
             server.run()
     finally:
-        server.close()
         stop.set()
+        server.close()
         watcher.join()
 
 
