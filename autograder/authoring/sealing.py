@@ -31,7 +31,7 @@ def seal(judge: Function, expected: Any) -> Seal:
     if isinstance(expected, bool):
         raise TypeError("two tries would give the answer away. Use judge=choice(True, False)")
     rules = _rules(judge)
-    form = _form(set(expected) if judge is judges.any_order else expected, rules)
+    form = ("set",) if judge is judges.any_order else _form(expected, rules)
     leaves = list(_leaves(expected, form, "the answer", rules))
     grids = [_grid(leaf, rules) for _, leaf in leaves if isinstance(leaf, np.ndarray)]
     return form, grids, _digests(leaves, grids)
@@ -87,7 +87,7 @@ def _leaves(got: Any, form: tuple[Any, ...], what: str, rules: Table) -> Iterato
                 numbers = tables.as_numbers(column) if kind in "biuf" else np.zeros(0)
                 yield where, np.full(len(column), -math.inf) if numbers is None else numbers
                 if kind not in "biuf":
-                    yield where, repr(list(map(tables.key, tables.as_cells(column))))
+                    yield where, repr(tables.as_keys(column))
         case ("array", sides):
             yield "", values.as_array(got, sides, what)
         case ("number",):

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from autograder.authoring.judges import Table, compare
-from autograder.authoring.values import Wrong, kind_of, show_number
+from autograder.authoring.values import MIDNIGHT, Wrong, kind_of, show_number
 
 Labelled: TypeAlias = pd.DataFrame | pd.Series
 LABELS = "its row labels"
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "boolean", "empty")
 _MAX_LISTED = 5
+_MAX_SURPLUS = 10_000  # labels that are worth looking through
 
 
 class Form(NamedTuple):
@@ -77,6 +78,7 @@ def columns(got: Any, form: Form, what: str, rules: Table) -> list[tuple[str, pd
     if isinstance(form.empty, pd.Series):
         found = [("", table)]
     else:
+        _refuse_index_as_column(table, form.empty, what)
         table = _in_order(table, form.empty.columns, what, rules)
         names = [f"the column {_show(name)}" for name in form.empty.columns]
         found = [(name, column) for name, (_, column) in zip(names, table.items())]
@@ -131,8 +133,17 @@ def _as_table(got: Any, form: Form, what: str) -> Any:
         return pd.Series(got, dtype=None if len(got) else float)
     if not isinstance(got, type(form.empty)):
         wanted = type(form.empty).__name__
-        raise Wrong(f"{what} should be a {wanted}, but is {kind_of(got)}", kind="type")
+        hint = "A method returns None if you give it `inplace=True`." if got is None else ""
+        raise Wrong(f"{what} should be a {wanted}, but is {kind_of(got)}", hint, "type")
     return got
+
+
+def _refuse_index_as_column(table: pd.DataFrame, wanted: pd.DataFrame, what: str) -> None:
+    if table.shape[1] == wanted.shape[1] + wanted.index.nlevels:
+        for name in wanted.index.names:
+            if isinstance(name, str) and name in table.columns and name not in wanted.columns:
+                detail = f"{what} should have {name!r} as its row labels, and not as a column"
+                raise Wrong(detail, "Use `set_index`.", "shape")
 
 
 def _in_order(table: pd.DataFrame, wanted: pd.Index, what: str, rules: Table) -> pd.DataFrame:
@@ -156,26 +167,38 @@ def _compare_names(mine: pd.Index, theirs: pd.Index, what: str, noun: str, where
     """Say which labels it lacks, or has too many of. Floats are left to a tolerant comparison."""
     if noun == "row" and (len(mine) == len(theirs) and theirs.dtype.kind == "f"):
         return
+    if len(mine) > len(theirs) + _MAX_SURPLUS or mine.identical(theirs):  # their number will tell
+        return
     own, wanted = dict(zip(_keys(mine), mine)), dict(zip(_keys(theirs), theirs))
     lacking = [label for key, label in wanted.items() if key not in own]
     extra = [label for key, label in own.items() if key not in wanted]
-    faults = [f"lacks the {noun} {_list(lacking)}"] if lacking else []
-    faults += [f"should not have the {noun} {_list(extra)}"] if extra else []
+    faults = [f"lacks the {_counted(noun, lacking)}"] if lacking else []
+    faults += [f"should not have the {_counted(noun, extra)}"] if extra else []
     if faults:
         raise Wrong(f"{what} {', and '.join(faults)}", kind="shape", where=where)
 
 
 def _keys(labels: pd.Index) -> list[tuple[str, ...]]:
     """As text, whose hash nobody can make collide."""
-    levels = [as_cells(_uncoded(level)) for level in _levels(labels)]
-    return list(zip(*(map(key, level) for level in levels)))
+    return list(zip(*(as_keys(_uncoded(level)) for level in _levels(labels))))
 
 
-def key(cell: Any) -> str:
+def as_keys(column: pd.Series) -> list[str]:
     """Equal for equal cells."""
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind == "M":
+        seconds = column.to_numpy().astype("M8[s]")
+        if (seconds == column.to_numpy()).all():  # the same as below, ten times as fast
+            texts = np.datetime_as_string(seconds).tolist()
+            return [text.replace("T", " ").removesuffix(MIDNIGHT) for text in texts]
+    return list(map(_key, as_cells(column)))
+
+
+def _key(cell: Any) -> str:
+    if isinstance(cell, str):
+        return repr(str(cell))
     if isinstance(cell, (bool, int, float, np.number, np.bool_)) and -(2**53) < cell < 2**53:
         return repr(float(cell))
-    return repr(cell) if isinstance(cell, str) else str(cell)
+    return str(cell).removesuffix(MIDNIGHT)
 
 
 def _levels(index: pd.Index) -> list[pd.Series]:
@@ -200,7 +223,7 @@ def _uncoded(column: pd.Series) -> pd.Series:
 def _ranks(column: pd.Series) -> np.ndarray:
     if (numbers := as_numbers(column)) is not None:
         return numbers
-    return pd.factorize(np.array(list(map(key, as_cells(column))), object), sort=True)[0]
+    return pd.factorize(np.array(as_keys(column), object), sort=True)[0]
 
 
 def _agree(mine: pd.Series, theirs: pd.Series, rules: Table) -> np.ndarray:
@@ -235,6 +258,10 @@ def _hint(mine: pd.Series, theirs: pd.Series, where: str, rules: Table) -> str:
     if where == LABELS and _agree(found, wanted, rules).all():
         return "The rows have the right labels, but not in the right order."
     return ""
+
+
+def _counted(noun: str, labels: list[Any]) -> str:
+    return f"{noun}{'s' if len(labels) > 1 else ''} {_list(labels)}"
 
 
 def _list(labels: Any, most: int = _MAX_LISTED) -> str:

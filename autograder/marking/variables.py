@@ -5,7 +5,6 @@ put before any hidden one, so that no hidden input can show in a student's feedb
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 from msgspec import structs
 
@@ -46,7 +45,7 @@ class VariableRuns:
     def follow_through(self) -> None:
         """Run the file once more, with the reference's values in place of the wrong earlier ones.
 
-        Only points come of it. Its words could give those values away.
+        Only points and fixed sentences come of it. Its other words could give those values away.
         """
         ledger, runs, mended = self._ledger, [], set[str]()
         for question in self.questions:
@@ -83,7 +82,12 @@ class VariableRuns:
         return not best or self._ledger.wants_more(question, reading)
 
     def _finish(self, runs: Sequence[Run], give: Answerer | None = None) -> Iterable[Run]:
-        """These all run the same statements."""
+        """These all run the same statements, as far as the last of them needs."""
+        labels = {run.code.reading.snapshot for run in runs}
+        for run in runs:
+            (main, statements), *_ = (modules := run.code.opening.modules).items()
+            end = max(i for i, each in enumerate(statements) if each.snapshot in labels)
+            modules[main] = statements[: end + 1]
         try:
             for public in (True, False):
                 for run in runs:
@@ -96,7 +100,10 @@ class VariableRuns:
 def _better(own: Outcome, helped: Outcome) -> Outcome:
     if not (own.kind and helped.kind):
         return Outcome() if own.kind else own
-    return replace(own, credit=max(own.credit, helped.credit))
+    if helped.credit <= own.credit:
+        return own
+    # Its reason and hint are fixed sentences, and they say why it earned this much.
+    return Outcome(helped.kind, helped.reason, helped.hint, value=own.value, credit=helped.credit)
 
 
 class _SharedLoader(Loader):
