@@ -55,6 +55,7 @@ class Brief(Struct, frozen=True):
     variables: dict[str, tuple[str, ...]] = {}
     partners: dict[str, tuple[str, ...]] = {}  # other functions that a function's checks use
     aliases: dict[str, str] = {}  # what another tool's handout calls a question's check
+    before_each_cell: str = ""
     starter: frozenset[str] = frozenset()  # statements that students are given, unparsed
     libraries: tuple[str, ...] = ()  # of pandas and torch, those that the author's code imports
     has_tests_beside: bool = False  # which can see all that the student's code has done
@@ -64,8 +65,6 @@ class Brief(Struct, frozen=True):
     def uses_tables(self) -> bool:
         """Otherwise a Series, DataFrame or tensor counts as its values."""
         return bool(self.libraries)
-
-    uses_tables: bool = False  # otherwise a Series, DataFrame or tensor counts as its values
     form: Form = Form()  # the written questions
 
     @property
