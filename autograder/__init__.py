@@ -6,12 +6,5 @@ ENGINE_LAYERS = (*HANDOUT_LAYERS, "sandbox", "course", "grading")  # these can c
 HOST_LAYERS = (*ENGINE_LAYERS, "lms", "hosts")  # these go to Otter and Gradescope
 LAYERS = (
     *HOST_LAYERS,
-    "gradebook",
-    "reports",
-    "workflow",
-    "web",
-    "audit",
-    "release",
-    "demo",
-    "cli",
+    *("gradebook", "reports", "workflow", "web", "audit", "release", "importing", "demo", "cli"),
 )

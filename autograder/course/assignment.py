@@ -190,6 +190,7 @@ class Assignment:
                 sorted({n.decode() for n in _LIBRARY_IMPORT.findall(b"\n".join(code))})
             ),
             shelved=self.shelf.names,
+            before_each_cell=self.settings.before_each_cell,
         )
         brief = questions.describe(self, plain)
         return msgspec.structs.replace(brief, form=written.describe(self, brief))
@@ -234,7 +235,9 @@ class Assignment:
         return {
             "checks": _digest(self.seed.encode(), *rest),
             "reference": _digest(reference),
-            "settings": _digest(f"{settings}{aliases or ''}".encode()),
+            "settings": _digest(
+                f"{settings}{aliases or ''}{self.settings.before_each_cell}".encode()
+            ),
             "engine": _engine_digest(),
             "installed versions": _digest(repr(installed(self.rules.allowed)).encode()),
         }

@@ -65,6 +65,7 @@ class Brief(Struct, frozen=True):
     def uses_tables(self) -> bool:
         """Otherwise a Series, DataFrame or tensor counts as its values."""
         return bool(self.libraries)
+
     form: Form = Form()  # the written questions
 
     @property
