@@ -3,6 +3,7 @@
 import ast
 import csv
 import itertools
+import json
 import random
 import re
 import textwrap
@@ -11,7 +12,11 @@ from pathlib import Path
 
 from autograder.authoring.checks import Mistake
 from autograder.course import Assignment, skeleton
+from autograder.course.written import read_guide
+from autograder.data.written import BEGIN, END, PLACEHOLDER
+from autograder.gradebook.marks import Mark, MarkBook
 from autograder.reading.sources import write_notebook
+from autograder.workflow.written import Marking
 
 MISBEHAVIOUR = {
     "loops": "while True:\n    pass",
@@ -28,6 +33,16 @@ SCRATCH = (
     "import seaborn as sns\nsns.set_theme(font_scale=1.{n})",
     "answer = input('Run test {n}? ')",
 )
+_OPENINGS = (
+    "",
+    "",
+    "",
+    "I think so. ",
+    "From the output: ",
+    "Looking at the plots: ",
+    "**Answer.** ",
+)
+_SHRUGS = (PLACEHOLDER, PLACEHOLDER, "I ran out of time.", "Because of overfitting.")
 _GIVEN = ("Ada", "Bo", "Chidi", "Dana", "Emre", "Zoë")
 _FAMILY = ("Sample", "Madeup", "Notreal", "Example", "Invented")
 STUDENTS = {
@@ -48,6 +63,10 @@ class Inventor:
         # The first few are the common ones, as in a real class.
         self._mistakes = [mistake for mistake in assignment.mistakes if not mistake.loops]
         self._random.shuffle(self._mistakes)
+        self._models = {
+            name: re.split(r"(?<=\.)\s+", read_guide(assignment, name).model)
+            for name in assignment.brief.form.places
+        }
 
     def ordinary(self) -> str:
         """Right in half of the cases. Otherwise it has a mistake or two, or is unfinished."""
@@ -77,6 +96,16 @@ class Inventor:
     def with_scratch(self, source: str) -> str:
         scratch = self._random.choice(self._scratch).format(n=self._random.randrange(10**9))
         return f"{source}\n\nimport numpy as np\n{scratch}\n"
+
+    def written_answers(self) -> dict[str, str]:
+        """Most are some sentences of the model answer. A few are blank, or no answer."""
+        answers = {}
+        for name, sentences in self._models.items():
+            kept = " ".join(each for each in sentences if self._random.random() < 0.7)
+            is_serious = kept and self._random.random() < 0.85
+            answers[name] = self._random.choice(_OPENINGS if is_serious else _SHRUGS)
+            answers[name] += kept if is_serious else ""
+        return answers
 
     def _with_mistakes(self, mistakes: dict[str, Mistake]) -> str:
         """Each mistake takes its question's name, and may still build on the right answer."""
@@ -109,6 +138,32 @@ def as_notebook(source: str) -> str:
     return write_notebook(["%matplotlib inline", *source.split("\n\n\n")], kernel).decode()
 
 
+def with_written(text: str, suffix: str, answers: dict[str, str]) -> str:
+    """A script or a notebook, with these written answers at its end."""
+    if suffix == ".py":
+        return text + "".join(f'\n{BEGIN} {q}\nr"""\n{a}\n"""\n{END}\n' for q, a in answers.items())
+    notebook = json.loads(text)
+    notebook["cells"] += (
+        {"cell_type": "markdown", "metadata": {"numgrade": {"written": name}}, "source": answer}
+        for name, answer in answers.items()
+    )
+    return json.dumps(notebook, indent=1)
+
+
+def mark_the_best(marking: Marking) -> None:
+    """An invented marker gives all that the rubric has to those who gave the whole model answer."""
+    store, name = marking.store, marking.assignment.name
+    book = MarkBook(store.marks(name), store.rubric_items(name))
+    for question in marking.assignment.settings.written:
+        model = read_guide(marking.assignment, question).model.split()
+        items = tuple(item.item for item in book.rubric(question) if item.points > 0)
+        for key in {marked.key for _, marked in marking.answers(question) if marked.score is None}:
+            if any(block.content.split()[-len(model) :] == model for block in store.blocks(key)):
+                store.add_marks(
+                    [Mark(name, question, key, items, None, "Well put.", "Invented TA")]
+                )
+
+
 def write_roster(path: Path) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([("student", "name"), *STUDENTS.items()])
@@ -125,4 +180,5 @@ def write_submissions(folder: Path, assignment: Assignment, seed: int, unruly: b
     for number, student in enumerate(students):
         source = odd.pop() if odd and number % 4 == seed % 4 else inventor.ordinary()
         suffix, text = (".ipynb", as_notebook(source)) if number % 3 == 0 else (".py", source)
+        text = with_written(text, suffix, inventor.written_answers())
         (folder / student).with_suffix(suffix).write_text(text, encoding="utf-8")

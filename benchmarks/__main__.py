@@ -3,8 +3,8 @@
 import subprocess
 import sys
 
-NAMES = "peers", "tables", "commands", "notebooks", "gradebook", "pages", "student", "diagnosis"
+NAMES = "peers tables commands notebooks gradebook pages marking student diagnosis"
 
-for name in NAMES:
+for name in NAMES.split():
     print(f"\n== {name}", flush=True)
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

@@ -1,6 +1,7 @@
 """The commands that work on a term's grades: grade, demo, explain, export and forget."""
 
 import os
+import shlex
 import sys
 from pathlib import Path
 from typing import Any
@@ -105,6 +106,27 @@ def demo(**given: Any) -> None:
     print(f"\nStart by opening {out / 'report.html'} in a browser.")
     if faults:
         sys.exit(1)
+    marking = _demo_of_marking(roster, **given | {"out": out / "marking"})
+    print(f"To try marking written answers by hand, run: {marking}")
+
+
+def _demo_of_marking(roster: Path, out: Path, course: Path | None, **given: Any) -> str:
+    """A term of its own, with one built-in assignment and its analysis. Returns the command."""
+    from autograder.course import find_course
+    from autograder.demo import mark_the_best, write_submissions
+    from autograder.workflow.grade import GradeRequest, grade_class
+    from autograder.workflow.written import open_marking
+
+    name, invented = "knn", out / "invented"
+    invented.mkdir(parents=True, exist_ok=True)
+    (invented / "course.toml").write_text("analysis = true\n")
+    write_submissions(invented / name, find_course(invented).assignment(name), 0, unruly=False)
+    given |= {"assignment": name, "submissions": invented / name, "roster": roster}
+    grade_class(GradeRequest(out=out, course=invented, **given))
+    with open_marking(out, None, name, publishing=True) as marking:
+        mark_the_best(marking)
+        marking.publish()
+    return shlex.join(["autograder", "mark", name, "--out", str(out)])
 
 
 @click.command()

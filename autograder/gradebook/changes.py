@@ -40,7 +40,7 @@ def find_changes(book: Book, store: Store) -> list[ScoreChange]:
             # A roster may since have given the student another id.
             ids = [student, *(id_ for id_ in entry.student.aliases if id_ not in entries)]
             before = next(filter(None, (published.get((assignment, id_)) for id_ in ids)), None)
-            if before and before.score != entry.score:
+            if before and before.score != entry.score and not _awaits_marking(before):
                 changes.append(ScoreChange(entry, before, _why(entry, before, store)))
     return changes
 
@@ -73,7 +73,7 @@ def _why(entry: Entry, before: PublishedScore, store: Store) -> str:
         causes.append(f"late penalty {was} -> {new_penalty}")
     if before.adjustments != now.adjustments:
         causes.append("; ".join(map(str, entry.adjustments)) or "an adjustment no longer applies")
-    return "; ".join(causes)
+    return "; ".join(causes) or ("marks by hand" if entry.written else "")
 
 
 def _score_of(entry: Entry) -> PublishedScore:
@@ -89,7 +89,13 @@ def _score_of(entry: Entry) -> PublishedScore:
     )
 
 
+def _awaits_marking(published: PublishedScore) -> bool:
+    return published.score is None and published.status == "graded"
+
+
 def _describe(published: PublishedScore) -> str:
+    if _awaits_marking(published):
+        return "awaits marking"
     if published.score is None or (published.status == "missing" and not published.score):
         return published.status
     return format_points(published.score)

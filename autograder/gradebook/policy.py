@@ -21,7 +21,7 @@ class Ruling(Struct, frozen=True):
 
     kind: Literal["drop", "free", "extra credit", "worth"]
     worth: Decimal  # of a right answer
-    checks: Decimal  # what its checks add up to
+    checks: Decimal  # what its checks add up to, with any points that a person gives
 
     @property
     def maximum(self) -> Decimal:
@@ -33,6 +33,12 @@ class Ruling(Struct, frozen=True):
         if self.kind == "free" or not self.worth:
             return self.worth
         return (earned * self.worth / self.checks).quantize(Decimal("0.0001"), ROUND_HALF_UP)
+
+    def part(self, points: Decimal) -> "Ruling":
+        """For the checks' share of a question that a person marks too, or for that person's."""
+        if points == self.checks:
+            return self
+        return Ruling(self.kind, points * self.worth / self.checks, points)
 
     def __str__(self) -> str:
         worth = format_points(self.worth)
@@ -56,7 +62,13 @@ class Policy(Struct, frozen=True):
 
     def maximum(self, outline: Outline) -> Decimal:
         rulings = self.questions.get(outline.name, {}).values()
-        return outline.maximum + sum(ruling.maximum - ruling.checks for ruling in rulings)
+        declared = sum(outline.written.values(), outline.maximum)
+        return declared + sum(ruling.maximum - ruling.checks for ruling in rulings)
+
+    def rulings(self, assignment: str, points: dict[str, Decimal]) -> dict[str, Ruling]:
+        """Those that bear on an outline's automatic `points`, or on its written ones."""
+        rulings = self.questions.get(assignment, {})
+        return {name: each.part(points[name]) for name, each in rulings.items() if name in points}
 
     def penalises(self, assignment: str) -> bool:
         return bool(self.percent_per_day) and assignment in self.due
@@ -130,11 +142,13 @@ def _rulings(lines: dict[str, Any], outline: Outline, file: Path) -> dict[str, R
     rulings = {}
     for question, value in lines.items():
         with _errors_at(file, f"questions.*?{re.escape(outline.name)}", question):
-            _require_known(question, f"a question of {outline.name}", outline.points)
+            _require_known(
+                question, f"a question of {outline.name}", outline.points | outline.written
+            )
             _require_type(value, *_RULING)
-            if not outline.points[question] and value != "drop":
+            checks = outline.points.get(question, Decimal(0)) + outline.written.get(question, 0)
+            if not checks and value != "drop":
                 raise ValueError("has no points to share out. Give its checks some first")
-        checks = outline.points[question]
         if isinstance(value, dict):
             worth = Decimal(str(value.get("extra_credit", checks)))
             rulings[question] = Ruling("extra credit", worth, checks)

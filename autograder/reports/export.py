@@ -27,6 +27,11 @@ from autograder.lms.systems import GRADE_SHEETS
 from autograder.lms.worksheet import worksheet_columns
 from autograder.reports.tables import as_text, otter_table, to_csv
 
+_SCALED_POINTS = (
+    "Its `points` in the adjustments sheet would be scaled up with the rest. If they are marks for "
+    "further questions, declare those as written questions. If they are a bonus, give --out-of."
+)
+
 
 @dataclass(frozen=True, kw_only=True)
 class ExportOptions:
@@ -209,6 +214,7 @@ class _ColumnFiller:
         out_of = options.out_of
         self.maximum = Decimal(str(out_of)) if out_of else read_maximum(sheet, column)
         self.is_capped = worksheet_columns(sheet) is not None
+        self.is_scale_given, self.doubts_points = bool(out_of), False
         self.lock = sheet.column("gradecanbechanged")
         self.despite_doubts = options.despite_doubts
         self.participants: dict[int, Person] = {}
@@ -216,6 +222,12 @@ class _ColumnFiller:
             self.participants = participants_in(sheet)
 
     def fill(self, name: str, entries: list[Entry], rows: dict[str, int]) -> None:
+        # A column that is somewhat larger may have room for added points, and be no other scale.
+        self.doubts_points = not self.is_scale_given and any(
+            e.manual > 0 and (e.score or 0) > e.maximum
+            for e in entries
+            if e.maximum < (self.maximum or 0) < 2 * e.maximum
+        )
         claims: dict[int | None, list[Entry]] = defaultdict(list)
         missing = 0
         for entry in entries:
@@ -275,7 +287,7 @@ class _ColumnFiller:
         if entry.status == "excused":
             return "" if self.lms.excused else f"excused, which you must set in {self.lms.name}"
         if entry.score is None:
-            return entry.status
+            return entry.state
         if entry.outdated:
             return f"awaits regrading. Run: autograder grade {entry.assignment}"
         if is_closed(self.sheet, row, self.column, self.lock):
@@ -285,7 +297,8 @@ class _ColumnFiller:
     def _doubts(self, entry: Entry, row: int) -> list[str]:
         """Why this score may yet change."""
         news = _worksheet_news(entry, self.participants[row]) if row in self.participants else ""
-        return list(entry.doubts or filter(None, [news]))
+        is_scaled = self.doubts_points and entry.manual > 0 and not entry.overridden
+        return [*(entry.doubts or filter(None, [news])), *([_SCALED_POINTS] if is_scaled else [])]
 
     def _write(self, entry: Entry, row: int, who: str) -> None:
         new = self.lms.excused
@@ -299,7 +312,8 @@ class _ColumnFiller:
                     caveats.append("It is capped, as Moodle would skip it.")
                     grade = maximum
             new = format_points(grade)
-        if entry.attempt and not entry.overridden and entry.status not in ("excused", "graded"):
+        is_zero = entry.status not in ("excused", "graded") and not entry.by_hand
+        if entry.attempt and not entry.overridden and is_zero:
             caveats.append(f"Nothing could be graded: {entry.status}.")
         if caveats:
             self.export.caveats.append(f"{who}: {' '.join(caveats)}")

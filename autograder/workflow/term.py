@@ -64,9 +64,10 @@ def _settings(
     """
     held = store.outlines()
     for name in held.keys() & course.names:
-        now = course.assignment(name).digests
-        edited = {part: now[part] for part in ("checks", "reference", "settings")}
-        held[name] = replace(held[name], digests=held[name].digests | edited)
+        now = course.assignment(name)
+        edited = {part: now.digests[part] for part in ("checks", "reference", "settings")}
+        digests = held[name].digests | edited
+        held[name] = replace(held[name], digests=digests, written=now.written_points)
     held |= {outline.name: outline for outline in grading}
     names = list(dict.fromkeys([*course.names, *sorted(held), *store.outlines(forgotten=True)]))
     outlines = {name: held[name] for name in names if name in held}
@@ -101,7 +102,7 @@ def course_of(store: Store, named: Path | None) -> tuple[Course, list[str]]:
 
 def remember_course(store: Store, course: Course) -> None:
     folder = course.settings_file.parent.resolve()
-    built_in = folder == built_in_root().resolve() and not course.policy
+    built_in = folder == built_in_root().resolve() and not (course.policy or course.analysis)
     store.save_course("" if built_in else store.relative(folder))
 
 
