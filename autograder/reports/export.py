@@ -28,7 +28,7 @@ from autograder.lms.worksheet import worksheet_columns
 from autograder.reports.tables import as_text, otter_table, to_csv
 
 _SCALED_POINTS = (
-    "Its `points` in the adjustments sheet would be scaled up with the rest. If they are marks for "
+    "The `points` in the adjustments sheet would be scaled up with the rest. If they are marks for "
     "further questions, declare those as written questions. If they are a bonus, give --out-of."
 )
 
@@ -197,6 +197,22 @@ def _worksheet_news(entry: Entry, row: Person) -> str:
     return f"This worksheet shows {news}. Give it to `autograder grade` with --roster."
 
 
+def _in_doubt_of_scale(entries: list[Entry], column_maximum: Decimal) -> list[Entry]:
+    """A larger column may be no other scale, but have room for points that were added by hand.
+
+    If most students have points of their own, those look like marks, and every score is in doubt.
+    A few look like a bonus, unless the column is only somewhat larger.
+    """
+    scored = [entry for entry in entries if entry.score and not entry.overridden]
+    raised = [entry for entry in scored if entry.manual > 0]
+    if not any(e.maximum < min(e.score or 0, column_maximum) for e in raised):
+        return []
+    own = [entry for entry in raised if any(r.student and r.points for r in entry.adjustments)]
+    if 2 * len(own) > len(scored):
+        return scored
+    return [entry for entry in raised if column_maximum < 2 * entry.maximum]
+
+
 class _ColumnFiller:
     """Writes one assignment's grades into one column, and leaves every other cell as it is."""
 
@@ -214,7 +230,8 @@ class _ColumnFiller:
         out_of = options.out_of
         self.maximum = Decimal(str(out_of)) if out_of else read_maximum(sheet, column)
         self.is_capped = worksheet_columns(sheet) is not None
-        self.is_scale_given, self.doubts_points = bool(out_of), False
+        self.is_scale_given = bool(out_of)
+        self.scale_doubted: set[str] = set()  # students' ids
         self.lock = sheet.column("gradecanbechanged")
         self.despite_doubts = options.despite_doubts
         self.participants: dict[int, Person] = {}
@@ -222,12 +239,8 @@ class _ColumnFiller:
             self.participants = participants_in(sheet)
 
     def fill(self, name: str, entries: list[Entry], rows: dict[str, int]) -> None:
-        # A column that is somewhat larger may have room for added points, and be no other scale.
-        self.doubts_points = not self.is_scale_given and any(
-            e.manual > 0 and (e.score or 0) > e.maximum
-            for e in entries
-            if e.maximum < (self.maximum or 0) < 2 * e.maximum
-        )
+        if self.maximum and not self.is_scale_given:
+            self.scale_doubted = {e.student.id for e in _in_doubt_of_scale(entries, self.maximum)}
         claims: dict[int | None, list[Entry]] = defaultdict(list)
         missing = 0
         for entry in entries:
@@ -297,7 +310,7 @@ class _ColumnFiller:
     def _doubts(self, entry: Entry, row: int) -> list[str]:
         """Why this score may yet change."""
         news = _worksheet_news(entry, self.participants[row]) if row in self.participants else ""
-        is_scaled = self.doubts_points and entry.manual > 0 and not entry.overridden
+        is_scaled = entry.student.id in self.scale_doubted
         return [*(entry.doubts or filter(None, [news])), *([_SCALED_POINTS] if is_scaled else [])]
 
     def _write(self, entry: Entry, row: int, who: str) -> None:
