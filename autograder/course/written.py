@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 GENERATED = "<!-- Everything below is written by `autograder generate`. -->"
 _GENERATED_HEADINGS = ("## Points", "## Rules", "## Check and hand in")
 _FENCE_OR_HEADING = re.compile(r"(?ms)^(```|~~~).*?^\1|^#{1,6} ")
-_RUBRIC = re.compile(r"(?im)^#+ *rubric *$")
+_RUBRIC = re.compile(r"(?im)^#+ *rubric\b.*$")
 _ITEM = re.compile(r"[-*] +([+\-−]?\d{1,6}(?:\.\d{1,4})?):? +(\S.*)", re.DOTALL)
 
 

@@ -5,7 +5,7 @@ one, and it outlasts any regrade or resubmission that leaves the answer as it wa
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import UTC, datetime
 from decimal import Decimal
 from difflib import get_close_matches
@@ -129,11 +129,16 @@ class MarkBook:
 
 
 def rubric_changes(
-    assignment: str, question: str, listed: list[tuple[Decimal, str]], history: list[RubricItem]
+    assignment: str,
+    question: str,
+    listed: list[tuple[Decimal, str]],
+    history: list[RubricItem],
+    given: Collection[int],
 ) -> list[RubricItem]:
     """What has changed in the rubric's file since it was last read. Edits on the page stand.
 
-    An item is known by its text, or failing that by the nearest text.
+    An item is known by its text, or failing that by the nearest text. One that has been `given`
+    to an answer stays even if the file lacks it: a slip there must not take marks away.
     """
     own = [item for item in history if item.question == question]
     last_read = {item.item: item for item in own if item.marker == FROM_FILE}
@@ -147,4 +152,5 @@ def rubric_changes(
             last += not old
             item = old.item if old else last
             changes.append(RubricItem(assignment, question, item, points, text, marker=FROM_FILE))
-    return changes + [replace(item, removed=True, made_at=_now()) for item in unclaimed.values()]
+    unused = (item for item in unclaimed.values() if item.item not in given)
+    return changes + [replace(item, removed=True, made_at=_now()) for item in unused]

@@ -13,7 +13,7 @@ from autograder.course.written import read_guide
 from autograder.data.errors import UserError
 from autograder.data.written import BLANK, WrittenAnswer
 from autograder.gradebook.book import Book, Entry
-from autograder.gradebook.marks import Marked, StoredAnswer, rubric_changes
+from autograder.gradebook.marks import MarkBook, Marked, StoredAnswer, rubric_changes
 from autograder.gradebook.store import Store
 from autograder.reading.written import find_answers
 from autograder.workflow.term import course_of, current_book, open_book, publish
@@ -70,7 +70,10 @@ def take_in_rubrics(store: Store, assignment: Assignment) -> None:
     for question in assignment.settings.written:
         listed = read_guide(assignment, question).rubric
         with store.transaction():
-            store.add_rubric_items(rubric_changes(name, question, listed, store.rubric_items(name)))
+            marks = MarkBook(store.marks(name, question=question)).marks[question].values()
+            given = {item for mark in marks for item in mark.items}
+            history = store.rubric_items(name)
+            store.add_rubric_items(rubric_changes(name, question, listed, history, given))
 
 
 def collect_answers(store: Store, assignment: Assignment, book: Book) -> None:

@@ -207,6 +207,17 @@ def test_an_assignment_of_written_questions_alone(term):
     assert b"WARNING: no written answer is in the place for: how" in said.stdout, said
 
     handed = {
+@pytest.mark.parametrize("slip", ["", GUIDE.replace("Says why", "Names the cause")])
+def test_a_slip_in_the_rubrics_file_takes_no_mark_away(term, slip):
+    with open_store(term.out) as store:
+        marks = [Mark("sums", "why", each.digest, (1, 2)) for each in store.answers("sums")]
+        store.add_marks(marks)
+    for guide in (slip, GUIDE.replace("Rubric", "Rubric (4 points)").replace("+3", "+2")):
+        term.edit(guide=guide)
+        term.grade()
+        assert term.column("why")["cat"] == ("4" if guide == slip else "3")
+
+
         "ann": work.read_text(),
         "ben": script(code=""),
         "cat/essay.pdf": "%PDF",
