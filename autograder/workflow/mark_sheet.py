@@ -81,11 +81,15 @@ class _SheetReader:
         cells = store.sheet_cells(name)
         self._shown = {(cell.question, cell.answer, cell.shown) for cell in cells}
         own = [cell for cell in cells if cell.sheet == sheet.path.stem]  # none if it was renamed
+        self._is_renamed = not own
         self._written_at = max((cell.last_mark for cell in own or cells), default=0)
         self._answers = {(each.work, each.question): each for each in store.answers(name)}
         distinct = {each.digest: each for each in self._answers.values()}
-        self._texts = {key: _gist(_as_text(marking, each)) for key, each in distinct.items()}
-        self._all_texts = set(self._texts.values())
+        texts = {key: _as_text(marking, each) for key, each in distinct.items()}
+        self._spellings: dict[str, set[str]] = defaultdict(set)  # the digests that a text fits
+        for digest, text in texts.items():
+            self._spellings[_unspaced(text)].add(digest)
+            self._spellings[_gist(text)].add(digest)
         self._entries = {entry.student.id: entry for entry in marking.entries}
         students = [entry.student for entry in self._entries.values()]
         self._people = [Person(s.id, s.name, s.ids | {"id": s.id}) for s in students]
@@ -123,11 +127,15 @@ class _SheetReader:
         if said == _fingerprint(*now):
             return False
         mark = self._marks.marks[question].get(key)
-        if not mark or (mark.by_sheet and mark.marker == self._marker):
+        if not mark:
             return True
-        if (question, key, said) in self._shown:
+        is_own = mark.by_sheet and mark.marker == self._marker
+        if is_own and not self._is_renamed:  # a copy could be another's, read under this name
+            return True
+        keys = (key, key.partition("/")[0]) if is_own else (key,)
+        if any((question, each, said) in self._shown for each in keys):
             self._skip(filled.row, "it shows an older mark than the one that stands")
-        elif mark.number > self._written_at:
+        elif mark.number > self._written_at and not is_own:
             self._skip(filled.row, f"{mark.marker} marked it after the sheet was written")
         else:
             return True
@@ -187,14 +195,15 @@ class _SheetReader:
         if not answer:
             self._skip(row, f"{entry.student} has handed in nothing")
             return False
-        shown = _gist(self._sheet.text(row, self._columns["answer"]))
-        if shown == self._texts[answer.digest]:
+        text = self._sheet.text(row, self._columns["answer"])
+        fits = self._spellings.get(_unspaced(text)) or self._spellings.get(_gist(text), set())
+        if answer.digest in fits:
             return True
         attempts = (self._answers.get((attempt.work, question)) for attempt in entry.attempts)
         if any(each and each.digest != answer.digest for each in attempts):
             self._skip(row, f"{entry.student} has handed in another answer. Write a new sheet")
             return False
-        if shown in self._all_texts and not shown.isdigit() and shown:
+        if fits and _unspaced(text) and not text.isdigit():
             cause = f"this answer is not {entry.student}'s. Was one column sorted without the rest?"
             raise UserError(f"{self._sheet.path}, row {row}: {cause}")
         return True
@@ -213,6 +222,10 @@ def _standing(
 def _fingerprint(points: Decimal | None, comment: str) -> str:
     text = f"{'' if points is None else format_points(points)} {' '.join(comment.split())}"
     return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def _unspaced(text: str) -> str:
+    return "".join(_GUARD.sub("", text).split())
 
 
 def _gist(text: str) -> str:

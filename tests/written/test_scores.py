@@ -75,6 +75,15 @@ def test_marks_outlast_a_regrade_and_a_resubmission_that_keeps_the_answer(term):
     assert term.column()["cat"] == ""
 
 
+def test_an_old_sheet_does_not_mark_a_new_answer_in_another_alphabet(term):
+    term.grade({"cat": script("Порядок важен.")})
+    stale = term.write_sheet()
+    stale["cat", "why"]["points"] = 0
+    term.grade({"cat": script("Порядок не важен.")})
+    assert "cat has handed in another answer" in term.read_sheet(stale)
+    assert "Marks saved: 1." in term.give(cat=4)
+
+
 def test_answers_handed_in_later_by_themselves_count(term):
     term.grade({"dan/essay.ipynb": notebook(answer("An afterthought."))})
     term.give(dan=2)
@@ -120,6 +129,18 @@ def test_an_old_sheet_never_overwrites_another_markers_work(term):
     term.write_sheet()
     assert "older mark" in term.read_sheet(old, "Bo")
     assert term.column("why")["cat"] == "2"
+
+
+def test_two_copies_of_a_sheet_read_under_one_name_do_not_undo_each_other(term):
+    term.give(cat=2)
+    first, second = term.write_sheet(), term.write_sheet()
+    first["cat", "why"]["points"], first["dan", "why"]["points"] = 3, 1
+    second["eve", "why"]["points"] = 4
+    for name, rows in {"first": first, "second": second}.items():
+        term.marks = term.root / f"{name}.csv"
+        said = term.read_sheet(rows)
+    assert said.count("older mark") == 2
+    assert [term.column("why")[each] for each in ("cat", "dan", "eve")] == ["3", "1", "4"]
 
 
 @pytest.mark.parametrize(
@@ -186,6 +207,17 @@ def test_the_rubrics_file_can_be_edited_without_a_regrade(term):
         term.grade()
 
 
+@pytest.mark.parametrize("slip", ["", GUIDE.replace("Says why", "Names the cause")])
+def test_a_slip_in_the_rubrics_file_takes_no_mark_away(term, slip):
+    with open_store(term.out) as store:
+        marks = [Mark("sums", "why", each.digest, (1, 2)) for each in store.answers("sums")]
+        store.add_marks(marks)
+    for guide in (slip, GUIDE.replace("Rubric", "Rubric (4 points)").replace("+3", "+2")):
+        term.edit(guide=guide)
+        term.grade()
+        assert term.column("why")["cat"] == ("4" if guide == slip else "3")
+
+
 @settings(max_examples=50, derandomize=True, database=None)
 @given(st.lists(st.tuples(st.decimals(-3, 3, places=1), st.booleans()), max_size=5))
 def test_points_are_the_sum_of_the_items_that_remain_within_bounds(listed):
@@ -207,17 +239,6 @@ def test_an_assignment_of_written_questions_alone(term):
     assert b"WARNING: no written answer is in the place for: how" in said.stdout, said
 
     handed = {
-@pytest.mark.parametrize("slip", ["", GUIDE.replace("Says why", "Names the cause")])
-def test_a_slip_in_the_rubrics_file_takes_no_mark_away(term, slip):
-    with open_store(term.out) as store:
-        marks = [Mark("sums", "why", each.digest, (1, 2)) for each in store.answers("sums")]
-        store.add_marks(marks)
-    for guide in (slip, GUIDE.replace("Rubric", "Rubric (4 points)").replace("+3", "+2")):
-        term.edit(guide=guide)
-        term.grade()
-        assert term.column("why")["cat"] == ("4" if guide == slip else "3")
-
-
         "ann": work.read_text(),
         "ben": script(code=""),
         "cat/essay.pdf": "%PDF",
