@@ -36,6 +36,10 @@ _MATHML_ATTRIBUTES = {
 _PICTURE = re.compile(r"data:image/(png|jpeg|gif|webp|svg\+xml);base64,[\w+/=]*")
 _SVG = re.compile(r"(?is)<svg\b(?:(?!<svg\b).)*?</svg>")
 _TEX_BRACKETS = re.compile(r"(?s)(`[^`]*`)|(?<!\\)\\\((.{1,500}?)\\\)|(?<!\\)\\\[(.{1,2000}?)\\\]")
+# A comment, a tag with a value, or a bare one that we know. Not what lies in `a<b and c>d`.
+_MEANT_AS_HTML = re.compile(
+    rf"(?i)<!--|<[^=>]+=\s*[\"'#\w]|</?({'|'.join(_TAGS.split())}|a|font|center)\s*/?>"
+)
 _LONGEST_FORMULA, _MOST_TAGS = 2000, 20_000
 
 
@@ -100,7 +104,14 @@ def _parser(html: bool = True) -> MarkdownIt:
     parser.use(amsmath_plugin, renderer=lambda tex: _formula(tex, {"display_mode": True}))
     parser.add_render_rule("link_close", _link_end)
     parser.add_render_rule("image", _image)
+    parser.add_render_rule("html_inline", _tag)
     return parser
+
+
+def _tag(_: Any, tokens: list[Any], place: int, *__: Any) -> str:
+    """What only looks like a tag is the student's text, which the cleaner would drop."""
+    text: str = tokens[place].content
+    return text if _MEANT_AS_HTML.match(text) else str(escape(text))
 
 
 def _link_end(_: Any, tokens: list[Any], place: int, *__: Any) -> str:

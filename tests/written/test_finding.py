@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from autograder.course import find_course
 from autograder.reading.written import find_answers
 from autograder.release import skeletons
-from autograder.reports.markup import to_html
+from autograder.reports.markup import from_markdown, to_html
 from tests.gradebook.term import RIGHT, write
 from tests.written.essays import SETTINGS, Essays, answer, cell, notebook
 
@@ -195,3 +195,8 @@ def test_a_malformed_cell_spares_the_others(imported, junk):
     answers = find_answers({"a.ipynb": text.encode()}, imported)
     assert answers["why"].blocks[-1].content == SAID
     to_html(answers["how"].blocks)
+def test_text_that_only_looks_like_a_tag_is_shown():
+    shown = from_markdown("If a<b and c>d, a List<int> is <b>so</b><font color=red>!</font>")
+    assert shown == "<p>If a&lt;b and c&gt;d, a List&lt;int&gt; is <b>so</b>!</p>\n"
+
+
