@@ -1,13 +1,14 @@
 """Finds a student's answers to the written questions, in a notebook or a script.
 
 A blank answer earns nothing and nobody reads it. So an answer is blank only if its place is
-untouched and the work holds no other prose that could be it. Otherwise it is lost.
+untouched and the work holds nothing else that could be it. Otherwise it is lost.
 """
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import dropwhile
 
 from autograder.data.filenames import is_code, is_handouts
 from autograder.data.text import decode_text
@@ -27,7 +28,7 @@ _TOOLS_OWN = re.compile(
 )
 _BOUNDARY = re.compile(r"(?im)^[ \t]*#+ *(?:BEGIN ANSWER:? +(\S+)|END ANSWER\b).*\n?")
 _QUOTES = re.compile(r"""\A\s*r?(?:"{3}|'{3})|(?:"{3}|'{3})\s*\Z""")
-_PROSE_LINE = re.compile(r"""(?m)^(?:#|r?"{3}|r?'{3})(.*)""")
+_CALL = re.compile(r"(?m)^[A-Za-z_][\w.]*\(")  # as a statement of its own, it may show something
 _PROSE_FILE = re.compile(r"(?i)\.(pdf|docx?|odt|rtf|pages|md|txt|tex)\Z")
 _STATEMENT = re.compile(r"(?m)^(?=[A-Za-z_@])")
 _TELLING = 30  # characters in a first line that no other cell would have by chance
@@ -40,7 +41,9 @@ class _Search:
 
     cells: dict[str, list[ShownCell]] = field(default_factory=lambda: defaultdict(list))
     places: set[str] = field(default_factory=set)  # the questions whose place is there
-    has_strays: bool = False  # prose of the student's that is in no question's place
+    # What the student wrote in no question's place:
+    has_stray_prose: bool = False
+    has_stray_code: bool = False  # that shows something
 
 
 def find_answers(
@@ -51,12 +54,14 @@ def find_answers(
     paths = sorted(filter(is_code, own), key=lambda path: (path.count("/"), len(path), path))
     paths = [main, *paths] if main in files else paths
     searches = {path: _search(files[path], form) for path in dict.fromkeys(paths)}
-    is_doubtful = any(each.has_strays for each in searches.values())
-    is_doubtful |= any(_PROSE_FILE.search(path) for path in own if path != main)
+    has_prose = any(each.has_stray_prose for each in searches.values())
+    has_prose |= any(_PROSE_FILE.search(path) for path in own if path != main)
+    has_code = any(each.has_stray_code for each in searches.values())
     deciding = [searches[main]] if main in searches else searches.values()
 
     answers = {}
-    for name in form.questions:
+    for name, question in form.questions.items():
+        is_doubtful = has_prose or (has_code and question.is_code)
         path = next((path for path, each in searches.items() if each.cells[name]), "")
         cells = searches[path].cells[name] if path else []
         if 0 < len(cells) <= _MAX_CELLS:
@@ -83,7 +88,7 @@ def _search(data: bytes, form: Form) -> _Search:
     search = _Search()
     if is_notebook(data):
         cells = read_cells(data)
-        search.has_strays = cells is None
+        search.has_stray_prose = cells is None
         _search_notebook(cells or [], form, search)
         code = [cell for cell in cells or () if cell.is_code]
     else:
@@ -97,19 +102,22 @@ def _search(data: bytes, form: Form) -> _Search:
 
 
 def _search_script(text: str, form: Form, search: _Search) -> None:
-    _, *parts = _BOUNDARY.split(text)
-    prompts = (question.prompt.removeprefix("### ") for question in form.places.values())
-    given = {_plain(line) for prompt in prompts for line in prompt.split("\n")} | {""}
+    """From the first prompt on, the skeleton has nothing but prompts and their places."""
+    opening, *parts = _BOUNDARY.split(text)
+    prompts = [question.prompt.removeprefix("### ") for question in form.places.values()]
+    given = {_plain(f"# {line}") for prompt in prompts for line in prompt.split("\n")} | {"", "#"}
+    headings = {_first_line(f"# {prompt}") for prompt in prompts}
+    search.has_stray_code |= bool(_CALL.search(opening))
+    outside = list(dropwhile(lambda line: _plain(line) not in headings, opening.split("\n")))
     for name, body in zip(parts[::2], parts[1::2]):
         if name not in form.places:
-            search.has_strays |= any(_plain(s) not in given for s in _PROSE_LINE.findall(body))
+            outside += body.split("\n")
             continue
         as_code = form.places[name].is_code
         if not as_code:
-            lines = [line for line in body.split("\n") if line.strip()]
-            is_comment = all(line.lstrip().startswith("#") for line in lines)
-            body = re.sub(r"(?m)^ *# ?", "", body) if is_comment else _QUOTES.sub("", body)
+            body = re.sub(r"(?m)^ *# ?", "", body) if _is_comment(body) else _QUOTES.sub("", body)
         _add(search, form, name, ShownCell(as_code, body, {}))
+    search.has_stray_prose |= not given.issuperset(map(_plain, outside))
 
 
 def _search_notebook(cells: list[ShownCell], form: Form, search: _Search) -> None:
@@ -119,7 +127,9 @@ def _search_notebook(cells: list[ShownCell], form: Form, search: _Search) -> Non
     unsure: list[tuple[str, str, ShownCell]] = []  # for the first if it has no other answer
     for cell in cells:
         for mark in _OTTER_MARK.findall(cell.text):
-            question, is_in_otters = "", mark == "BEGIN"
+            # Students don't see these marks, so an answer may go on after its END.
+            is_in_otters = mark == "BEGIN"
+            question = "" if is_in_otters else question
         cell = replace(cell, text=_OTTER_MARK.sub("", cell.text))
         tagged = _question_of(cell, form)
         if cell.is_code and _BOUNDARY.search(cell.text):  # the script was pasted in
@@ -146,8 +156,10 @@ def _search_notebook(cells: list[ShownCell], form: Form, search: _Search) -> Non
             question = ""
         elif question:
             _add(search, form, question, cell)
-        elif not cell.is_code and _plain(_PLACEHOLDER.sub("", cell.text)):
-            search.has_strays = True
+        elif cell.is_code and not _is_comment(cell.text):
+            search.has_stray_code |= bool(cell.saved.get("outputs") or _CALL.search(cell.text))
+        elif _plain(_PLACEHOLDER.sub("", cell.text)):
+            search.has_stray_prose = True
     answered = {name for name, found in search.cells.items() if found}
     for here, tagged, cell in unsure:
         if here not in answered:
@@ -225,6 +237,10 @@ def _added(cell: ShownCell, given: FormCell) -> ShownCell:
     known = set(map(_plain, given.text.split("\n"))) - {""}
     lines = [line for line in cell.text.split("\n") if _plain(line) not in known]
     return replace(cell, text="\n".join(lines))
+
+
+def _is_comment(code: str) -> bool:
+    return all(line.lstrip().startswith("#") for line in code.split("\n") if line.strip())
 
 
 def _first_line(text: str) -> str:

@@ -63,6 +63,8 @@ CHANGES = {
     "retyped": lambda cells, i: cells.__setitem__(i, cell(SAID)),
     "in a new cell": lambda cells, i: cells.insert(i + 1, cell(SAID)),
     "in a code cell": lambda cells, i: cells.insert(i + 1, cell(SAID, "code")),
+    "in Otter's unseen end": lambda cells, i: cells[i + 1]["source"].append(f"\n{SAID}"),
+    "after Otter's unseen end": lambda cells, i: cells.insert(i + 2, cell(SAID, "code")),
     "in the prompt": lambda cells, i: cells[i - 1]["source"].append(f"\n\n{SAID}"),
     "with no metadata": lambda cells, i: [
         cells[i].update(source=SAID),
@@ -102,6 +104,30 @@ def test_prose_outside_every_place_is_shown_to_a_marker(generated):
     at_the_end = edited(files["sums.ipynb"], lambda cells, _: cells.append(cell(SAID)))
     assert found(form, at_the_end)["why"] == "lost"
     assert found(form, f"{files['sums.py']}# {SAID}\n", "sums.py")["how"] == "lost"
+
+
+@pytest.mark.parametrize(
+    ("after", "typed"),
+    [("b + a$?\n", f"# {SAID}"), ("END ANSWER\n", f'"""\n{SAID}\n"""'), ("END ANSWER\n", "x = 1")],
+)
+def test_what_is_typed_beside_a_scripts_place_is_shown_to_a_marker(generated, after, typed):
+    form, files = generated
+    text = files["sums.py"].replace(after, f"{after}{typed}\n", 1)
+    assert found(form, text, "sums.py")["why"] == "lost"
+
+
+@pytest.mark.parametrize(
+    ("stray", "states"),
+    [
+        (cell("import os", "code"), ["blank", "blank"]),
+        (cell("plt.plot(x)", "code"), ["blank", "lost"]),
+        (cell("table", "code", outputs=[{"data": {"text/plain": "1"}}]), ["blank", "lost"]),
+        (cell(f"# {SAID}", "code"), ["lost", "lost"]),
+    ],
+)
+def test_a_code_cell_outside_every_place_may_be_an_answer(imported, stray, states):
+    answers = found(imported, notebook(stray, answer(""), answer("", "how", "code")))
+    assert [answers["why"], answers["how"]] == states
 
 
 @pytest.mark.parametrize("typed", [f'r"""\n{SAID}\n"""', f"# {SAID}", SAID, f"'''{SAID}'''"])
@@ -176,6 +202,11 @@ def test_pictures_come_from_attachments_and_files(imported):
     assert to_html(why.blocks).count('src="data:image/png') == 2
 
 
+def test_text_that_only_looks_like_a_tag_is_shown():
+    shown = from_markdown("If a<b and c>d, a List<int> is <b>so</b><font color=red>!</font>")
+    assert shown == "<p>If a&lt;b and c&gt;d, a List&lt;int&gt; is <b>so</b>!</p>\n"
+
+
 JUNK = st.recursive(
     st.none() | st.integers() | st.text(max_size=5),
     lambda inner: (
@@ -195,8 +226,3 @@ def test_a_malformed_cell_spares_the_others(imported, junk):
     answers = find_answers({"a.ipynb": text.encode()}, imported)
     assert answers["why"].blocks[-1].content == SAID
     to_html(answers["how"].blocks)
-def test_text_that_only_looks_like_a_tag_is_shown():
-    shown = from_markdown("If a<b and c>d, a List<int> is <b>so</b><font color=red>!</font>")
-    assert shown == "<p>If a&lt;b and c&gt;d, a List&lt;int&gt; is <b>so</b>!</p>\n"
-
-
