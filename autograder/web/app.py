@@ -38,6 +38,7 @@ _encode = msgspec.json.Encoder(decimal_format="number", enc_hook=str).encode
 class _Position(Struct, kw_only=True):
     question: str
     key: str = ""
+    tab: str = ""  # tells apart the pages that one marker has open
     move: Move = "stay"
     names: bool = False
 
@@ -98,7 +99,7 @@ def make_app(out: Path, desk: Desk, lock: threading.Lock, public_url: str = "") 
         at = asked(_Position)
         with lock:
             desk.refresh(g.store)
-            paper = desk.take(g.marker, at.question, at.key, at.move)
+            paper = desk.take(g.marker, at.tab, at.question, at.key, at.move)
             view = status(at, paper.key if paper else "")
             place = desk.piles[at.question].order.index(paper.key) if paper else 0
         view["paper"] = paper and {
@@ -116,7 +117,7 @@ def make_app(out: Path, desk: Desk, lock: threading.Lock, public_url: str = "") 
         at = asked(_Position)
         with lock:
             desk.refresh(g.store)
-            desk.take(g.marker, at.question, at.key, "stay")
+            desk.take(g.marker, at.tab, at.question, at.key, "stay")
             return _json(status(at, at.key))
 
     @app.post("/<secret>/mark")
@@ -183,8 +184,8 @@ def _guard(app: Flask, out: Path, public_url: str) -> None:
     public = urlsplit(public_url)
 
     @app.url_value_preprocessor
-    def take_secret(_: str | None, values: dict[str, Any] | None) -> None:
-        g.secret = values.pop("secret", "") if values else ""
+    def drop_secret(_: str | None, values: dict[str, Any] | None) -> None:
+        (values or {}).pop("secret", None)
 
     @app.before_request
     def admit() -> None:
@@ -197,8 +198,9 @@ def _guard(app: Flask, out: Path, public_url: str) -> None:
             abort(403, "Only the marking page may ask this.")
         g.stack = ExitStack()
         g.store = g.stack.enter_context(open_store(out))
+        secret = request.path.split("/")[1].encode()
         for link in g.store.links():
-            if link.secret and secrets.compare_digest(link.secret.encode(), g.secret.encode()):
+            if link.secret and secrets.compare_digest(link.secret.encode(), secret):
                 g.marker = link.name
                 return
         abort(403, "This link is not valid, or has been revoked. Ask for your own.")

@@ -71,7 +71,8 @@ class Desk:
         self.heading = {"course": marking.book.title, "title": marking.assignment.settings.title}
         self.piles: dict[str, Pile] = {}
         self._marks = MarkBook()
-        self._holds: dict[str, tuple[str, str, float]] = {}  # by marker: question, key, until
+        # By marker and browser tab: the question, the key, and until when.
+        self._holds: dict[tuple[str, str], tuple[str, str, float]] = {}
         self.lay_out(make_piles(marking))
 
     def lay_out(self, piles: dict[str, Pile]) -> None:
@@ -101,7 +102,7 @@ class Desk:
 
     # Who gets which paper
 
-    def take(self, marker: str, question: str, key: str, move: Move) -> Paper | None:
+    def take(self, marker: str, tab: str, question: str, key: str, move: Move) -> Paper | None:
         """The paper that the move leads to from `key`. It is theirs unless another holds it."""
         pile, held = self.piles[question], self._held(question, but=marker)
         if move != "stay":
@@ -110,9 +111,9 @@ class Desk:
             ring = [*reversed(ring[:-1]), *ring[-1:]] if move == "previous" else ring
             free = (each for each in ring if each not in held)
             key = next((k for k in free if move != "unmarked" or pile.scores[k] is None), "")
-        self._holds.pop(marker, None)
+        self._holds.pop((marker, tab), None)
         if key in pile.papers and key not in held:
-            self._holds[marker] = question, key, time.monotonic() + _HOLD_SECONDS
+            self._holds[marker, tab] = question, key, time.monotonic() + _HOLD_SECONDS
         return pile.papers.get(key)
 
     def _held(self, question: str, but: str) -> dict[str, str]:
@@ -120,7 +121,7 @@ class Desk:
         now = time.monotonic()
         return {
             key: marker
-            for marker, (of, key, until) in self._holds.items()
+            for (marker, _), (of, key, until) in self._holds.items()
             if of == question and until > now and marker != but
         }
 
@@ -189,7 +190,7 @@ class Desk:
         return {
             "mark": self._marks.marks[question].get(key),
             "holder": held.get(key, ""),
-            "others": sorted(held.values()),
+            "others": sorted(set(held.values())),
             "items": [
                 {"saved": item, "html": from_line(item.text), "uses": uses[item.item]}
                 for item in self._marks.items[question].values()

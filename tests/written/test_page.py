@@ -22,8 +22,9 @@ def visit(browser):
     tabs, complaints = [], []
 
     def opened(link):
+        home = link.partition("#")[0]
         tabs.append(tab := browser.new_page())
-        tab.on("request", lambda each: each.url.startswith(link) or complaints.append(each.url))
+        tab.on("request", lambda each: each.url.startswith(home) or complaints.append(each.url))
         tab.on("pageerror", lambda error: complaints.append(error))
         tab.on("dialog", lambda dialog: complaints.append(dialog))
         tab.goto(link)
@@ -96,6 +97,7 @@ def test_two_markers_while_grade_runs(term, visit):
     with term.serving(*ANY_PORT) as (_, one, two):
         ada, bo = visit(one), visit(two)
         assert shown(ada) != shown(bo)
+        visit(f"{one}#how").close()  # her second tab frees nothing that the first has open
         go_to(bo, shown(ada).split()[0])
         press(bo, "f")
         expect(bo.locator("#notice")).to_contain_text("Ada has this answer open")
@@ -194,6 +196,7 @@ def test_only_a_marker_on_the_page_is_answered(term):
         assert {ask(path)[0] for path in ("/", "/guess/", "/guess/static/page.js", "/%C3%A9/")} == {
             403
         }
+        assert ask(ada.rstrip("/"))[0] == 308
         assert ask(ada, Host="marking.invalid")[0] == 403
         assert ask(f"{ada}open", at, Origin="http://localhost:1")[0] == 403
         assert ask(f"{ada}open", at, **{"Content-Type": "text/plain"})[0] == 403

@@ -3,6 +3,7 @@
 import { $, element } from "./elements.js";
 
 const RETRY_MS = 1500, PATIENCE_MS = 8000;
+const tab = crypto.randomUUID();
 let last = Promise.resolve();
 let unsaved = 0, isFailing = false;
 
@@ -13,7 +14,7 @@ export async function ask(route, body = {}, options = {}) {
   const response = await fetch(route, {
     method: "POST",
     headers: { "Content-Type": "application/json" },
-    body: JSON.stringify(body),
+    body: JSON.stringify({ ...body, tab }),
     signal: AbortSignal.timeout(PATIENCE_MS),
     ...options,
   });
