@@ -79,12 +79,13 @@ def take_in_rubrics(store: Store, assignment: Assignment) -> None:
 def collect_answers(store: Store, assignment: Assignment, book: Book) -> None:
     """Looks in each work that is new, and in all of them if the skeleton has changed.
 
-    An answer that has been marked stays as it was found.
+    An answer that has been marked stays as it was found. A blank has been read by nobody.
     """
     name, form = assignment.name, assignment.brief.form
     rules = msgspec.json.encode([form, assignment.digests["engine"]])
     form_digest = hashlib.sha256(rules).hexdigest()[:16]
     marked = {(mark.question, mark.answer.partition("/")[0]) for mark in store.marks(name)}
+    marked -= {(question, BLANK) for question in form.questions}
     settled = {
         (each.work, each.question)
         for each in store.answers(name)

@@ -13,7 +13,7 @@ from autograder.data.errors import UserError
 from autograder.gradebook.marks import Mark, MarkBook, RubricItem
 from autograder.gradebook.store import open_store
 from tests.gradebook.term import RIGHT, table, write
-from tests.written.essays import GUIDE, SETTINGS, answer, notebook, script
+from tests.written.essays import GUIDE, SETTINGS, answer, cell, notebook, script
 
 CANVAS = "Student,ID,SIS User ID,sums (1)\n    Points Possible,,,25\nAnn,1,ann,\nDan,2,dan,\n"
 
@@ -95,6 +95,17 @@ def test_a_document_handed_in_later_goes_to_a_marker(term):
     term.grade({"dan/essay.pdf": "%PDF"})
     assert term.column()["dan"] == ""
     assert "not found" in term.write_sheet()["dan", "why"]["answer"]
+
+
+def test_a_mark_on_one_blank_does_not_stop_the_search_in_the_others(term):
+    solution = {"grade_id": "cell-9f", "grade": True, "solution": True}
+    theirs = cell("def double(a):\n    return 2 * a", "code", metadata={"nbgrader": solution})
+    term.grade({"fay/sums.ipynb": notebook(answer(""), theirs)})
+    term.give(dan=1)
+    assert term.column("why")["fay"] == "0"
+    term.edit(settings=SETTINGS + '[aliases]\nwhy = "cell-9f"')
+    term.grade()
+    assert (term.column("why")["fay"], term.column("why")["dan"]) == ("", "1")
 
 
 def test_a_sheet_can_tell_identical_answers_apart_and_credit_a_blank(term):
