@@ -4,4 +4,7 @@
 HANDOUT_LAYERS = ("data", "authoring", "reading", "worker", "answers", "marking", "student")
 ENGINE_LAYERS = (*HANDOUT_LAYERS, "sandbox", "course", "grading")  # these can change a result
 HOST_LAYERS = (*ENGINE_LAYERS, "lms", "hosts")  # these go to Otter and Gradescope
-LAYERS = (*HOST_LAYERS, "gradebook", "reports", "workflow", "audit", "release", "demo", "cli")
+LAYERS = (
+    *HOST_LAYERS,
+    *("gradebook", "similarity", "reports", "workflow", "audit", "release", "demo", "cli"),
+)

@@ -1,0 +1,92 @@
+"""Similar pairs, for staff alone: their sheet, their page, and what the class report says."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from autograder.gradebook.book import Book, count
+from autograder.reports.mentions import page_name
+from autograder.reports.files import remove_keeping_edits, write_atomically, write_keeping_edits
+from autograder.gradebook.store import Store
+from autograder.reports.rendering import render
+from autograder.reports.tables import as_text, to_csv
+from autograder.similarity.pairs import Clue, Pair, Party
+
+SHOWN = 100  # pairs on the page
+_CLUES = 12  # of each pair
+_LINES, _WIDTH = 80, 300  # of each excerpt
+
+
+class Excerpt(NamedTuple):
+    place: str
+    lines: list[tuple[int, str, bool]]  # each with its number, and whether it is in common
+
+
+def write_pairs(
+    store: Store, book: Book, name: str, pairs: list[Pair], compared: str, notices: list[str]
+) -> list[str]:
+    """Returns a notice if an edited sheet had to be moved out of the way."""
+    page = render(
+        "similar",
+        title=book.outlines[name].title,
+        compared=compared,
+        notices=notices,
+        pairs=pairs[:SHOWN],
+        unshown=pairs[SHOWN:],
+        most_clues=_CLUES,
+        describe=describe,
+        excerpts=_excerpts,
+    )
+    write_atomically(store.folder / page_name(name), page)
+    rows = [
+        [student, other, f"{'Strong' if pair.is_strong else 'Moderate'}. {_summary(pair)}"]
+        for pair in pairs
+        for student in pair.one.students
+        for other in pair.other.students or [pair.other.label]
+    ]
+    sheet = to_csv(as_text([["student", "other", "evidence"], *rows]))
+    return write_keeping_edits(store, sheet_path(store.folder, name), sheet)
+
+
+def remove_pairs(store: Store, name: str) -> list[str]:
+    (store.folder / page_name(name)).unlink(missing_ok=True)
+    return remove_keeping_edits(store, sheet_path(store.folder, name))
+
+
+def sheet_path(out: Path, name: str) -> Path:
+    return out / f"{name}-similar.csv"
+
+
+def describe(clue: Clue) -> str:
+    number, first = len(clue.traces), clue.traces[0].form
+    what = {
+        "code": f"{count(number, 'statement')} {f'of {clue.name}' if clue.name else 'outside functions'}",
+        "comment": f'The comment "{first[:80]}"',
+        "wrong outputs": f"Equal wrong outputs in {clue.name}",
+        "cell id": f"{count(number, 'cell id')}, such as {first}",
+    }[clue.kind]
+    others = count(clue.others, "other") if clue.others else "nobody else"
+    return f"{what}, shared with {others}"
+
+
+def _summary(pair: Pair) -> str:
+    more = f" And {len(pair.clues) - _CLUES} more." if len(pair.clues) > _CLUES else ""
+    return " ".join(f"{describe(clue)}." for clue in pair.clues[:_CLUES]) + more
+
+
+def _excerpts(party: Party, clue: Clue) -> Iterator[Excerpt]:
+    """The party's lines that hold the clue, with those near them. Wrong outputs have none."""
+    common: dict[int, set[int]] = {}
+    for trace in clue.traces[:1] if clue.kind == "cell id" else clue.traces:
+        if span := party.traces.places[trace]:
+            common.setdefault(span.source, set()).update(range(span.first, span.last + 1))
+    for index, numbers in sorted(common.items()):
+        source, around = party.traces.sources[index], 2 if clue.kind == "code" else 0
+        near = {number + step for number in numbers for step in range(-around, around + 1)}
+        lines = [
+            (number, line[:_WIDTH], number in numbers and clue.kind != "cell id")
+            for number, line in enumerate(source.text.split("\n"), 1)
+            if number in near and line.strip()
+        ]
+        cell = f", cell {source.cell}" if source.cell else ""
+        yield Excerpt(source.file + cell, lines[:_LINES])

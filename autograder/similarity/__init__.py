@@ -1,0 +1,1 @@
+"""What two submissions have in common that is rare in their class."""

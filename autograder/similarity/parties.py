@@ -1,0 +1,74 @@
+"""Who is compared: the class, the staff's solutions, and earlier terms."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from autograder.course import Assignment, skeleton
+from autograder.data.errors import UserError
+from autograder.gradebook.book import Book, Entry
+from autograder.gradebook.records import Attempt
+from autograder.gradebook.store import FILENAME, Store, open_store
+from autograder.lms import read_class
+from autograder.lms.records import Refused
+from autograder.similarity.pairs import Party
+from autograder.similarity.traces import Tracer
+
+
+def tracer_for(assignment: Assignment) -> Tracer:
+    """One that leaves out the skeleton, the handout, the public checks and the provided files."""
+    root, name = assignment.root, assignment.name
+    paths = [*root.glob(f"assignments/{name}/**/*"), *root.glob(f"student_template/{name}.*")]
+    given = [
+        (path.name, path.read_bytes())
+        for path in paths
+        if path.suffix in (".py", ".ipynb", ".md") and path.is_file()
+    ]
+    return Tracer(assignment.brief, [*given, *skeleton.as_handed_in(assignment).items()])
+
+
+def submissions(book: Book, name: str) -> Iterator[tuple[Attempt, list[Entry]]]:
+    """Each attempt that counts, with the student or the team that it counts for."""
+    found: dict[tuple[str, str], tuple[Attempt, list[Entry]]] = {}
+    for entry in book.entries[name].values():
+        if (attempt := entry.attempt) and not attempt.refusal and entry.grading:
+            found.setdefault((_team(attempt), attempt.work), (attempt, []))[1].append(entry)
+    return iter(found.values())
+
+
+def _team(attempt: Attempt) -> str:
+    return attempt.author.group or f"{attempt.download}/{attempt.origin}"
+
+
+def this_term(store: Store, book: Book, name: str, tracer: Tracer) -> Iterator[Party]:
+    for attempt, entries in submissions(book, name):
+        yield Party(
+            ", ".join(str(entry.student) for entry in entries),
+            tracer.read(store.files(attempt.work), book.result(entries[0])),
+            students=tuple(entry.student.id for entry in entries),
+            team=_team(attempt),
+            work=attempt.work,
+        )
+
+
+def solutions(assignment: Assignment, tracer: Tracer) -> Iterator[Party]:
+    yield Party("the reference", tracer.read(assignment.as_handed_in), "solution")
+    for path in sorted(assignment.root.glob(f"solutions/{assignment.name}/alternatives/*.*")):
+        traces = tracer.read({path.name: path.read_bytes()})
+        yield Party(f"the alternative {path.name}", traces, "solution")
+
+
+def earlier_term(path: Path, name: str, tracer: Tracer, notices: list[str]) -> Iterator[Party]:
+    """From a results folder, or anything that `grade` takes. Each student's last attempt counts."""
+    if not (path / FILENAME).is_file():
+        for student, each in {s.student: s for s in read_class(path).submissions}.items():
+            try:
+                yield Party(f"{student} in {path}", tracer.read(each.read()), "earlier")
+            except Refused as refusal:
+                notices.append(f"{student} in {path} was not compared. {refusal}")
+        return
+    with open_store(path, keep=False) as store:  # a copy, so that an old format is left as it is
+        latest = {each.author.id: each for each in store.attempts(name) if not each.refusal}
+        if not latest:
+            raise UserError(f"{path} holds no {name}. If it had another name, give its download.")
+        for student, attempt in latest.items():
+            yield Party(f"{student} in {path}", tracer.read(store.files(attempt.work)), "earlier")
