@@ -3,12 +3,14 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from decimal import Decimal
+from pathlib import Path
 
 import msgspec
 from markupsafe import Markup
 
 from autograder.data.results import Outline
 from autograder.gradebook.book import Book, Entry, Student
+from autograder.reports.mentions import last_comparison, page_name
 from autograder.reports.rendering import render
 from autograder.reports.statistics import Loss, Statistics, statistics_of
 
@@ -32,7 +34,9 @@ class Tab:
     statistics: Statistics | None
 
 
-def report_page(book: Book, losses: dict[str, dict[str, list[Loss]]], opened: str) -> bytes:
+def report_page(
+    out: Path, book: Book, losses: dict[str, dict[str, list[Loss]]], opened: str
+) -> bytes:
     rows = {student.id: row for row, student in enumerate(book.students)}
     table = msgspec.json.encode([_row(book, student) for student in book.students]).decode()
     return render(
@@ -40,6 +44,8 @@ def report_page(book: Book, losses: dict[str, dict[str, list[Loss]]], opened: st
         book=book,
         opened=opened,
         tabs=[_tab(book, name, losses[name]) for name in book.outlines],
+        comparisons={name: last_comparison(out, book, name) for name in book.outlines},
+        similar_page=page_name,
         rows_of=lambda entries: [rows[entry.student.id] for entry in entries],
         table=Markup(table.replace("<", r"\u003c")),  # so that no name can end its element
     )

@@ -32,7 +32,7 @@ _Ledger = dict[str, _WrittenPages]  # by file name
 def write_pages(out: Path, book: Book, assignment_name: str) -> None:
     """Brings every assignment's pages up to date. The report opens at the one named."""
     losses = {name: _refresh(out, book, name) for name in book.outlines}
-    write_atomically(out / "report.html", report_page(book, losses, assignment_name))
+    write_atomically(out / "report.html", report_page(out, book, losses, assignment_name))
 
 
 def remove_pages(out: Path, name: str) -> None:

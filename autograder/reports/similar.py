@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from autograder.gradebook.book import Book, count
-from autograder.reports.mentions import page_name
-from autograder.reports.files import remove_keeping_edits, write_atomically, write_keeping_edits
 from autograder.gradebook.store import Store
+from autograder.reports.files import remove_keeping_edits, write_atomically, write_keeping_edits
+from autograder.reports.mentions import page_name
 from autograder.reports.rendering import render
 from autograder.reports.tables import as_text, to_csv
 from autograder.similarity.pairs import Clue, Pair, Party
@@ -59,8 +59,9 @@ def sheet_path(out: Path, name: str) -> Path:
 
 def describe(clue: Clue) -> str:
     number, first = len(clue.traces), clue.traces[0].form
+    where = f"of {clue.name}" if clue.name else "outside functions"
     what = {
-        "code": f"{count(number, 'statement')} {f'of {clue.name}' if clue.name else 'outside functions'}",
+        "code": f"{count(number, 'statement')} {where}",
         "comment": f'The comment "{first[:80]}"',
         "wrong outputs": f"Equal wrong outputs in {clue.name}",
         "cell id": f"{count(number, 'cell id')}, such as {first}",

@@ -2,7 +2,6 @@
 
 import itertools
 import re
-from collections.abc import Mapping
 from pathlib import Path
 
 from autograder.course import Assignment, skeleton
@@ -11,7 +10,7 @@ from autograder.data.filenames import stem
 from autograder.gradebook.book import Book
 from autograder.gradebook.store import Store
 from autograder.reading.library import Library
-from autograder.similarity.parties import submissions
+from autograder.similarity.parties import hand_ins
 from autograder.similarity.traces import Code, own_code
 
 
@@ -21,9 +20,9 @@ def write_folders(folder: Path, store: Store, book: Book, assignment: Assignment
         raise UserError(f"{folder} is in use. Give --write-folders a new or an empty folder.")
     _write(folder / "given", Library(skeleton.as_handed_in(assignment), assignment.brief).code)
     written = 0
-    for attempt, (entry, *_) in submissions(book, assignment.name):
+    for _, work, (entry, *_) in hand_ins(store, book, assignment.name):
         graded = entry.grading.file if entry.grading else ""
-        if code := own_code(store.files(attempt.work), assignment.brief, graded):
+        if code := own_code(store.files(work), assignment.brief, graded):
             _write(folder / "submissions" / entry.student.page, code)
             written += 1
     return written

@@ -71,9 +71,14 @@ def words_of(text: str) -> str:
 
 
 def _form(tokens: list[str]) -> str:
-    """Names are numbered as they appear, and what a formatter adds or removes is left out."""
+    """Names are numbered as they appear, and what a formatter adds or removes is left out.
+
+    A value reads the same whether it is returned at once or first given a name.
+    """
     if len(tokens) > 2 and tokens[1] in ("+=", "-=", "*=", "/="):
         tokens = [tokens[0], "=", tokens[0], tokens[1][0], *tokens[2:]]
+    if tokens[0] == "return" or tokens[1:2] == ["="]:
+        tokens = tokens[1 if tokens[0] == "return" else 2 :]
     names: dict[str, str] = {}
     kept = []
     for before, token in zip(["", *tokens], tokens):
@@ -81,4 +86,4 @@ def _form(tokens: list[str]) -> str:
             kept.append(names.setdefault(token, f"${len(names)}"))
         elif token not in ("(", ")", ",", "."):
             kept.append(token)
-    return sys.intern(" ".join(kept))
+    return sys.intern(" ".join(kept).replace("range 0 ", "range "))

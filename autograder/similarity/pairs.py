@@ -12,15 +12,16 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from autograder.similarity.traces import Passage, Trace, TraceKind, Traces
+from autograder.similarity.traces import Trace, TraceKind, Traces
 
 _NEIGHBOURS = 10  # each submission is weighed against this many of the most alike
 _TWIN_SHARE, _TWIN_TOKENS = 0.75, 150  # a twin has this share of a submission of at least this size
-_PER_TOKEN = 0.05  # of a passage that nobody else has
-_PER_DIFFERENCE = 2.0  # taken off a passage for each statement that the other lacks
-_PER_WORD = 0.6  # of a comment that nobody else has
-_MARGIN = 12.0  # what a pair needs, beyond what the number of pairs explains
-_STRONG = 1.3  # times what it needs
+_PER_TOKEN = 0.014  # so that length counts, even in a class too small for anything to be rare
+_PER_STATEMENT = 0.1  # of each one's own rarity. Statements come together, so this is small
+_PER_DIFFERENCE = 3.5  # taken off a passage for each statement that the other lacks
+_PER_WORD = 0.45  # of a comment that nobody else has
+_MARGIN, _PER_PAIRS = 4.5, 1.1  # a pair needs more where there are more pairs to be unlucky
+_STRONG = 1.4  # times what it needs
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +78,7 @@ class _Census:
         solutions = [n for n, party in enumerate(parties) if party.role == "solution"]
         self._submissions = _as_set(range(len(parties))) & ~_as_set(solutions)
         students = sum(party.role == "student" for party in parties)
-        self._needed = _MARGIN + 2 * math.log(max(students * len(parties) / 2, 1))
+        self._needed = _MARGIN + _PER_PAIRS * math.log(max(students * len(parties) / 2, 1))
 
         self.candidates: set[tuple[int, int]] = set()
         self._twins = []
@@ -140,9 +141,11 @@ class _Census:
 
         for passage in own.passages:
             if common := [trace for trace in passage.statements if trace in theirs]:
-                others, vouching, rarity = count(common)
-                weight = rarity + _PER_TOKEN * _tokens(common) / (vouching + 1)
-                if (weight := weight - _differences(passage, common)) > 0:
+                others, vouching, weight = count(common)
+                weight += _PER_STATEMENT * sum(count([trace])[2] for trace in common)
+                weight += _PER_TOKEN * _tokens(common) / (vouching + 1)
+                weight -= _PER_DIFFERENCE * (len(passage.statements) - len(common))
+                if weight > 0:
                     yield Clue("code", passage.name, common, others, weight)
 
         common = [trace for trace in own.places if trace.kind != "code" and trace in theirs]
@@ -150,19 +153,15 @@ class _Census:
             others, vouching, _ = count([trace])
             weight = min(_PER_WORD * (_tokens([trace]) - 2), self._needed / 4) / (vouching + 1)
             yield Clue("comment", "", [trace], others, weight)
-        # One bug can spoil several questions, so they are weighed together.
+        # One bug can spoil several questions, and its code has been weighed already.
         if wrong := [trace for trace in common if trace.kind == "wrong outputs"]:
             others, _, rarity = count(wrong)
             questions = ", ".join(trace.form.rpartition(" ")[0] for trace in wrong)
-            yield Clue("wrong outputs", questions, wrong, others, rarity / 2)
+            yield Clue("wrong outputs", questions, wrong, others, rarity / 3)
         # Random ids are never equal by chance, though several may have begun from one notebook.
         if ids := [trace for trace in common if trace.kind == "cell id"]:
             others, vouching, _ = count(ids)
             yield Clue("cell id", "", ids, others, self._needed / (vouching + 1) ** 2)
-
-
-def _differences(passage: Passage, common: list[Trace]) -> float:
-    return _PER_DIFFERENCE * (len(passage.statements) - len(common))
 
 
 def _tokens(traces: list[Trace]) -> int:

@@ -1,12 +1,13 @@
 """Who is compared: the class, the staff's solutions, and earlier terms."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from autograder.course import Assignment, skeleton
 from autograder.data.errors import UserError
 from autograder.gradebook.book import Book, Entry
-from autograder.gradebook.records import Attempt
 from autograder.gradebook.store import FILENAME, Store, open_store
 from autograder.lms import read_class
 from autograder.lms.records import Refused
@@ -26,27 +27,32 @@ def tracer_for(assignment: Assignment) -> Tracer:
     return Tracer(assignment.brief, [*given, *skeleton.as_handed_in(assignment).items()])
 
 
-def submissions(book: Book, name: str) -> Iterator[tuple[Attempt, list[Entry]]]:
-    """Each attempt that counts, with the student or the team that it counts for."""
-    found: dict[tuple[str, str], tuple[Attempt, list[Entry]]] = {}
+class HandIn(NamedTuple):
+    """Work that counts, with the student or the team that it counts for."""
+
+    team: str  # equal for teammates, even where each has handed in a file
+    work: str
+    entries: list[Entry]
+
+
+def hand_ins(store: Store, book: Book, name: str) -> list[HandIn]:
+    groups = {row.ids.get("moodle"): row.group for row in store.worksheets().get(name, ())}
+    found = defaultdict(list)
     for entry in book.entries[name].values():
-        if (attempt := entry.attempt) and not attempt.refusal and entry.grading:
-            found.setdefault((_team(attempt), attempt.work), (attempt, []))[1].append(entry)
-    return iter(found.values())
-
-
-def _team(attempt: Attempt) -> str:
-    return attempt.author.group or f"{attempt.download}/{attempt.origin}"
+        if (attempt := entry.attempt) and not attempt.refusal:
+            group = attempt.author.group or groups.get(attempt.author.ids.get("moodle", ""))
+            found[group or f"{attempt.download}/{attempt.origin}", attempt.work].append(entry)
+    return [HandIn(team, work, entries) for (team, work), entries in found.items()]
 
 
 def this_term(store: Store, book: Book, name: str, tracer: Tracer) -> Iterator[Party]:
-    for attempt, entries in submissions(book, name):
+    for team, work, entries in hand_ins(store, book, name):
         yield Party(
             ", ".join(str(entry.student) for entry in entries),
-            tracer.read(store.files(attempt.work), book.result(entries[0])),
+            tracer.read(store.files(work), book.result(entries[0])),
             students=tuple(entry.student.id for entry in entries),
-            team=_team(attempt),
-            work=attempt.work,
+            team=team,
+            work=work,
         )
 
 

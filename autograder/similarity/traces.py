@@ -1,4 +1,4 @@
-"""What copying would carry over from a submission: statements, comments, cell ids, wrong outputs."""
+"""What copying would carry over from a submission: code, comments, cell ids and wrong outputs."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -17,7 +17,7 @@ from autograder.reading.sources import is_notebook
 from autograder.similarity.lexing import read_lines, words_of
 
 MAX_CHARACTERS = 200_000  # of one submission's code
-_PASSAGE_LINES = 25  # a longer function is several passages
+_PASSAGE_LINES = 15  # a longer function is several passages
 _FEWEST_WORDS = 3  # in a comment
 _RANDOM_ID = re.compile(r"(?!cell|[a-z_-]*\d{0,3}$)[\w-]{8,64}")
 _EDITORS_COMMENTS = """
@@ -26,6 +26,7 @@ _EDITORS_COMMENTS = """
     Original file is located at  Commented out IPython magic to ensure Python compatibility.
 """
 
+Code = dict[str, list[Source]]  # by path
 TraceKind = Literal["code", "comment", "cell id", "wrong outputs"]
 
 
@@ -75,18 +76,9 @@ class Tracer:
             self._given |= {Trace("code", line.form) for line in lines if line.kind == "statement"}
         self._given_words = f" {words_of(' '.join(texts))} "
 
-    def code(self, files: Mapping[str, bytes], graded: str = "") -> dict[str, list[Source]]:
-        """The student's own scripts and notebooks, with the file that was graded first."""
-        code = Library(files, self._brief).code
-        return {
-            path: [each for each in code[path] if not getattr(each, "is_handouts", False)]
-            for path in sorted(code, key=lambda path: path != graded)
-            if path == graded or not (path in self._brief.provided or is_handouts(path))
-        }
-
     def read(self, files: Mapping[str, bytes], result: Result | None = None) -> Traces:
         traces, room = Traces(), MAX_CHARACTERS
-        for path, sources in self.code(files, result.file if result else "").items():
+        for path, sources in own_code(files, self._brief, result.file if result else "").items():
             loose = Passage("", [])
             cells = _cells(files.get(path, b""))
             for source in sources:
@@ -101,7 +93,7 @@ class Tracer:
         return traces
 
     def _add(self, traces: Traces, source: Source, text: str, loose: Passage) -> Passage:
-        """Code outside functions joins `loose`, whatever its cell. Returns the next such passage."""
+        """Code outside functions joins `loose`, whatever its cell. Returns it, or its sequel."""
         traces.sources.append(source)
         passage = loose
         for line in read_lines(text):
@@ -131,8 +123,18 @@ class Tracer:
 
     def _is_commonplace(self, trace: Trace) -> bool:
         if trace.kind == "code":
-            return trace in self._given
+            return trace in self._given or " " not in trace.form
         return len(trace.form.split()) < _FEWEST_WORDS or f" {trace.form} " in self._given_words
+
+
+def own_code(files: Mapping[str, bytes], brief: Brief, graded: str) -> Code:
+    """The student's own scripts and notebooks, with the file that was graded first."""
+    code = Library(files, brief).code
+    return {
+        path: [each for each in code[path] if not getattr(each, "is_handouts", False)]
+        for path in sorted(code, key=lambda path: path != graded)
+        if path == graded or not (path in brief.provided or is_handouts(path))
+    }
 
 
 def _wrong_outputs(result: Result) -> Iterator[Trace]:

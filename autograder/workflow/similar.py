@@ -27,7 +27,10 @@ def compare_class(
         (name,) = book.assignments(assignment)
         found = course_of(store, course)[0].assignment(name)
         tracer, notices = parties.tracer_for(found), list[str]()
-        everyone = [*parties.this_term(store, book, name, tracer), *parties.solutions(found, tracer)]
+        everyone = [
+            *parties.this_term(store, book, name, tracer),
+            *parties.solutions(found, tracer),
+        ]
         for path in earlier:
             everyone += parties.earlier_term(path, name, tracer, notices)
         notices += (

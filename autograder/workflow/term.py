@@ -160,6 +160,7 @@ def export_grades(
 def forget_assignment(out: Path, course: Path | None, name: str) -> list[str]:
     """Takes it out of every sheet, page and total. Grading it again brings it back."""
     from autograder.reports.pages import remove_pages
+    from autograder.reports.similar import remove_pairs
 
     with _open_term(out, publishing=True) as store:
         outlines = store.outlines() | store.outlines(forgotten=True)
@@ -170,5 +171,6 @@ def forget_assignment(out: Path, course: Path | None, name: str) -> list[str]:
             store.save_outline(outlines[name], forgotten=True)
             book = current_book(store, found)
         notices += remove_keeping_edits(store, out / f"{name}.csv")
+        notices += remove_pairs(store, name)
         remove_pages(out, name)
         return notices + publish(store, book, next(reversed(book.outlines), ""))

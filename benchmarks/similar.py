@@ -1,0 +1,136 @@
+"""How many planted copies `similar` finds, how many independent pairs it lists, and its speed.
+
+Run: python -m benchmarks.similar [accuracy | speed] [--copydetect PYTHON]
+
+PYTHON is that of an environment with copydetect, which is then given the same classes.
+"""
+
+import argparse
+import json
+import resource
+import subprocess
+import tempfile
+from collections import Counter, defaultdict
+from pathlib import Path
+
+from autograder.course import Assignment, find_course, skeleton
+from autograder.course.assignment import lay_out
+from autograder.grading.staff import open_marker
+from autograder.similarity import parties
+from autograder.similarity.pairs import Party, find_pairs
+from benchmarks.copying import DISGUISES, write_class
+from benchmarks.measure import run
+
+ASSIGNMENTS = ("knn", "perceptron", "least_squares")
+CLASSES = {10: 6, 30: 2, 100: 1, 300: 1}  # how many of each size, for each assignment
+FIRST_SEED = 100  # the weights were tuned on seeds below this, and never on least_squares
+Scores = dict[frozenset[str], float]  # by pair
+
+_ONE_CHECK = b"""
+import numpy as np
+from autograder.authoring import check
+
+@check("vote_counts", points=1)
+def repeats():
+    "Counts a repeated label."
+    return dict(neighbor_labels=np.array([[0, 1, 1]]), n_classes=2)
+"""
+_COPYDETECT_LISTS = 0.33  # its default
+_COPYDETECT = """
+import json, pathlib, sys
+from copydetect import CopyDetector
+detector = CopyDetector([sys.argv[1]], boilerplate_dirs=[sys.argv[2]], silent=True)
+detector.run()
+names = [pathlib.Path(file).stem for file in detector.test_files]
+print(json.dumps([names, detector.similarity_matrix[:, :, :2].max(axis=2).tolist()]))
+"""
+
+
+def copydetect(python: str, assignment: Assignment, class_: list[Party], folder: Path) -> Scores:
+    """It gets notebooks as scripts, and the skeleton as boilerplate."""
+    files = {f"work/{p.label}.py": "\n\n".join(s.text for s in p.traces.sources) for p in class_}
+    for name, text in (files | {"given/skeleton.py": skeleton.script(assignment)}).items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text, encoding="utf-8")
+    command = [python, "-c", _COPYDETECT, folder / "work", folder / "given"]
+    names, matrix = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    return {
+        frozenset((names[one], names[other])): max(matrix[one][other], matrix[other][one])
+        for one in range(len(names))
+        for other in range(one)
+    }
+
+
+def measure_accuracy(name: str, python: str | None) -> None:
+    """Each submission is really marked, so that its wrong outputs count for it or against it."""
+    assignment = find_course().assignment(name)
+    tracer = parties.tracer_for(assignment)
+    solutions = list(parties.solutions(assignment, tracer))
+    with open_marker(assignment) as marker:
+        for size, classes in CLASSES.items():
+            tallies = defaultdict(Counter)
+            for seed in range(FIRST_SEED, FIRST_SEED + classes):
+                with tempfile.TemporaryDirectory() as scratch:
+                    copies, sources = write_class(Path(scratch, "class"), assignment, size, seed)
+                    class_ = []
+                    for path in sorted(Path(scratch, "class").iterdir()):
+                        files = {name + path.suffix: path.read_bytes()}
+                        class_.append(Party(path.stem, tracer.read(files, marker.mark(files))))
+                    pairs = find_pairs(class_ + solutions)
+                    listed = {"similar": {frozenset((p.one.label, p.other.label)) for p in pairs}}
+                    if python:
+                        scores = copydetect(python, assignment, class_, Path(scratch))
+                        best = max(s for pair, s in scores.items() if independent(pair, sources))
+                        for tool, least in ("copydetect", _COPYDETECT_LISTS), ("hindsight", best):
+                            listed[tool] = {pair for pair, s in scores.items() if s > least}
+                tallies["planted"].update(copies.values())
+                for tool, found in listed.items():
+                    tallies[tool].update(d for pair, d in copies.items() if set(pair) in found)
+                    tallies[tool]["independent"] += sum(independent(p, sources) for p in found)
+            for tool, tally in tallies.items():
+                counts = ", ".join(f"{tally[each]} {each}" for each in (*DISGUISES, "independent"))
+                print(f"{name}, {classes} of {size}, {tool}: {counts}", flush=True)
+
+
+def independent(pair: frozenset[str], sources: dict[str, str]) -> bool:
+    """Two copies of one source are not."""
+    return len({sources.get(side, side) for side in pair}) == 2
+
+
+def measure_speed() -> None:
+    """The course has one check, since real grading would take far longer than what is timed."""
+    knn = find_course().assignment("knn")
+    for size in (300, 3000):
+        files = {
+            "course.toml": b'title = "Speed"',
+            "solutions/seed.txt": b"seed",
+            "solutions/knn/reference.py": knn.reference.content,
+            "assignments/knn/settings.toml": b'title = "knn"\nnumber = 1',
+            "assignments/knn/starter.py": skeleton.script(knn).encode(),
+            "assignments/knn/public.py": _ONE_CHECK,
+        }
+        with lay_out(files) as scratch:
+            folder = Path(scratch)
+            write_class(folder / "class", knn, size, FIRST_SEED)
+            run("autograder", "grade", "knn", "class", cwd=folder, cores=2)
+            before = resource.getrusage(resource.RUSAGE_CHILDREN)
+            cost = run("autograder", "similar", "knn", cwd=folder, memory=True)
+            cpu = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - sum(before[:2])
+        print(f"{size:,} students: {cpu:.1f} s of CPU, {cost.megabytes:.0f} MB", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", nargs="?", choices=["accuracy", "speed"])
+    parser.add_argument("--copydetect", metavar="PYTHON")
+    parser.add_argument("--assignment", choices=ASSIGNMENTS)
+    given = parser.parse_args()
+    if given.part != "speed":
+        for name in [given.assignment] if given.assignment else ASSIGNMENTS:
+            measure_accuracy(name, given.copydetect)
+    if given.part != "accuracy":
+        measure_speed()
+
+
+if __name__ == "__main__":
+    main()
