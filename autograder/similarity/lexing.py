@@ -16,7 +16,7 @@ _TOKEN = re.compile(
         (?: \"\"\"(?:[^"\\]++|\\.|"(?!""))*+(?:\"\"\")? | '''(?:[^'\\]++|\\.|'(?!''))*+(?:''')?
           | "(?:[^"\\\n]++|\\.)*+"? | '(?:[^'\\\n]++|\\.)*+'? ) )
     | (?P<comment> \#[^\n]* )
-    | (?P<restart> \n(?=def\ |class\ ) )  # even if a bracket was never closed
+    | (?P<restart> \n(?=def\ |class\ ) | \Z )  # even if a bracket was never closed
     | \\\n | \n | \w++ | [-+*/=!<>]= | \*\* | \S
     """,
     re.VERBOSE | re.DOTALL,
@@ -40,7 +40,7 @@ def read_lines(text: str) -> Iterator[Line]:
     tokens: list[str] = []
     number = first = 1
     depth, is_indented, string = 0, False, ""
-    for match in _TOKEN.finditer(text + "\n\ndef "):
+    for match in _TOKEN.finditer(text):
         token, kind = match[0], match.lastgroup
         if kind == "comment":
             yield Line("comment", words_of(token), number, number)

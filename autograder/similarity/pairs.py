@@ -15,7 +15,7 @@ import numpy as np
 from autograder.similarity.traces import Trace, TraceKind, Traces
 
 _NEIGHBOURS = 10  # each submission is weighed against this many of the most alike
-_TWIN_SHARE, _TWIN_TOKENS = 0.75, 150  # a twin has this share of a submission of at least this size
+_TWIN_SHARE, _TWIN_TOKENS = 0.75, 80  # a twin has this share of a submission of at least this size
 _PER_TOKEN = 0.014  # so that length counts, even in a class too small for anything to be rare
 _PER_STATEMENT = 0.1  # of each one's own rarity. Statements come together, so this is small
 _PER_DIFFERENCE = 3.5  # taken off a passage for each statement that the other lacks
