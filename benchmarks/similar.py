@@ -1,6 +1,6 @@
 """How many planted copies `similar` finds, how many independent pairs it lists, and its speed.
 
-Run: python -m benchmarks.similar [accuracy | speed] [--copydetect PYTHON]
+Run: python -m benchmarks.similar [accuracy | speed] [--marked] [--copydetect PYTHON]
 
 PYTHON is that of an environment with copydetect, which is then given the same classes.
 """
@@ -11,6 +11,8 @@ import resource
 import subprocess
 import tempfile
 from collections import Counter, defaultdict
+from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 
 from autograder.course import Assignment, find_course, skeleton
@@ -48,7 +50,9 @@ print(json.dumps([names, detector.similarity_matrix[:, :, :2].max(axis=2).tolist
 
 def copydetect(python: str, assignment: Assignment, class_: list[Party], folder: Path) -> Scores:
     """It gets notebooks as scripts, and the skeleton as boilerplate."""
-    files = {f"work/{p.label}.py": "\n\n".join(s.text for s in p.traces.sources) for p in class_}
+    files = {
+        f"work/{p.label}.py": "\n\n".join(s.text for s in p.fingerprints.sources) for p in class_
+    }
     for name, text in (files | {"given/skeleton.py": skeleton.script(assignment)}).items():
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text(text, encoding="utf-8")
@@ -61,35 +65,39 @@ def copydetect(python: str, assignment: Assignment, class_: list[Party], folder:
     }
 
 
-def measure_accuracy(name: str, python: str | None) -> None:
-    """Each submission is really marked, so that its wrong outputs count for it or against it."""
-    assignment = find_course().assignment(name)
-    tracer = parties.tracer_for(assignment)
-    solutions = list(parties.solutions(assignment, tracer))
-    with open_marker(assignment) as marker:
-        for size, classes in CLASSES.items():
-            tallies = defaultdict(Counter)
-            for seed in range(FIRST_SEED, FIRST_SEED + classes):
-                with tempfile.TemporaryDirectory() as scratch:
-                    copies, sources = write_class(Path(scratch, "class"), assignment, size, seed)
-                    class_ = []
-                    for path in sorted(Path(scratch, "class").iterdir()):
-                        files = {name + path.suffix: path.read_bytes()}
-                        class_.append(Party(path.stem, tracer.read(files, marker.mark(files))))
-                    pairs = find_pairs(class_ + solutions)
-                    listed = {"similar": {frozenset((p.one.label, p.other.label)) for p in pairs}}
-                    if python:
-                        scores = copydetect(python, assignment, class_, Path(scratch))
-                        best = max(s for pair, s in scores.items() if independent(pair, sources))
-                        for tool, least in ("copydetect", _COPYDETECT_LISTS), ("hindsight", best):
-                            listed[tool] = {pair for pair, s in scores.items() if s > least}
-                tallies["planted"].update(copies.values())
-                for tool, found in listed.items():
-                    tallies[tool].update(d for pair, d in copies.items() if set(pair) in found)
-                    tallies[tool]["independent"] += sum(independent(p, sources) for p in found)
-            for tool, tally in tallies.items():
-                counts = ", ".join(f"{tally[each]} {each}" for each in (*DISGUISES, "independent"))
-                print(f"{name}, {classes} of {size}, {tool}: {counts}", flush=True)
+def listings(
+    assignment: Assignment, folder: Path, mark: Callable, python: str | None, sources: dict
+) -> dict[str, set[frozenset[str]]]:
+    """The pairs that each tool lists. In "hindsight", copydetect has the best clean threshold."""
+    fingerprinter, class_ = parties.fingerprinter_for(assignment), []
+    for path in sorted(folder.iterdir()):
+        files = {assignment.name + path.suffix: path.read_bytes()}
+        class_.append(Party(path.stem, fingerprinter.read(files, mark(files))))
+    pairs = find_pairs([*class_, *parties.solutions(assignment, fingerprinter)])
+    listed = {"similar": {frozenset((pair.one.label, pair.other.label)) for pair in pairs}}
+    if python:
+        scores = copydetect(python, assignment, class_, folder.parent)
+        best = max(score for pair, score in scores.items() if independent(pair, sources))
+        for tool, least in ("copydetect", _COPYDETECT_LISTS), ("hindsight", best):
+            listed[tool] = {pair for pair, score in scores.items() if score > least}
+    return listed
+
+
+def measure_accuracy(assignment: Assignment, mark: Callable, python: str | None) -> None:
+    for size, classes in CLASSES.items():
+        tallies = defaultdict(Counter)
+        for seed in range(FIRST_SEED, FIRST_SEED + classes):
+            with tempfile.TemporaryDirectory() as scratch:
+                folder = Path(scratch, "class")
+                copies, sources = write_class(folder, assignment, size, seed)
+                listed = listings(assignment, folder, mark, python, sources)
+            tallies["planted"].update(copies.values())
+            for tool, pairs in listed.items():
+                tallies[tool].update(how for pair, how in copies.items() if set(pair) in pairs)
+                tallies[tool]["independent"] += sum(independent(each, sources) for each in pairs)
+        for tool, tally in tallies.items():
+            counts = ", ".join(f"{tally[each]} {each}" for each in (*DISGUISES, "independent"))
+            print(f"{assignment.name}, {classes} of {size}, {tool}: {counts}", flush=True)
 
 
 def independent(pair: frozenset[str], sources: dict[str, str]) -> bool:
@@ -124,10 +132,14 @@ def main() -> None:
     parser.add_argument("part", nargs="?", choices=["accuracy", "speed"])
     parser.add_argument("--copydetect", metavar="PYTHON")
     parser.add_argument("--assignment", choices=ASSIGNMENTS)
+    parser.add_argument("--marked", action="store_true", help="so that wrong outputs count too")
     given = parser.parse_args()
     if given.part != "speed":
         for name in [given.assignment] if given.assignment else ASSIGNMENTS:
-            measure_accuracy(name, given.copydetect)
+            assignment = find_course().assignment(name)
+            with open_marker(assignment) if given.marked else nullcontext() as marker:
+                mark = marker.mark if marker else lambda files: None
+                measure_accuracy(assignment, mark, given.copydetect)
     if given.part != "accuracy":
         measure_speed()
 

@@ -58,7 +58,7 @@ def sheet_path(out: Path, name: str) -> Path:
 
 
 def describe(clue: Clue) -> str:
-    number, first = len(clue.traces), clue.traces[0].form
+    number, first = len(clue.fingerprints), clue.fingerprints[0].form
     where = f"of {clue.name}" if clue.name else "outside functions"
     what = {
         "code": f"{count(number, 'statement')} {where}",
@@ -78,11 +78,11 @@ def _summary(pair: Pair) -> str:
 def _excerpts(party: Party, clue: Clue) -> Iterator[Excerpt]:
     """The party's lines that hold the clue, with those near them. Wrong outputs have none."""
     common: dict[int, set[int]] = {}
-    for trace in clue.traces[:1] if clue.kind == "cell id" else clue.traces:
-        if span := party.traces.places[trace]:
+    for fingerprint in clue.fingerprints[:1] if clue.kind == "cell id" else clue.fingerprints:
+        if span := party.fingerprints.places[fingerprint]:
             common.setdefault(span.source, set()).update(range(span.first, span.last + 1))
     for index, numbers in sorted(common.items()):
-        source, around = party.traces.sources[index], 2 if clue.kind == "code" else 0
+        source, around = party.fingerprints.sources[index], 2 if clue.kind == "code" else 0
         near = {number + step for number in numbers for step in range(-around, around + 1)}
         lines = [
             (number, line[:_WIDTH], number in numbers and clue.kind != "cell id")

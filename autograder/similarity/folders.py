@@ -7,11 +7,12 @@ from pathlib import Path
 from autograder.course import Assignment, skeleton
 from autograder.data.errors import UserError
 from autograder.data.filenames import stem
+from autograder.data.program import Source
 from autograder.gradebook.book import Book
 from autograder.gradebook.store import Store
 from autograder.reading.library import Library
+from autograder.similarity.fingerprints import own_code
 from autograder.similarity.parties import hand_ins
-from autograder.similarity.traces import Code, own_code
 
 
 def write_folders(folder: Path, store: Store, book: Book, assignment: Assignment) -> int:
@@ -28,7 +29,7 @@ def write_folders(folder: Path, store: Store, book: Book, assignment: Assignment
     return written
 
 
-def _write(folder: Path, code: Code) -> None:
+def _write(folder: Path, code: dict[str, list[Source]]) -> None:
     """Side by side and under plain names, since a student chose the paths."""
     folder.mkdir(parents=True)
     for path, sources in code.items():

@@ -26,7 +26,7 @@ _NOT_WORK = {"import", "from", "%", "!", "@", "pass", "else", "try"}
 _STRING = '""'
 
 
-class Line(NamedTuple):
+class LogicalLine(NamedTuple):
     """A statement or a comment, which may take several lines of its source."""
 
     kind: Literal["definition", "statement", "comment"]
@@ -36,22 +36,22 @@ class Line(NamedTuple):
     is_indented: bool = False
 
 
-def read_lines(text: str) -> Iterator[Line]:
+def read_lines(text: str) -> Iterator[LogicalLine]:
     tokens: list[str] = []
     number = first = 1
     depth, is_indented, string = 0, False, ""
     for match in _TOKEN.finditer(text):
         token, kind = match[0], match.lastgroup
         if kind == "comment":
-            yield Line("comment", words_of(token), number, number)
+            yield LogicalLine("comment", words_of(token), number, number)
         elif kind == "restart" or (token in ("\n", ";") and depth <= 0):
             if tokens == [_STRING]:  # a docstring
                 for row, part in enumerate(string.split("\n"), first):
-                    yield Line("comment", words_of(part), row, row)
+                    yield LogicalLine("comment", words_of(part), row, row)
             elif len(tokens) > 1 and tokens[0] in ("def", "class"):
-                yield Line("definition", tokens[1], first, number, is_indented)
+                yield LogicalLine("definition", tokens[1], first, number, is_indented)
             elif tokens and tokens[0] not in _NOT_WORK:
-                yield Line("statement", _form(tokens), first, number, is_indented)
+                yield LogicalLine("statement", _form(tokens), first, number, is_indented)
             tokens, depth = [], 0
         elif token not in ("\n", "\\\n"):
             if not tokens:

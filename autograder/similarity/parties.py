@@ -11,11 +11,11 @@ from autograder.gradebook.book import Book, Entry
 from autograder.gradebook.store import FILENAME, Store, open_store
 from autograder.lms import read_class
 from autograder.lms.records import Refused
+from autograder.similarity.fingerprints import Fingerprinter
 from autograder.similarity.pairs import Party
-from autograder.similarity.traces import Tracer
 
 
-def tracer_for(assignment: Assignment) -> Tracer:
+def fingerprinter_for(assignment: Assignment) -> Fingerprinter:
     """One that leaves out the skeleton, the handout, the public checks and the provided files."""
     root, name = assignment.root, assignment.name
     paths = [*root.glob(f"assignments/{name}/**/*"), *root.glob(f"student_template/{name}.*")]
@@ -24,7 +24,7 @@ def tracer_for(assignment: Assignment) -> Tracer:
         for path in paths
         if path.suffix in (".py", ".ipynb", ".md") and path.is_file()
     ]
-    return Tracer(assignment.brief, [*given, *skeleton.as_handed_in(assignment).items()])
+    return Fingerprinter(assignment.brief, [*given, *skeleton.as_handed_in(assignment).items()])
 
 
 class HandIn(NamedTuple):
@@ -45,30 +45,32 @@ def hand_ins(store: Store, book: Book, name: str) -> list[HandIn]:
     return [HandIn(team, work, entries) for (team, work), entries in found.items()]
 
 
-def this_term(store: Store, book: Book, name: str, tracer: Tracer) -> Iterator[Party]:
+def this_term(store: Store, book: Book, name: str, fingerprinter: Fingerprinter) -> Iterator[Party]:
     for team, work, entries in hand_ins(store, book, name):
         yield Party(
             ", ".join(str(entry.student) for entry in entries),
-            tracer.read(store.files(work), book.result(entries[0])),
+            fingerprinter.read(store.files(work), book.result(entries[0])),
             students=tuple(entry.student.id for entry in entries),
             team=team,
             work=work,
         )
 
 
-def solutions(assignment: Assignment, tracer: Tracer) -> Iterator[Party]:
-    yield Party("the reference", tracer.read(assignment.as_handed_in), "solution")
+def solutions(assignment: Assignment, fingerprinter: Fingerprinter) -> Iterator[Party]:
+    yield Party("the reference", fingerprinter.read(assignment.as_handed_in), "solution")
     for path in sorted(assignment.root.glob(f"solutions/{assignment.name}/alternatives/*.*")):
-        traces = tracer.read({path.name: path.read_bytes()})
-        yield Party(f"the alternative {path.name}", traces, "solution")
+        fingerprints = fingerprinter.read({path.name: path.read_bytes()})
+        yield Party(f"the alternative {path.name}", fingerprints, "solution")
 
 
-def earlier_term(path: Path, name: str, tracer: Tracer, notices: list[str]) -> Iterator[Party]:
+def earlier_term(
+    path: Path, name: str, fingerprinter: Fingerprinter, notices: list[str]
+) -> Iterator[Party]:
     """From a results folder, or anything that `grade` takes. Each student's last attempt counts."""
     if not (path / FILENAME).is_file():
         for student, each in {s.student: s for s in read_class(path).submissions}.items():
             try:
-                yield Party(f"{student} in {path}", tracer.read(each.read()), "earlier")
+                yield Party(f"{student} in {path}", fingerprinter.read(each.read()), "earlier")
             except Refused as refusal:
                 notices.append(f"{student} in {path} was not compared. {refusal}")
         return
@@ -77,4 +79,6 @@ def earlier_term(path: Path, name: str, tracer: Tracer, notices: list[str]) -> I
         if not latest:
             raise UserError(f"{path} holds no {name}. If it had another name, give its download.")
         for student, attempt in latest.items():
-            yield Party(f"{student} in {path}", tracer.read(store.files(attempt.work)), "earlier")
+            yield Party(
+                f"{student} in {path}", fingerprinter.read(store.files(attempt.work)), "earlier"
+            )

@@ -11,9 +11,9 @@ from autograder.reports.mentions import Comparison, Mention, page_name, save_com
 from autograder.reports.pages import write_pages
 from autograder.reports.similar import sheet_path, write_pairs
 from autograder.similarity import parties
+from autograder.similarity.fingerprints import MAX_CHARACTERS
 from autograder.similarity.folders import write_folders
 from autograder.similarity.pairs import Pair, Party, find_pairs
-from autograder.similarity.traces import MAX_CHARACTERS
 from autograder.workflow.term import course_of, open_book
 
 _PRINTED = 15  # pairs
@@ -26,17 +26,17 @@ def compare_class(
     with open_book(out, course, publishing=True) as (book, store):
         (name,) = book.assignments(assignment)
         found = course_of(store, course)[0].assignment(name)
-        tracer, notices = parties.tracer_for(found), list[str]()
+        fingerprinter, notices = parties.fingerprinter_for(found), list[str]()
         everyone = [
-            *parties.this_term(store, book, name, tracer),
-            *parties.solutions(found, tracer),
+            *parties.this_term(store, book, name, fingerprinter),
+            *parties.solutions(found, fingerprinter),
         ]
         for path in earlier:
-            everyone += parties.earlier_term(path, name, tracer, notices)
+            everyone += parties.earlier_term(path, name, fingerprinter, notices)
         notices += (
             f"Only the first {MAX_CHARACTERS:,} characters of code were compared for {party.label}."
             for party in everyone
-            if party.traces.is_cut_short
+            if party.fingerprints.is_cut_short
         )
         pairs = find_pairs(everyone)
         compared = _compared(everyone, pairs)

@@ -7,9 +7,9 @@ import pytest
 
 from autograder.course import find_course, skeleton
 from autograder.similarity import parties
+from autograder.similarity.fingerprints import MAX_CHARACTERS
 from autograder.similarity.lexing import read_lines
 from autograder.similarity.pairs import Party, find_pairs
-from autograder.similarity.traces import MAX_CHARACTERS
 from benchmarks.copying import write_class
 from benchmarks.similar import independent
 from tests.support import ROOT, grade, reference
@@ -18,24 +18,26 @@ KNN = find_course(ROOT).assignment("knn")
 
 
 @pytest.fixture(scope="module")
-def tracer():
-    return parties.tracer_for(KNN)
+def fingerprinter():
+    return parties.fingerprinter_for(KNN)
 
 
 @pytest.fixture(scope="module")
-def honest(tracer, tmp_path_factory):
+def honest(fingerprinter, tmp_path_factory):
     folder = tmp_path_factory.mktemp("honest") / "class"
     _, sources = write_class(folder, KNN, 30, seed=200)
-    return [each for each in read_folder(tracer, folder) if sources[each.label] == each.label]
+    return [
+        each for each in read_folder(fingerprinter, folder) if sources[each.label] == each.label
+    ]
 
 
-def read_folder(tracer, folder):
+def read_folder(fingerprinter, folder):
     files = sorted(folder.iterdir())
-    return [Party(file.stem, tracer.read({file.name: file.read_bytes()})) for file in files]
+    return [Party(file.stem, fingerprinter.read({file.name: file.read_bytes()})) for file in files]
 
 
-def party(tracer, label, text, **fields):
-    return Party(label, tracer.read({"knn.py": text.encode()}), **fields)
+def party(fingerprinter, label, text, **fields):
+    return Party(label, fingerprinter.read({"knn.py": text.encode()}), **fields)
 
 
 def listed(everyone):
@@ -77,13 +79,13 @@ def test_any_text_is_read_within_its_own_lines():
     [b"(" * 900_000, b"x = " + b"-" * 900_000, b'"' * 300_001, b'{"cells": ' + b"[" * 90_000],
     ids=["brackets", "signs", "quotes", "nested"],
 )
-def test_a_monstrous_file_is_cut_short_or_passed_over(tracer, data):
-    traces = tracer.read({"knn.py": data})
-    assert traces.is_cut_short or not traces.sources
-    assert sum(len(trace.form) for trace in traces.places) <= 2 * MAX_CHARACTERS
+def test_a_monstrous_file_is_cut_short_or_passed_over(fingerprinter, data):
+    fingerprints = fingerprinter.read({"knn.py": data})
+    assert fingerprints.is_cut_short or not fingerprints.sources
+    assert sum(len(fingerprint.form) for fingerprint in fingerprints.places) <= 2 * MAX_CHARACTERS
 
 
-def test_nothing_that_was_handed_out_is_a_trace(tracer):
+def test_nothing_that_was_handed_out_is_a_fingerprint(fingerprinter):
     handed_out = (ROOT / "student_template/knn.ipynb").read_bytes()
     exported = "\n".join(
         "".join(("# " if cell["cell_type"] == "markdown" else "") + line for line in cell["source"])
@@ -91,41 +93,45 @@ def test_nothing_that_was_handed_out_is_a_trace(tracer):
     )
     experiment = (ROOT / "assignments/knn/experiment.py").read_bytes()
     files = {"a.ipynb": handed_out, "b.py": skeleton.script(KNN).encode(), "c.py": experiment}
-    assert tracer.read(files | {"d.py": exported.encode()}).places == {}
+    assert fingerprinter.read(files | {"d.py": exported.encode()}).places == {}
 
 
-def test_a_random_cell_id_is_evidence_and_a_numbered_one_is_not(tracer, honest):
+def test_a_random_cell_id_is_evidence_and_a_numbered_one_is_not(fingerprinter, honest):
     def pair(**cell):
         codes = {"ada": "print(1 + 9)", "bo": "print(3 * 7)"}
-        return [Party(name, tracer.read(notebook(code, **cell))) for name, code in codes.items()]
+        return [
+            Party(name, fingerprinter.read(notebook(code, **cell))) for name, code in codes.items()
+        ]
 
     assert listed(honest + pair(id="cell-12")) == set()
     assert listed(honest + pair(id="9f3a61c0")) == {frozenset(("ada", "bo"))}
     assert listed(honest + pair(metadata={"id": "Xq3_bZk81LmP"})) == {frozenset(("ada", "bo"))}
 
 
-def test_comments_and_wrong_outputs_are_clues_with_their_counts(tracer, honest):
+def test_comments_and_wrong_outputs_are_clues_with_their_counts(fingerprinter, honest):
     text = reference("knn").replace("differences**2", "differences**4")
     files = {"knn.py": f"{text}\n# My cat walked over THIS line, twice\n".encode()}
-    twins = [Party(name, tracer.read(files, grade(files, "knn"))) for name in "abc"]
+    twins = [Party(name, fingerprinter.read(files, grade(files, "knn"))) for name in "abc"]
     clues = {(clue.kind, clue.others) for clue in find_pairs(honest + twins)[0].clues}
     assert {("comment", 1), ("wrong outputs", 1), ("code", 1)} <= clues
 
 
-def test_many_copies_of_the_reference_do_not_hide_each_other(tracer, honest):
-    leaked = [party(tracer, f"copy {n}", reference("knn")) for n in range(15)]
-    found = listed([*honest, *leaked, *parties.solutions(KNN, tracer)])
+def test_many_copies_of_the_reference_do_not_hide_each_other(fingerprinter, honest):
+    leaked = [party(fingerprinter, f"copy {n}", reference("knn")) for n in range(15)]
+    found = listed([*honest, *leaked, *parties.solutions(KNN, fingerprinter)])
     assert {frozenset((each.label, "the reference")) for each in leaked} <= found
     assert not {each.label for each in honest} & set().union(*found)
 
 
-def test_what_the_whole_class_has_is_no_evidence(tracer):
-    assert listed([party(tracer, str(n), reference("knn")) for n in range(20)]) == set()
+def test_what_the_whole_class_has_is_no_evidence(fingerprinter):
+    assert listed([party(fingerprinter, str(n), reference("knn")) for n in range(20)]) == set()
 
 
-def test_teammates_are_never_a_pair(tracer, honest):
+def test_teammates_are_never_a_pair(fingerprinter, honest):
     teams = {"ada": "red", "bo": "red", "cy": "blue"}
-    three = [party(tracer, name, reference("knn"), team=team) for name, team in teams.items()]
+    three = [
+        party(fingerprinter, name, reference("knn"), team=team) for name, team in teams.items()
+    ]
     assert listed(honest + three) == {frozenset(("ada", "cy")), frozenset(("bo", "cy"))}
 
 
@@ -135,11 +141,11 @@ def test_nine_in_ten_copies_are_found_and_no_independent_pair(tmp_path, size, cl
     planted = found = 0
     for name in ("knn", "perceptron", "least_squares"):
         assignment = find_course(ROOT).assignment(name)
-        tracer = parties.tracer_for(assignment)
+        fingerprinter = parties.fingerprinter_for(assignment)
         for seed in range(100, 100 + classes):
             copies, sources = write_class(tmp_path / f"{name}{seed}", assignment, size, seed)
-            class_ = read_folder(tracer, tmp_path / f"{name}{seed}")
-            pairs = listed([*class_, *parties.solutions(assignment, tracer)])
+            class_ = read_folder(fingerprinter, tmp_path / f"{name}{seed}")
+            pairs = listed([*class_, *parties.solutions(assignment, fingerprinter)])
             assert [pair for pair in pairs if independent(pair, sources)] == []
             planted += len(copies)
             found += len(pairs.intersection(map(frozenset, copies)))

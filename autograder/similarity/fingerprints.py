@@ -26,12 +26,11 @@ _EDITORS_COMMENTS = """
     Original file is located at  Commented out IPython magic to ensure Python compatibility.
 """
 
-Code = dict[str, list[Source]]  # by path
-TraceKind = Literal["code", "comment", "cell id", "wrong outputs"]
+FingerprintKind = Literal["code", "comment", "cell id", "wrong outputs"]
 
 
-class Trace(NamedTuple):
-    kind: TraceKind
+class Fingerprint(NamedTuple):
+    kind: FingerprintKind
     form: str
 
 
@@ -45,89 +44,98 @@ class Span(NamedTuple):
 
 class Passage(NamedTuple):
     name: str  # of its function; empty for code outside any
-    statements: list[Trace]
+    statements: list[Fingerprint]
 
 
 @dataclass
-class Traces:
-    """One submission's. Each trace is kept once, where it first appears."""
+class Fingerprints:
+    """One submission's. Each fingerprint is kept once, where it first appears."""
 
     sources: list[Source] = field(default_factory=list)
-    places: dict[Trace, Span | None] = field(default_factory=dict)
+    places: dict[Fingerprint, Span | None] = field(default_factory=dict)
     passages: list[Passage] = field(default_factory=list)
     is_cut_short: bool = False
 
 
-class Tracer:
+class Fingerprinter:
     """Reads submissions, leaving out all that the class was given."""
 
     def __init__(self, brief: Brief, given: Iterable[tuple[str, bytes]]) -> None:
         self._brief = brief
-        self._given: set[Trace] = set()
+        self._given: set[Fingerprint] = set()
         texts = [_EDITORS_COMMENTS]
         for path, data in given:
             cells = _cells(data)
-            self._given |= {Trace("cell id", id_) for cell in cells for id_ in cell.ids}
+            self._given |= {Fingerprint("cell id", id_) for cell in cells for id_ in cell.ids}
             own = ["".join(cell.source) for cell in cells] or [decode_text(data)]
             texts += own
             if path.endswith(".md"):
                 own = own[0].split("```")[1::2]
             lines = (line for text in own for line in read_lines(text))
-            self._given |= {Trace("code", line.form) for line in lines if line.kind == "statement"}
+            self._given |= {
+                Fingerprint("code", line.form) for line in lines if line.kind == "statement"
+            }
         self._given_words = f" {words_of(' '.join(texts))} "
 
-    def read(self, files: Mapping[str, bytes], result: Result | None = None) -> Traces:
-        traces, room = Traces(), MAX_CHARACTERS
+    def read(self, files: Mapping[str, bytes], result: Result | None = None) -> Fingerprints:
+        fingerprints, room = Fingerprints(), MAX_CHARACTERS
         for path, sources in own_code(files, self._brief, result.file if result else "").items():
             loose = Passage("", [])
             cells = _cells(files.get(path, b""))
             for source in sources:
-                traces.is_cut_short |= len(source.text) > room
+                fingerprints.is_cut_short |= len(source.text) > room
                 if room > 0:
-                    before = len(traces.places)
-                    loose = self._add(traces, source, source.text[:room], loose)
-                    if len(traces.places) > before and 0 < (source.cell or 0) <= len(cells):
-                        self._add_ids(traces, cells[(source.cell or 0) - 1].ids)
+                    before = len(fingerprints.places)
+                    loose = self._add(fingerprints, source, source.text[:room], loose)
+                    if len(fingerprints.places) > before and 0 < (source.cell or 0) <= len(cells):
+                        self._add_ids(fingerprints, cells[(source.cell or 0) - 1].ids)
                 room -= len(source.text)
-        traces.places |= dict.fromkeys(_wrong_outputs(result) if result else ())
-        return traces
+        fingerprints.places |= dict.fromkeys(_wrong_outputs(result) if result else ())
+        return fingerprints
 
-    def _add(self, traces: Traces, source: Source, text: str, loose: Passage) -> Passage:
+    def _add(
+        self, fingerprints: Fingerprints, source: Source, text: str, loose: Passage
+    ) -> Passage:
         """Code outside functions joins `loose`, whatever its cell. Returns it, or its sequel."""
-        traces.sources.append(source)
+        fingerprints.sources.append(source)
         passage = loose
         for line in read_lines(text):
-            trace = Trace("comment" if line.kind == "comment" else "code", line.form)
+            fingerprint = Fingerprint("comment" if line.kind == "comment" else "code", line.form)
             if line.kind == "definition":
                 passage = Passage(line.form, [])
                 continue
             if line.kind == "statement" and not line.is_indented:
                 passage = loose
-            if trace in traces.places or self._is_commonplace(trace):
+            if fingerprint in fingerprints.places or self._is_commonplace(fingerprint):
                 continue
-            traces.places[trace] = Span(len(traces.sources) - 1, line.first, line.last)
+            fingerprints.places[fingerprint] = Span(
+                len(fingerprints.sources) - 1, line.first, line.last
+            )
             if line.kind == "statement":
                 if len(passage.statements) == _PASSAGE_LINES:
                     passage = Passage(passage.name, [])
                     loose = loose if passage.name else passage
                 if not passage.statements:
-                    traces.passages.append(passage)
-                passage.statements.append(trace)
+                    fingerprints.passages.append(passage)
+                passage.statements.append(fingerprint)
         return loose
 
-    def _add_ids(self, traces: Traces, ids: list[str]) -> None:
+    def _add_ids(self, fingerprints: Fingerprints, ids: list[str]) -> None:
         """Those of the last source, which is a cell with the student's own work in it."""
-        for trace in (Trace("cell id", id_) for id_ in ids):
-            if trace not in self._given:
-                traces.places[trace] = Span(len(traces.sources) - 1, 1, 1)
+        for fingerprint in (Fingerprint("cell id", id_) for id_ in ids):
+            if fingerprint not in self._given:
+                fingerprints.places[fingerprint] = Span(len(fingerprints.sources) - 1, 1, 1)
 
-    def _is_commonplace(self, trace: Trace) -> bool:
-        if trace.kind == "code":
-            return trace in self._given or " " not in trace.form
-        return len(trace.form.split()) < _FEWEST_WORDS or f" {trace.form} " in self._given_words
+    def _is_commonplace(self, fingerprint: Fingerprint) -> bool:
+        if fingerprint.kind == "code":
+            return fingerprint in self._given or " " not in fingerprint.form
+        return (
+            len(fingerprint.form.split()) < _FEWEST_WORDS
+            or f" {fingerprint.form} " in self._given_words
+        )
 
 
-def own_code(files: Mapping[str, bytes], brief: Brief, graded: str) -> Code:
+def own_code(files: Mapping[str, bytes], brief: Brief, graded: str) -> dict[str, list[Source]]:
     """The student's own scripts and notebooks, with the file that was graded first."""
     code = Library(files, brief).code
     return {
@@ -137,11 +145,11 @@ def own_code(files: Mapping[str, bytes], brief: Brief, graded: str) -> Code:
     }
 
 
-def _wrong_outputs(result: Result) -> Iterator[Trace]:
+def _wrong_outputs(result: Result) -> Iterator[Fingerprint]:
     """Wrong values only: any two crashes or timeouts look alike."""
     for question in result.questions:
         if question.outputs and any(failure.kind == "value" for failure in question.failures):
-            yield Trace("wrong outputs", f"{question.name} {question.outputs}")
+            yield Fingerprint("wrong outputs", f"{question.name} {question.outputs}")
 
 
 class _Metadata(msgspec.Struct):
