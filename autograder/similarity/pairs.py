@@ -20,8 +20,8 @@ _PER_TOKEN = 0.014  # so that length counts, even in a class too small for anyth
 _PER_STATEMENT = 0.1  # of each one's own rarity. Statements come together, so this is small
 _PER_DIFFERENCE = 3.5  # taken off a passage for each statement that the other lacks
 _PER_WORD = 0.45  # of a comment that nobody else has
-_MARGIN, _PER_PAIRS = 4.5, 1.1  # a pair needs more where there are more pairs to be unlucky
-_STRONG = 1.4  # times what it needs
+_MARGIN, _PER_PAIRS = 4.5, 1.6  # a pair needs more where there are more pairs to be unlucky
+_STRONG = 1.2  # times what it needs
 
 
 @dataclass(frozen=True, eq=False)

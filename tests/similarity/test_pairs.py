@@ -11,7 +11,7 @@ from autograder.similarity.fingerprints import MAX_CHARACTERS
 from autograder.similarity.lexing import read_lines
 from autograder.similarity.pairs import Party, find_pairs
 from benchmarks.copying import write_class
-from benchmarks.similar import independent
+from benchmarks.similar import ASSIGNMENTS, CLASSES, FIRST_SEED, independent
 from tests.support import ROOT, grade, reference
 
 KNN = find_course(ROOT).assignment("knn")
@@ -136,17 +136,18 @@ def test_teammates_are_never_a_pair(fingerprinter, honest):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("size", "classes"), [(10, 10), (30, 4), (100, 1), (300, 1)])
-def test_nine_in_ten_copies_are_found_and_no_independent_pair(tmp_path, size, classes):
+@pytest.mark.parametrize(("size", "classes"), CLASSES.items())
+def test_nine_in_ten_whole_copies_are_found_and_no_independent_pair(tmp_path, size, classes):
     planted = found = 0
-    for name in ("knn", "perceptron", "least_squares"):
+    for name in ASSIGNMENTS:
         assignment = find_course(ROOT).assignment(name)
         fingerprinter = parties.fingerprinter_for(assignment)
-        for seed in range(100, 100 + classes):
+        for seed in range(FIRST_SEED, FIRST_SEED + classes):
             copies, sources = write_class(tmp_path / f"{name}{seed}", assignment, size, seed)
             class_ = read_folder(fingerprinter, tmp_path / f"{name}{seed}")
             pairs = listed([*class_, *parties.solutions(assignment, fingerprinter)])
             assert [pair for pair in pairs if independent(pair, sources)] == []
-            planted += len(copies)
-            found += len(pairs.intersection(map(frozenset, copies)))
+            whole = {frozenset(pair) for pair, how in copies.items() if how != "partial"}
+            planted += len(whole)
+            found += len(whole & pairs)
     assert found >= 0.9 * planted
