@@ -1,5 +1,6 @@
 """What copying would carry over from a submission: code, comments, cell ids and wrong outputs."""
 
+import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -7,7 +8,7 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from autograder.data.filenames import is_handouts
+from autograder.data.filenames import is_handouts, stem
 from autograder.data.program import Source
 from autograder.data.results import Result
 from autograder.data.settings import Brief
@@ -137,11 +138,16 @@ class Fingerprinter:
 
 def own_code(files: Mapping[str, bytes], brief: Brief, graded: str) -> dict[str, list[Source]]:
     """The student's own scripts and notebooks, with the file that was graded first."""
+
+    def is_foreign(path: str) -> bool:
+        is_another_assignment = stem(posixpath.basename(path)) in brief.others
+        return path in brief.provided or is_handouts(path) or is_another_assignment
+
     code = Library(files, brief).code
     return {
         path: [each for each in code[path] if not getattr(each, "is_handouts", False)]
         for path in sorted(code, key=lambda path: path != graded)
-        if path == graded or not (path in brief.provided or is_handouts(path))
+        if path == graded or not is_foreign(path)
     }
 
 

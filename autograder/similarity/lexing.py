@@ -7,6 +7,7 @@ import builtins
 import keyword
 import re
 import sys
+import unicodedata
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
@@ -67,7 +68,7 @@ def read_lines(text: str) -> Iterator[LogicalLine]:
 
 
 def words_of(text: str) -> str:
-    return " ".join(re.findall(r"\w+", text.casefold()))
+    return " ".join(re.findall(r"\w+", unicodedata.normalize("NFKC", text).casefold()))
 
 
 def _form(tokens: list[str]) -> str:

@@ -47,9 +47,12 @@ def hand_ins(store: Store, book: Book, name: str) -> list[HandIn]:
 
 def this_term(store: Store, book: Book, name: str, fingerprinter: Fingerprinter) -> Iterator[Party]:
     for team, work, entries in hand_ins(store, book, name):
+        result = book.result(entries[0])
+        # Two who hand in another assignment's skeleton share much that is rare, and nothing else.
+        files = {} if result and result.status == "wrong assignment" else store.files(work)
         yield Party(
             ", ".join(str(entry.student) for entry in entries),
-            fingerprinter.read(store.files(work), book.result(entries[0])),
+            fingerprinter.read(files, result),
             students=tuple(entry.student.id for entry in entries),
             team=team,
             work=work,

@@ -82,6 +82,18 @@ def test_an_earlier_term_may_be_a_download_or_a_results_folder(term, graded):
     assert ("'=ada", f"bo in {graded.out}") in pairs(term)
 
 
+def test_work_for_another_assignment_is_not_compared(term):
+    other = ODD.replace(RIGHT, "").replace("k % 3", "k > 2").replace("- k", "+ k")
+    beside = {
+        f"{name}/{file}": text
+        for name in "xy"
+        for file, text in [("a.py", RIGHT), ("last_sums.py", other)]
+    }
+    term.grade({"v": other, "w": other} | beside)
+    term.command("similar", "sums")
+    assert list(pairs(term)) == [("'=ada", "bo")]
+
+
 def test_a_team_is_one_submission(term):
     worksheet = "Identifier,Email address,Group,Grade\n" + "".join(
         f"Participant {n},{n}@example.edu,Team {team},\n" for n, team in enumerate("AABC")

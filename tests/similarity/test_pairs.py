@@ -61,6 +61,11 @@ def test_names_layout_and_strings_do_not_change_a_statement():
     assert len({*statements("a.sum(b)\na.mean(b)\na.sum(a)\na.sum(axis=b)\na.sum(out=b)")}) == 5
 
 
+def test_a_comment_is_its_words():
+    one, other = read_lines("# Zoe\u0308's BIG idea!\n'''zo\u00eb s big, idea'''")
+    assert one.form == other.form == "zoë s big idea"
+
+
 def test_an_unclosed_bracket_spares_the_next_function():
     lines = list(read_lines("x = f(1,\n\ndef g(a):\n    return a + 1\n"))
     assert [(line.form, line.first) for line in lines[1:]] == [("g", 3), ("$0 + 1", 4)]
