@@ -25,7 +25,7 @@ from benchmarks.measure import run
 
 ASSIGNMENTS = ("knn", "perceptron", "least_squares")
 CLASSES = {10: 6, 30: 2, 100: 1, 300: 1}  # how many of each size, for each assignment
-FIRST_SEED = 300  # the weights were tuned on seeds below this, and never on least_squares
+FIRST_SEED = 300  # the weights and the threshold were set on seeds below this
 Scores = dict[frozenset[str], float]  # by pair
 
 _ONE_CHECK = b"""
