@@ -3,15 +3,8 @@
 import subprocess
 import sys
 
-for name in (
-    "peers",
-    "tables",
-    "commands",
-    "notebooks",
-    "gradebook",
-    "pages",
-    "student",
-    "similar",
-):
+NAMES = "peers tables commands notebooks gradebook pages marking student diagnosis similar"
+
+for name in NAMES.split():
     print(f"\n== {name}", flush=True)
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

@@ -1,6 +1,7 @@
 """The commands that work on a term's grades: grade, demo, explain, export and forget."""
 
 import os
+import shlex
 import sys
 from pathlib import Path
 from typing import Any
@@ -31,8 +32,9 @@ from autograder.data.errors import UserError
     is_flag=True,
     help="Count these submissions, even if they look older or meant for another assignment.",
 )
+@options.diagnose
 @options.unconfined
-def grade(**given: Any) -> None:
+def grade(diagnose: bool, **given: Any) -> None:
     """Grade a class, and write its gradebook, feedback and report.
 
     SUBMISSIONS is a folder or an LMS's download. Leave it out to update what was graded before.
@@ -43,12 +45,15 @@ def grade(**given: Any) -> None:
     click.get_current_context().with_resource(head_start(_is_one(given["submissions"])))
 
     from autograder.reports.terminal import print_places, print_summary
+    from autograder.workflow.diagnose import diagnose_class
     from autograder.workflow.grade import GradeRequest, grade_class
 
     request = GradeRequest(**given)
     summary = grade_class(request)
     print_summary(summary, request.out, preview=request.preview)
     if not request.preview:
+        if diagnose:
+            diagnose_class(request, summary.book)
         print_places(request.out, summary.assignment)
     if summary.faults:
         sys.exit(1)
@@ -75,6 +80,7 @@ def demo(**given: Any) -> None:
     from autograder.demo import STUDENTS, write_roster, write_submissions
     from autograder.gradebook.store import FILENAME
     from autograder.reports.terminal import print_places, print_summary
+    from autograder.workflow.diagnose import diagnose_class
     from autograder.workflow.grade import GradeRequest, grade_class
 
     out: Path = given["out"]
@@ -94,11 +100,33 @@ def demo(**given: Any) -> None:
         request = GradeRequest(assignment=name, submissions=invented / name, roster=roster, **given)
         summary = grade_class(request)
         print_summary(summary, out)
+        diagnose_class(request, summary.book)
         faults += summary.faults
     print_places(out)
     print(f"\nStart by opening {out / 'report.html'} in a browser.")
     if faults:
         sys.exit(1)
+    marking = _demo_of_marking(roster, **given | {"out": out / "marking"})
+    print(f"To try marking written answers by hand, run: {marking}")
+
+
+def _demo_of_marking(roster: Path, out: Path, course: Path | None, **given: Any) -> str:
+    """A term of its own, with one built-in assignment and its analysis. Returns the command."""
+    from autograder.course import find_course
+    from autograder.demo import mark_the_best, write_submissions
+    from autograder.workflow.grade import GradeRequest, grade_class
+    from autograder.workflow.written import open_marking
+
+    name, invented = "knn", out / "invented"
+    invented.mkdir(parents=True, exist_ok=True)
+    (invented / "course.toml").write_text("analysis = true\n")
+    write_submissions(invented / name, find_course(invented).assignment(name), 0, unruly=False)
+    given |= {"assignment": name, "submissions": invented / name, "roster": roster}
+    grade_class(GradeRequest(out=out, course=invented, **given))
+    with open_marking(out, None, name, publishing=True) as marking:
+        mark_the_best(marking)
+        marking.publish()
+    return shlex.join(["autograder", "mark", name, "--out", str(out)])
 
 
 @click.command()

@@ -52,6 +52,8 @@ def print_summary(summary: GradeSummary, out: Path, *, preview: bool = False) ->
     if scores := [e.score for e in entries if e.status == "graded" and e.score is not None]:
         maximum = book.maxima[name]
         say(f"Mean of those graded: {mean(scores):.1f} of {count(maximum, 'point')}.")
+    if waiting := sum(len(entry.unmarked) for entry in entries):
+        say(f"To be marked: {count(waiting, 'written answer')}. Run: autograder mark {name}")
 
     _say_changes("Scores that would move" if preview else "Scores that moved", summary.changes)
     rest = "." if preview else f": see {out / 'report.html'}"
@@ -96,10 +98,20 @@ def print_waiting(store: Path) -> None:
     print(f"Waiting for another run to finish with {store} ...", file=sys.stderr)
 
 
-def progress_bar(items: Iterable[T], total: int) -> AbstractContextManager[Iterable[T]]:
+def print_diagnosing(number: int) -> None:
+    say(
+        "",
+        f"The grades are written. Diagnosing {count(number, 'submission')}, for the feedback ...",
+    )
+    sys.stdout.flush()
+
+
+def progress_bar(
+    items: Iterable[T], total: int, label: str = "Grading"
+) -> AbstractContextManager[Iterable[T]]:
     hidden = not sys.stderr.isatty()
     return click.progressbar(
-        items, total, label="Grading", hidden=hidden, show_pos=True, file=sys.stderr
+        items, total, label=label, hidden=hidden, show_pos=True, file=sys.stderr
     )
 
 

@@ -5,6 +5,7 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from autograder.course import Assignment, Course
 from autograder.data.errors import UserError
@@ -28,6 +29,7 @@ from autograder.workflow.term import (
     remember_course,
     remember_times,
 )
+from autograder.workflow.written import collect_answers, take_in_rubrics
 
 _OUTPUTS = ("gradebook.csv", "report.html", "feedback", "staff")
 
@@ -45,6 +47,18 @@ class GradeRequest:
     preview: bool = False
     again: bool = False  # run every submission, changed or not
     replace: bool = False  # count these submissions even where a newer one is held
+
+    def pool_options(self, size: int) -> dict[str, Any]:
+        """How to run this many submissions."""
+        from autograder.grading.pool import available_cores
+
+        paths = self.submissions, self.out, self.roster
+        return dict(
+            jobs=min(self.jobs or available_cores(), max(size, 1)),
+            scheduler=self.scheduler,
+            unconfined=self.unconfined,
+            secrets=[path for path in paths if path and path.exists()],
+        )
 
 
 def grade_class(request: GradeRequest) -> GradeSummary:
@@ -66,6 +80,9 @@ def grade_class(request: GradeRequest) -> GradeSummary:
         with run.screening(delivery):
             book = run.accept(roster, delivery, notices)
         book = run.grade_what_is_due(current_book(store, course) if run.done else book)
+        if run.assignment.settings.written:
+            collect_answers(store, run.assignment, book)
+            book = current_book(store, course)
         changes = find_changes(book, store)
         if not request.preview:
             write_blank_adjustments(out)
@@ -112,6 +129,7 @@ class _Run:
                 remember_times(store, earlier, settled_only=True)
             remember_course(store, self.course)
             store.save_outline(self.assignment.outline)
+            take_in_rubrics(store, self.assignment)
             members = store.members()
             notices += receive(store, name, roster, delivery, force=self.request.replace)
             book = current_book(store, self.course)
@@ -165,9 +183,9 @@ class _Run:
     def _results(
         self, works: Iterable[Work], size: int
     ) -> Generator[tuple[str, Result], None, None]:
-        from autograder.grading.pool import available_cores, grade_all  # only when something is due
+        from autograder.grading.pool import grade_all  # only when something is due
 
-        request, refused = self.request, []
+        refused = []
 
         def readable() -> Iterator[tuple[str, dict[str, bytes]]]:
             for work in works:
@@ -176,15 +194,7 @@ class _Run:
                 else:
                     yield work.digest, self.store.files(work.digest)
 
-        paths = request.submissions, request.out, request.roster
-        yield from grade_all(
-            self.assignment,
-            readable(),
-            jobs=min(request.jobs or available_cores(), max(size, 1)),
-            scheduler=request.scheduler,
-            unconfined=request.unconfined,
-            secrets=[path for path in paths if path and path.exists()],
-        )
+        yield from grade_all(self.assignment, readable(), **self.request.pool_options(size))
         yield from refused
 
 
