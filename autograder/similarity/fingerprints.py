@@ -130,10 +130,9 @@ class Fingerprinter:
     def _is_commonplace(self, fingerprint: Fingerprint) -> bool:
         if fingerprint.kind == "code":
             return fingerprint in self._given or " " not in fingerprint.form
-        return (
-            len(fingerprint.form.split()) < _FEWEST_WORDS
-            or f" {fingerprint.form} " in self._given_words
-        )
+        # Numbers are not words: two students may paste one table that the handout's code printed.
+        words = sum(map(str.isalpha, fingerprint.form.split()))
+        return words < _FEWEST_WORDS or f" {fingerprint.form} " in self._given_words
 
 
 def own_code(files: Mapping[str, bytes], brief: Brief, graded: str) -> dict[str, list[Source]]:

@@ -101,6 +101,11 @@ def test_nothing_that_was_handed_out_is_a_fingerprint(fingerprinter):
     assert fingerprinter.read(files | {"d.py": exported.encode()}).places == {}
 
 
+def test_a_pasted_table_is_no_comment(fingerprinter):
+    table = "".join(f"# k = {k}: 0.1{k} 0.2{k} 0.3{k}\n" for k in range(9))
+    assert fingerprinter.read({"knn.py": table.encode()}).places == {}
+
+
 def test_a_random_cell_id_is_evidence_and_a_numbered_one_is_not(fingerprinter, honest):
     def pair(**cell):
         codes = {"ada": "print(1 + 9)", "bo": "print(3 * 7)"}
