@@ -8,11 +8,27 @@ import click
 
 from autograder.cli.course import audit, check, generate, init, new, release
 from autograder.cli.grades import demo, explain, export, forget, grade
+from autograder.cli.returning import pull, push, return_
 from autograder.data.errors import UserError
 
 app = click.Group(
     "autograder",
-    [demo, grade, explain, export, forget, check, audit, generate, release, init, new],
+    [
+        demo,
+        grade,
+        explain,
+        export,
+        return_,
+        pull,
+        push,
+        forget,
+        check,
+        audit,
+        generate,
+        release,
+        init,
+        new,
+    ],
     help="Grade numerical Python assignments: submissions in, gradebook out.",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )

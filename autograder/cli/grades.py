@@ -23,7 +23,7 @@ from autograder.data.errors import UserError
 @options.out()
 @options.course
 @options.jobs
-@click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
+@options.scheduler
 @click.option("--preview", is_flag=True, help="Show what would move; save nothing.")
 @click.option("--again", is_flag=True, help="Run even the work that has not changed.")
 @click.option(
@@ -137,10 +137,9 @@ def explain(student: str, assignment: str | None, out: Path, course: Path | None
 @click.option(
     "--out-of", type=click.FloatRange(0.01, 1e6), metavar="N", help="Scale to this maximum."
 )
-@click.option("--missing-as-zero", is_flag=True, help="Give 0 to those who handed in nothing.")
-@click.option(
-    "--despite-doubts", is_flag=True, help="Export drafts, and late work with no time, as scored."
-)
+@options.missing_as_zero
+@options.despite_doubts
+@click.option("--comments", is_flag=True, help="Add short feedback, for Moodle or Blackboard.")
 @options.out()
 @options.course
 def export(lms: str, into: Path | None, out: Path, course: Path | None, **given: Any) -> None:

@@ -17,6 +17,13 @@ course = click.option(
 jobs = click.option(
     "--jobs", type=COUNT, metavar="N", help="Processes to use. By default one per core."
 )
+scheduler = click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
+missing_as_zero = click.option(
+    "--missing-as-zero", is_flag=True, help="Give 0 to those who handed in nothing."
+)
+despite_doubts = click.option(
+    "--despite-doubts", is_flag=True, help="Take drafts, and late work with no time, as scored."
+)
 unconfined = click.option(
     "--unconfined", is_flag=True, help="Run students' code with no sandbox. It can then do harm."
 )

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from datetime import datetime
 from decimal import Decimal
 
 from msgspec.structs import replace
@@ -35,6 +36,7 @@ def derive_book(
         received = [attempt for attempt in store.attempts() if attempt.assignment in outlines]
         matches = store.matches()
         received = with_worksheets(received, store.worksheets(), matches, timings)
+        received = _with_deadlines(received, store.canvas_deadlines())
         students, owned = identify(received, members, matches)
         strays = {name: store.strays(name) for name in outlines}
     notices: list[str] = []
@@ -70,6 +72,19 @@ def derive_book(
         timings=[timing for maker in makers.values() for timing in maker.timings],
         load_result=store.result,
     )
+
+
+def _with_deadlines(
+    attempts: list[Attempt], deadlines: dict[tuple[str, str], datetime]
+) -> list[Attempt]:
+    """Canvas's attempts learn their author's own due date, which may have moved since they came."""
+    found = []
+    for attempt in attempts:
+        author = attempt.author
+        if attempt.system == "canvas" and (due := deadlines.get((attempt.assignment, author.id))):
+            attempt = replace(attempt, author=replace(author, extension=due))
+        found.append(attempt)
+    return found
 
 
 def _candidates(texts: set[str], students: dict[str, Student]) -> dict[str, list[Student]]:

@@ -22,6 +22,7 @@ LearnedIds = dict[int, dict[str, str]]  # by member: the ids that their work cam
 _FOLDERS = ("folder", "git")  # whose names are chosen by hand
 _REMEDY = "Say whose it is under `submission` in the adjustments sheet."
 _BY_NAME = "the name"
+NAMESAKE = "Matched by name, and could also be"
 _KINDS = {"sid": "student number", "github": "GitHub login", "moodle": "participant number"}
 _PLAIN = re.compile(r"[\w@+(][\w@+(),.' -]*(?<![. ])")
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
@@ -238,7 +239,7 @@ def flag_namesakes(
             if attempt.evidence.startswith(_BY_NAME) and students[owner].enrolled:
                 fits = (enrolled[each] for each in index.by_name(attempt.author))
                 if rivals := [str(s) for s in fits if (s.id, assignment) not in attempts]:
-                    remark = f"Matched by name, and could also be {' or '.join(rivals)}. {_REMEDY}"
+                    remark = f"{NAMESAKE} {' or '.join(rivals)}. {_REMEDY}"
                     own[place] = replace(attempt, attention=(*attempt.attention, remark))
 
 

@@ -13,6 +13,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -80,6 +81,10 @@ CREATE TABLE published (
     penalty TEXT NOT NULL, grading INTEGER REFERENCES gradings, adjustments JSON NOT NULL,
     rulings JSON NOT NULL, PRIMARY KEY (assignment, student));
 CREATE TABLE IF NOT EXISTS written (digest TEXT PRIMARY KEY);
+CREATE TABLE canvas_urls (assignment TEXT PRIMARY KEY, url TEXT NOT NULL);
+CREATE TABLE canvas_deadlines (assignment TEXT NOT NULL, user TEXT NOT NULL, due TEXT NOT NULL);
+CREATE TABLE sent_grades (
+    url TEXT NOT NULL, user INTEGER NOT NULL, grades JSON NOT NULL, PRIMARY KEY (url, user));
 PRAGMA application_id = {_APPLICATION};
 PRAGMA user_version = {FORMAT}
 """
@@ -150,6 +155,32 @@ class Store:
 
     def save_matches(self, matches: Iterable[Match]) -> None:
         self._insert("matches", map(_row, matches))
+
+    # Canvas
+
+    def canvas_url(self, assignment: str) -> str:
+        query = "SELECT url FROM canvas_urls WHERE assignment = ?"
+        return _whole(self._value(query, assignment) or "", str)
+
+    def save_canvas_url(self, assignment: str, url: str) -> None:
+        self._insert("canvas_urls", [{"assignment": assignment, "url": url}])
+
+    def canvas_deadlines(self) -> dict[tuple[str, str], datetime]:
+        """By assignment and user, as of the last pull."""
+        rows = self._rows("canvas_deadlines")
+        return {(r["assignment"], r["user"]): msgspec.convert(r["due"], datetime) for r in rows}
+
+    def save_canvas_deadlines(self, assignment: str, deadlines: dict[str, datetime]) -> None:
+        rows = ({"user": user, "due": due} for user, due in deadlines.items())
+        self._replace("canvas_deadlines", rows, assignment=assignment)
+
+    def sent_grades(self, url: str) -> dict[int, list[str]]:
+        """By user: the grade last seen to have arrived at that assignment, and any sent since."""
+        return {row["user"]: row["grades"] for row in self._rows("sent_grades", url=url)}
+
+    def save_sent_grades(self, url: str, grades: dict[int, list[str]]) -> None:
+        rows = ({"url": url, "user": user, "grades": own} for user, own in grades.items())
+        self._insert("sent_grades", rows)
 
     # What they handed in
 

@@ -3,11 +3,12 @@
 import re
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import chain
+from itertools import chain, takewhile
 
 from autograder.data.errors import UserError
 from autograder.lms.roster import canvas_maxima
 from autograder.lms.sheets import Sheet, parse_number, squash
+from autograder.lms.times import has_time
 from autograder.lms.worksheet import worksheet_columns
 
 
@@ -50,6 +51,35 @@ def grade_columns(lms: GradeSheetFormat, sheet: Sheet) -> list[GradeColumn]:
             stated_maximum = maxima[place].strip() if maxima else match.groupdict().get("maximum")
             columns.append(GradeColumn(place, header, match["title"], stated_maximum or ""))
     return columns
+
+
+def comment_columns(
+    lms: GradeSheetFormat, sheet: Sheet, column: GradeColumn
+) -> tuple[int, int | None]:
+    """Where the comments on these grades go, and where the sheet says what format they are in.
+
+    We add no such column, since its blank cells would erase the comments that the LMS holds.
+    """
+    titles = [squash(title) for title in sheet.header]
+    if worksheet := worksheet_columns(sheet):
+        if "feedbackcomments" in titles:
+            return titles.index("feedbackcomments"), None
+        # In another language it is the last column, after the time of the grade.
+        last = len(titles) - 1
+        graded = {sheet.text(row, last - 1) for row in sheet.rows} - {""}
+        is_after_times = worksheet.submitted is not None and last > worksheet.submitted + 1
+        if worksheet.identity and is_after_times and all(c == "-" or has_time(c) for c in graded):
+            return last, None
+    elif lms.name == "Blackboard":
+        own = takewhile(lambda p: "|" not in sheet.header[p], range(column.place + 1, len(titles)))
+        places = {titles[place]: place for place in own}
+        if "feedbacktolearner" in places:
+            return places["feedbacktolearner"], places.get("feedbackformat")
+    remedy = {
+        "Moodle": 'Use the grading worksheet, with "Feedback comments" ticked in the settings.',
+        "Blackboard": "Download that one column, with its comments included.",
+    }.get(lms.name, f"{lms.name} imports none: use `autograder return`.")
+    raise UserError(f"{sheet.path} has no column for comments on {column.title!r}. {remedy}")
 
 
 def read_maximum(sheet: Sheet, column: GradeColumn) -> Decimal | None:

@@ -25,6 +25,7 @@ from autograder.lms.roster import participants_in, people_in, read_class_sheet
 from autograder.lms.sheets import Sheet, parse_number, squash
 from autograder.lms.systems import GRADE_SHEETS
 from autograder.lms.worksheet import worksheet_columns
+from autograder.reports.comments import add_comments
 from autograder.reports.tables import as_text, otter_table, to_csv
 
 
@@ -35,6 +36,7 @@ class ExportOptions:
     out_of: float | None = None
     missing_as_zero: bool = False
     despite_doubts: bool = False
+    comments: bool = False
 
 
 @dataclass
@@ -47,6 +49,7 @@ class Export:
     skipped: list[str] = field(default_factory=list)
     caveats: list[str] = field(default_factory=list)  # about grades that were written
     notices: list[str] = field(default_factory=list)
+    entries: dict[str, dict[int, Entry]] = field(default_factory=dict)  # by assignment, then row
 
 
 def export_otter(book: Book, options: ExportOptions) -> Export:
@@ -64,22 +67,28 @@ def export_otter(book: Book, options: ExportOptions) -> Export:
 
 
 def export_into(book: Book, system: str, path: Path, options: ExportOptions) -> Export:
-    lms, sheet, export = GRADE_SHEETS[system], read_class_sheet(path), Export()
+    return fill_sheet(book, system, read_class_sheet(path), options)
+
+
+def fill_sheet(book: Book, system: str, sheet: Sheet, options: ExportOptions) -> Export:
+    lms, export = GRADE_SHEETS[system], Export()
     people = people_in(sheet)
     available = grade_columns(lms, sheet)
     columns = _pair_columns(book, sheet, available, people, options, export.notices)
-    rows = _find_rows(book, people, next(iter(columns)))
+    rows = find_rows(book, people, next(iter(columns)))
     separator = sheet.separator if lms.any_separator and sheet.separator == ";" else ","
     mark = decimal_mark(sheet, available) if lms.any_separator else "."
     for name, column in columns.items():
         filler = _ColumnFiller(lms, sheet, column, options, mark, export)
         filler.fill(name, list(book.entries[name].values()), rows)
+        if options.comments:
+            export.notices += add_comments(book, lms, sheet, column, export.entries[name])
     table = [sheet.header, *sheet.rows.values()]
     export.content = to_csv(table, separator, quote_all=lms.quote_all, bom=lms.byte_order_mark)
     return export
 
 
-def _find_rows(book: Book, people: dict[int, Person], assignment: str) -> dict[str, int]:
+def find_rows(book: Book, people: dict[int, Person], assignment: str) -> dict[str, int]:
     """Each student's row, where that is certain. A name is not enough for one who is in doubt."""
     worksheet, students = WorksheetIndex(people.values()), []
     for student in book.students:
@@ -192,6 +201,10 @@ def _worksheet_news(entry: Entry, row: Person) -> str:
     return f"This worksheet shows {news}. Give it to `autograder grade` with --roster."
 
 
+def scaled(entry: Entry, maximum: Decimal) -> Decimal:
+    return rounded((entry.score or 0) * maximum / entry.maximum, 2)
+
+
 class _ColumnFiller:
     """Writes one assignment's grades into one column, and leaves every other cell as it is."""
 
@@ -226,7 +239,8 @@ class _ColumnFiller:
         if self.missing_as_zero:
             self._claim_zeros(name, entries, rows, claims)
 
-        filled = in_doubt = 0
+        written = self.export.entries[name] = {}
+        in_doubt = 0
         for row, rivals in claims.items():
             for entry in rivals:
                 who = f"{entry.student}, {name}"
@@ -239,13 +253,13 @@ class _ColumnFiller:
                     in_doubt += 1
                 else:
                     self._write(entry, row, who)
-                    filled += 1
+                    written[row] = entry
         scale = "unscaled, as the sheet gives no maximum (see --out-of)"
         scale = f"out of {format_points(self.maximum)}" if self.maximum else scale
         left = f"; {missing} missing left alone" if missing and not self.missing_as_zero else ""
         left += f"; {in_doubt} held back (see --despite-doubts)" if in_doubt else ""
         self.export.done.append(
-            f"{name}: {count(filled, 'grade')} in {self.column.title!r}, {scale}{left}"
+            f"{name}: {count(len(written), 'grade')} in {self.column.title!r}, {scale}{left}"
         )
 
     def _claim_zeros(
@@ -292,7 +306,7 @@ class _ColumnFiller:
         caveats = list(dict.fromkeys([*entry.caveats, *self._doubts(entry, row)]))
         if entry.score is not None:
             maximum = self.maximum or entry.maximum
-            grade = rounded(entry.score * maximum / entry.maximum, 2)
+            grade = scaled(entry, maximum)
             if grade > maximum:
                 caveats.append(f"{format_points(grade)} is above the maximum.")
                 if self.is_capped:

@@ -35,6 +35,11 @@ def write_pages(out: Path, book: Book, assignment_name: str) -> None:
     write_atomically(out / "report.html", report_page(book, losses, assignment_name))
 
 
+def feedback_page(book: Book, entry: Entry) -> bytes:
+    """The student's page, to send to them."""
+    return student_page(book, entry, book.result(entry))
+
+
 def remove_pages(out: Path, name: str) -> None:
     """Removes the pages that were written for one assignment, and nothing else."""
     ledger = out / ".pages" / name

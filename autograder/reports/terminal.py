@@ -53,11 +53,11 @@ def print_summary(summary: GradeSummary, out: Path, *, preview: bool = False) ->
         maximum = book.maxima[name]
         say(f"Mean of those graded: {mean(scores):.1f} of {count(maximum, 'point')}.")
 
-    _say_changes("Scores that would move" if preview else "Scores that moved", summary.changes)
+    say_changes("Scores that would move" if preview else "Scores that moved", summary.changes)
     rest = "." if preview else f": see {out / 'report.html'}"
-    _say_list("Needs your attention", _attention(entries), rest)
-    _say_list("Files that belong to nobody", book.strays[name], rest)
-    _say_list("Also", [*summary.notices, *book.notices, *_untimed(entries)])
+    say_list("Needs your attention", _attention(entries), rest)
+    say_list("Files that belong to nobody", book.strays[name], rest)
+    say_list("Also", [*summary.notices, *book.notices, *_untimed(entries)])
     if summary.faults:
         say("", f"The grader failed on {count(len(summary.faults), 'submission')}.")
         say("They have no score, and the next run tries them again.")
@@ -79,27 +79,29 @@ def print_places(out: Path, name: str | None = None) -> None:
 
 def print_export(export: Export, changes: list[ScoreChange], path: Path) -> None:
     say(*export.done)
-    _say_changes("Scores that moved", changes)
-    _say_list("Grades that this changes", export.changed)
-    _say_list("Not exported", export.skipped)
-    _say_list("Exported, but look before you upload", export.caveats)
-    _say_list("Also", export.notices)
+    say_changes("Scores that moved", changes)
+    say_list("Grades that this changes", export.changed)
+    say_list("Not exported", export.skipped)
+    say_list("Exported, but look before you upload", export.caveats)
+    say_list("Also", export.notices)
     say("", f"Wrote {path}")
 
 
 def print_forgotten(name: str, notices: list[str]) -> None:
     say(f"{name} is out of the term. `autograder grade {name}` brings it back.")
-    _say_list("Also", notices)
+    say_list("Also", notices)
 
 
 def print_waiting(store: Path) -> None:
     print(f"Waiting for another run to finish with {store} ...", file=sys.stderr)
 
 
-def progress_bar(items: Iterable[T], total: int) -> AbstractContextManager[Iterable[T]]:
+def progress_bar(
+    items: Iterable[T], total: int, label: str = "Grading"
+) -> AbstractContextManager[Iterable[T]]:
     hidden = not sys.stderr.isatty()
     return click.progressbar(
-        items, total, label="Grading", hidden=hidden, show_pos=True, file=sys.stderr
+        items, total, label=label, hidden=hidden, show_pos=True, file=sys.stderr
     )
 
 
@@ -110,7 +112,7 @@ def say(*lines: str) -> None:
         print(printable(line, one_line=True).encode(encoding, "backslashreplace").decode(encoding))
 
 
-def _say_list(heading: str, items: list[str], rest: str | None = None) -> None:
+def say_list(heading: str, items: list[str], rest: str | None = None) -> None:
     """Prints nothing for no items. Given `rest`, a long list is cut short and ends with that."""
     shown = items if rest is None else items[:_LISTED]
     if items:
@@ -119,8 +121,8 @@ def _say_list(heading: str, items: list[str], rest: str | None = None) -> None:
         say(f"  ... and {len(items) - len(shown)} more{rest}")
 
 
-def _say_changes(heading: str, changes: list[ScoreChange]) -> None:
-    _say_list(heading, [f"{c.entry.student}, {c.entry.assignment}: {c}" for c in changes])
+def say_changes(heading: str, changes: list[ScoreChange]) -> None:
+    say_list(heading, [f"{c.entry.student}, {c.entry.assignment}: {c}" for c in changes])
 
 
 def _attention(entries: list[Entry]) -> list[str]:

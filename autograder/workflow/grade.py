@@ -18,7 +18,14 @@ from autograder.lms import read_class
 from autograder.lms.roster import read_class_sheet
 from autograder.reports.tables import write_blank_adjustments
 from autograder.reports.terminal import GradeSummary, print_waiting, progress_bar
-from autograder.workflow.receive import Delivery, Roster, receive, refuse_strangers, stage_download
+from autograder.workflow.receive import (
+    Delivery,
+    Pulled,
+    Roster,
+    receive,
+    refuse_strangers,
+    stage_download,
+)
 from autograder.workflow.screen import Screen
 from autograder.workflow.term import (
     check_settings,
@@ -47,21 +54,26 @@ class GradeRequest:
     replace: bool = False  # count these submissions even where a newer one is held
 
 
-def grade_class(request: GradeRequest) -> GradeSummary:
+def grade_class(request: GradeRequest, pulled: Pulled | None = None) -> GradeSummary:
     out, name, submissions = request.out, request.assignment, request.submissions
     _refuse_to_overwrite(out, name)
     with open_store(out, keep=not request.preview, on_wait=print_waiting) as store:
         course, notices = course_of(store, request.course)
-        run = _Run(request, store, course, course.assignment(name))
+        run = _Run(request, store, course, course.assignment(name), pulled)
         check_settings(store, course, run.assignment.outline)
         if name in store.outlines(forgotten=True):
             notices.append(f"{name} is back in the term, with all that was stored of it.")
-        elif not submissions and name not in store.outlines():
+        elif not (submissions or pulled) and name not in store.outlines():
             raise UserError(f"{out} holds no {name} yet. Name the folder or zip to grade.")
         roster, delivery = Roster.read(request.roster) if request.roster else None, None
         if submissions:
             download = read_class(submissions, ignore=_ignored(request))
             delivery = stage_download(store, name, submissions, download, force=request.replace)
+        elif pulled:
+            roster = pulled.roster
+            delivery = stage_download(
+                store, name, pulled.url, pulled.download, force=request.replace
+            )
 
         with run.screening(delivery):
             book = run.accept(roster, delivery, notices)
@@ -77,9 +89,15 @@ class _Run:
     """The steps of `grade_class` that store and grade."""
 
     def __init__(
-        self, request: GradeRequest, store: Store, course: Course, assignment: Assignment
+        self,
+        request: GradeRequest,
+        store: Store,
+        course: Course,
+        assignment: Assignment,
+        pulled: Pulled | None,
     ) -> None:
         self.request, self.store, self.course, self.assignment = request, store, course, assignment
+        self.pulled = pulled
         self.done: set[str] = set()  # the works that it has graded
 
     @contextmanager
@@ -88,7 +106,8 @@ class _Run:
 
         Until then nothing is stored, so a download for another assignment leaves no trace.
         """
-        if not delivery or not delivery.new or self.request.replace:
+        is_trusted = self.request.replace or (self.pulled and self.pulled.is_linked)
+        if not delivery or not delivery.new or is_trusted:
             yield
             return
         name, outlines = self.assignment.name, self.store.outlines()
@@ -112,6 +131,9 @@ class _Run:
                 remember_times(store, earlier, settled_only=True)
             remember_course(store, self.course)
             store.save_outline(self.assignment.outline)
+            if self.pulled:
+                store.save_canvas_url(name, self.pulled.url)
+                store.save_canvas_deadlines(name, self.pulled.deadlines)
             members = store.members()
             notices += receive(store, name, roster, delivery, force=self.request.replace)
             book = current_book(store, self.course)

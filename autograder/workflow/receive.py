@@ -26,7 +26,7 @@ _NAMED = 8  # students in one notice
 class Roster:
     """A roster or a Moodle worksheet that has been read, but not yet stored."""
 
-    path: Path
+    path: Path | str  # or its address in Canvas
     people: list[Person]
     is_worksheet: bool
     notices: list[str]
@@ -36,6 +36,17 @@ class Roster:
         sheet = read_class_sheet(path)
         people, notices = read_roster(sheet)
         return cls(path, people, worksheet_columns(sheet) is not None, notices)
+
+
+@dataclass(frozen=True)
+class Pulled:
+    """What Canvas's API gave for one assignment, in place of a roster and a download."""
+
+    url: str
+    is_linked: bool  # that address has served for this assignment before
+    roster: Roster
+    download: Download  # only the attempts that are new
+    deadlines: dict[str, datetime]  # by user
 
 
 @dataclass(frozen=True)
@@ -50,9 +61,10 @@ class Delivery:
 
 
 def stage_download(
-    store: Store, assignment: str, path: Path, download: Download, *, force: bool
+    store: Store, assignment: str, path: Path | str, download: Download, *, force: bool
 ) -> Delivery:
-    place, now, attempts = store.relative(path), datetime.now(UTC), []
+    place = store.relative(path) if isinstance(path, Path) else path
+    now, attempts = datetime.now(UTC), []
     for submission in download.submissions:
         try:
             files = submission.read()
@@ -107,6 +119,9 @@ def _sift(attempts: list[Attempt], stored: list[Attempt]) -> tuple[list[Attempt]
 
 def _is_repeat(attempt: Attempt, earlier: Attempt) -> bool:
     """Whether they differ only in how they reached us."""
+    if attempt.serial and earlier.author.submitted_at and not attempt.author.submitted_at:
+        # A download of what was pulled from Canvas, with its time.
+        return (attempt.serial, attempt.work) == (earlier.serial, earlier.work)
     return (
         (attempt.work, attempt.late) == (earlier.work, earlier.late)
         and attempt.author == replace(earlier.author, ids=attempt.author.ids)

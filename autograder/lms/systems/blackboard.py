@@ -9,6 +9,7 @@ from autograder.lms import limits
 from autograder.lms.gradesheets import GradeSheetFormat
 from autograder.lms.pieces import Interpretation, Piece, grouped, renamed
 from autograder.lms.records import Refused, Submission
+from autograder.lms.returning import ReturnFormat
 from autograder.lms.tree import File, FolderEntry
 
 GRADE_SHEET = GradeSheetFormat(
@@ -17,6 +18,14 @@ GRADE_SHEET = GradeSheetFormat(
     r"(?P<title>.+?) ?(?:\[Total Pts: (?P<maximum>[\d.,]+)[^]]*\])? ?\|\d+",
     any_separator=False,
     quote_all=True,
+)
+RETURN = ReturnFormat(
+    "Blackboard",
+    (
+        "Blackboard takes no zip. These pages are named by student, to attach or send one by one.",
+        "For a short comment instead, download the assignment's column with its comments included.",
+        "Run `autograder export blackboard --into SHEET --comments`, and upload what it writes.",
+    ),
 )
 
 # The word "attempt" and the receipt's labels are translated, so only positions are relied on.

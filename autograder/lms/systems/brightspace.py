@@ -7,6 +7,7 @@ from datetime import datetime
 from autograder.lms.gradesheets import GradeSheetFormat
 from autograder.lms.pieces import Interpretation, Piece, renamed
 from autograder.lms.records import Submission, names_a_group
+from autograder.lms.returning import PAGE, HandIn, ReturnFormat
 from autograder.lms.tree import FolderEntry
 
 GRADE_SHEET = GradeSheetFormat(
@@ -73,3 +74,20 @@ def _submitted_at(match: re.Match[str]) -> datetime | None:
         return datetime.strptime(f"{match['year']} {month} {day} {clock}", f"%Y %b %d {layout}")
     except ValueError:
         return None
+
+
+def _return_paths(hand_in: HandIn) -> list[str]:
+    """Under the download's own folder, which is a student's or a group's."""
+    match = _NAME.fullmatch(hand_in.entries[0])
+    return [f"{match.string[: match.end('date')]}/{PAGE}"] if match else []
+
+
+RETURN = ReturnFormat(
+    "Brightspace",
+    (
+        "In the assignment's list of submissions, choose Add Feedback Files, and give it the zip.",
+        "The pages arrive as drafts. Publish the feedback.",
+        "Import the grades, from `autograder export brightspace --into SHEET`.",
+    ),
+    _return_paths,
+)

@@ -4,9 +4,10 @@ import re
 from collections import Counter
 
 from autograder.lms.gradesheets import GradeSheetFormat
-from autograder.lms.pieces import Interpretation, Piece, renamed
+from autograder.lms.pieces import Interpretation, Piece, grouped, renamed
 from autograder.lms.records import Submission
-from autograder.lms.tree import Folder, FolderEntry
+from autograder.lms.returning import HandIn, ReturnFormat
+from autograder.lms.tree import Folder, FolderEntry, legible
 
 # Its importer takes a byte order mark for part of the first title, and then misreads "LastName".
 GRADE_SHEET = GradeSheetFormat(
@@ -28,6 +29,7 @@ _ANONYMOUS = re.compile(
 _DATE = re.compile(r"20\d\d_\d\d?_|\d\d?_\d\d?_20\d\d(?!\d)|20\d\d[01]\d[0-3]\d_\d{4}(\d\d)?_")
 _RESUBMITTED = re.compile(r"(?<=.)-(\d\d?|[\da-f]{8}-[\da-f-]{27})(?=(\.tar)?\.\w+\Z)")
 _GROUP = re.compile(r"team|group|_\d+$")
+GROUP_WORK = "This looks like a group's work, and Canvas names only one member."
 
 
 def read(folder: str, entries: list[FolderEntry]) -> Interpretation | None:
@@ -37,14 +39,26 @@ def read(folder: str, entries: list[FolderEntry]) -> Interpretation | None:
     found = _with_numbered_groups(found)
     if not _are_ids([match for _, match in found]):
         return None
-    # `helper-1.py` must be importable as `helper` again, but `part-1.py` and `part-2.py` are two.
-    originals = Counter((match["id"], _original(match)) for _, match in found)
     pieces = []
-    for entry, match in found:
-        unique = originals[match["id"], _original(match)] == 1
-        name = _original(match) if unique else match["file"]
-        pieces.append(Piece(_describe(match), renamed(entry, name)))
+    for own in grouped(found, lambda each: each[1]["id"]).values():
+        for (entry, match), name in zip(own, own_names([match["file"] for _, match in own])):
+            pieces.append(Piece(_describe(match), renamed(entry, name)))
     return Interpretation(pieces)
+
+
+def own_names(names: list[str]) -> list[str]:
+    """One student's files, without the suffixes that Canvas adds to a name that it has seen.
+
+    `helper-1.py` must be importable as `helper` again, but `part-1.py` and `part-2.py` are two.
+    """
+    originals = [_RESUBMITTED.sub("", name) for name in names]
+    times = Counter(originals)
+    return [original if times[original] == 1 else name for original, name in zip(originals, names)]
+
+
+def file_name(shown: str) -> str:
+    """As a download spells it."""
+    return legible(re.sub(r'[/\\:*?"<>|\0]+', "_", shown))
 
 
 def _parse(name: str) -> re.Match[str] | None:
@@ -65,10 +79,6 @@ def _with_numbered_groups(
     return [(entry, numbered.get(match) or match) for entry, match in found]
 
 
-def _original(match: re.Match[str]) -> str:
-    return _RESUBMITTED.sub("", match["file"])
-
-
 def _are_ids(matches: list[re.Match[str]]) -> bool:
     """Whether the numbers behave as Canvas's do, rather than as dates or a course's number."""
     users = {match["id"] for match in matches}
@@ -85,7 +95,7 @@ def _describe(match: re.Match[str]) -> Submission:
     if match.re is _ANONYMOUS:
         attention.append("The id is anonymous. Download again once Canvas shows names.")
     if _GROUP.search(match["name"]):
-        attention.append("This looks like a group's work, and Canvas names only one member.")
+        attention.append(GROUP_WORK)
     return Submission(
         student=match["id"],
         name=match["name"],
@@ -94,3 +104,26 @@ def _describe(match: re.Match[str]) -> Submission:
         origin=match.string,
         attention=tuple(attention),
     )
+
+
+def _return_paths(hand_in: HandIn) -> list[str]:
+    """One for each file. Canvas reads the first two numbers, and shows that file's name."""
+    user = hand_in.author.id
+    name = re.sub(r"[\W\d_]", "", hand_in.author.name.lower())[:60]
+    who = user if user.startswith("anon_") else f"{name if len(name) > 4 else 'student'}_{user}"
+    pattern = rf"(?:^|_){re.escape(user)}_(\d+)_.*?((?:\.tar)?\.[^\W_]+)\Z"
+    files = (re.search(pattern, entry, re.DOTALL) for entry in hand_in.entries)
+    return [f"{who}_{file[1]}_feedback{file[2]}" for file in files if file]
+
+
+RETURN = ReturnFormat(
+    "Canvas",
+    (
+        "Import the grades, from `autograder export canvas --into SHEET`.",
+        'On the assignment\'s page, choose "Re-Upload Submissions", and give it the zip. Canvas '
+        "lists the files that it ignores: those students have handed in again since.",
+        "Upload it once only, as each upload adds a comment. To add a student later, run "
+        "`autograder return {assignment} --only STUDENT`.",
+    ),
+    _return_paths,
+)

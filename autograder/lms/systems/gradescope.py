@@ -9,7 +9,13 @@ import msgspec
 from autograder.data.errors import UserError
 from autograder.lms.pieces import Interpretation, Piece, grouped, renamed
 from autograder.lms.records import Submission
+from autograder.lms.returning import ReturnFormat
 from autograder.lms.tree import File, FolderEntry, Hazard
+
+RETURN = ReturnFormat(
+    "Gradescope",
+    ("Gradescope takes no zip. These pages are named by student, to send one by one.",),
+)
 
 _METADATA = "submission_metadata.yml"
 _FOLDER = re.compile(r"submission_\d+")

@@ -6,6 +6,7 @@ from dataclasses import replace
 from autograder.lms.gradesheets import GradeSheetFormat
 from autograder.lms.pieces import Interpretation, Piece, renamed
 from autograder.lms.records import Submission, names_a_group
+from autograder.lms.returning import PAGE, HandIn, ReturnFormat
 from autograder.lms.tree import FolderEntry
 
 GRADE_SHEET = GradeSheetFormat(
@@ -42,3 +43,27 @@ def _describe(match: re.Match[str], blind: bool) -> Submission:
         doubt = "The id is anonymous. It matches this assignment's grading worksheet."
         return replace(about, name="").with_doubt(doubt)
     return about
+
+
+def page_path(name: str, number: str) -> str:
+    """Moodle reads the number, a participant's or a team's, from after the first underscore."""
+    name = re.sub(r"[_/\\]", " ", name).strip(". ~") or "Participant"
+    return f"{name}_{number}_assignsubmission_file/{PAGE}"
+
+
+def _return_paths(hand_in: HandIn) -> list[str]:
+    match = _NAME.fullmatch(hand_in.entries[0])
+    return [page_path(match["name"], match["id"])] if match and match["id"] else []
+
+
+RETURN = ReturnFormat(
+    "Moodle",
+    (
+        'In the assignment\'s settings, tick "Feedback files" and "Offline grading worksheet".',
+        "Upload the grades first, from `autograder export moodle --into WORKSHEET`. After the zip, "
+        "Moodle would skip that worksheet's rows as out of date.",
+        'With no group selected, choose "Upload multiple feedback files in a zip". A second upload '
+        "replaces the pages.",
+    ),
+    _return_paths,
+)

@@ -6,6 +6,7 @@ from autograder.data import filenames
 from autograder.lms import limits
 from autograder.lms.pieces import Interpretation, Piece, grouped, renamed
 from autograder.lms.records import Refused, Submission
+from autograder.lms.returning import PAGE, HandIn, ReturnFormat
 from autograder.lms.tree import File, Folder, FolderEntry, Hazard
 
 SYSTEM = "folder"
@@ -52,3 +53,27 @@ def _could_be_code(file: File) -> bool:
         return bool(_SIGN_OF_CODE.search(file.read().replace(b"\0", b"")))  # UTF-16 has the zeros.
     except Refused:
         return True
+
+
+def _return_paths(hand_in: HandIn) -> list[str]:
+    """In the student's folder or clone, or else beside their file."""
+    entry = hand_in.entries[0]
+    above = re.match(rf"(.*?/)??(?={re.escape(entry)}(, |\Z))", hand_in.origin, re.DOTALL)
+    is_file = entry != hand_in.author.id and (
+        filenames.may_hold_code(entry) or filenames.is_document(entry) or entry.endswith(".txt")
+    )
+    stem = filenames.stem(entry) if is_file else entry
+    is_beside = is_file and f"{stem}.html" not in hand_in.entries
+    path = (above[0] if above else "") + (f"{stem}.html" if is_beside else f"{stem}/{PAGE}")
+    return [path.replace("\\", "_")]  # on Windows, it would lead to another folder
+
+
+RETURN = ReturnFormat(
+    "a folder",
+    (
+        "Unzip it in the folder of submissions. Each page lands in its student's folder, or beside "
+        "their file.",
+        "Hand each student their own. In git clones, commit the page and push it.",
+    ),
+    _return_paths,
+)

@@ -1,0 +1,33 @@
+"""How a system takes feedback back in one upload. Each one's rules are in `systems`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+from autograder.lms.records import Person
+
+PAGE = "feedback.html"
+
+
+class HandIn(Protocol):
+    """What is remembered of a submission's place in its download."""
+
+    @property
+    def author(self) -> Person: ...
+    @property
+    def origin(self) -> str: ...
+    @property
+    def entries(self) -> tuple[str, ...]: ...
+
+
+@dataclass(frozen=True)
+class ReturnFormat:
+    """`paths` gives the places in the zip from which a file reaches whoever handed that in.
+
+    Any one of them will do, and the file must be of the kind that its extension names. A system
+    that takes no zip has no `paths`.
+    """
+
+    name: str
+    steps: tuple[str, ...]  # what the instructor is to do, in order
+    paths: Callable[[HandIn], list[str]] | None = None

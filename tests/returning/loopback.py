@@ -1,0 +1,281 @@
+"""A Canvas on this machine, as its documentation and source describe it. Everyone is invented.
+
+It has a second server for its files, as the real one does.
+"""
+
+import email
+import itertools
+import json
+import re
+import threading
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+TOKEN = "1234~invented-token"
+TEACHER = 7
+DUE = "2026-02-04T04:59:59Z"
+_ASSIGNMENT = r"/api/v1/courses/1/assignments/(\d+)"
+
+
+@dataclass
+class Record:
+    """One student on one assignment."""
+
+    due: str | None = DUE
+    attempts: list = field(default_factory=list)
+    score: float | None = None  # as entered
+    grader: int | None = None
+    excused: bool = False
+    graded_attempts: int = 0
+    comments: list = field(default_factory=list)
+
+
+class LoopbackCanvas:
+    def __init__(self, students):
+        self.students = dict(students)  # sortable names, by id
+        self.records, self.files, self.jobs, self.tickets = {}, {}, {}, set()
+        self.settings = {"points_possible": 20.0, "grading_type": "points"}
+        self.groups, self.late_policy = {}, None
+        self.page_size = 3
+        self.log = []  # each request's server, method, path and token
+        self.cut = None  # the number of a request to drop, and whether it takes effect first
+        self.throttle = []  # statuses with which to refuse the next requests
+        self.job_skips, self.drops_files_of, self.lost_files = set(), set(), set()
+        self.confirms_with = 302
+        self.next_links_to = None
+        self._ids = itertools.count(9000)
+        self._servers = [self._start("canvas"), self._start("files")]
+        self.site, self.file_site = (f"http://127.0.0.1:{s.server_port}" for s in self._servers)
+
+    def close(self):
+        for server in self._servers:
+            server.shutdown()
+            server.server_close()
+
+    # What people do there
+
+    def url(self, assignment=5):
+        return f"{self.site}/courses/1/assignments/{assignment}"
+
+    def record(self, user, assignment=5):
+        return self.records.setdefault((assignment, user), Record())
+
+    def hand_in(self, user, files, at="2026-02-03T20:00:00Z", assignment=5):
+        group = next((name for name, members in self.groups.items() if user in members), None)
+        ids = [self._keep(name, text.encode()) for name, text in files.items()]
+        for member in self.groups.get(group, [user]):
+            self.record(member, assignment).attempts.append((at, ids, group))
+
+    def grade_by_hand(self, user, score, assignment=5):
+        record = self.record(user, assignment)
+        record.score, record.grader = score, TEACHER  # the token's owner, too
+
+    def download(self, assignment=5):
+        """The files of "Download Submissions", without groups."""
+        files = {}
+        for user, name in self.students.items():
+            record = self.record(user, assignment)
+            for at, ids, _ in record.attempts[-1:]:
+                who = re.sub(r"\W", "", name.lower()) + "_LATE" * (at > record.due)
+                files |= {
+                    f"{who}_{user}_{i}_{self.files[i][0]}": self.files[i][1].decode() for i in ids
+                }
+        return files
+
+    def roster(self):
+        rows = (f'"{name}",{id_},00{id_},u{id_},A' for id_, name in self.students.items())
+        return "\n".join(["Student,ID,SIS User ID,SIS Login ID,Section", *rows])
+
+    def grades(self, assignment=5):
+        """As students see them, after Canvas's own late penalty."""
+        found = {user: self._submission(assignment, user, []) for user in self.students}
+        return {u: "EX" if s["excused"] else s["score"] for u, s in found.items()}
+
+    def pages(self, user, assignment=5):
+        """What is attached to each comment."""
+        comments = self.record(user, assignment).comments
+        return [b"".join(self.files[i][1] for i in c["files"]).decode() for c in comments]
+
+    # The API
+
+    def _keep(self, name, content):
+        self.files[id_ := next(self._ids)] = name, content
+        return id_
+
+    def _file(self, id_):
+        name, content = self.files[id_]
+        url = f"{self.site}/files/{id_}/download"
+        return {"id": id_, "display_name": name, "size": len(content), "url": url}
+
+    def _submission(self, assignment, user, include):
+        record = self.record(user, assignment)
+
+        def version(at, ids, group):
+            found = {"user_id": user, "submitted_at": at, "cached_due_date": record.due}
+            found["late"] = bool(at and record.due and at > record.due)
+            if "group" in include:
+                found["group"] = {"id": group and [*self.groups].index(group) + 1, "name": group}
+            return found | ({"attachments": list(map(self._file, ids))} if ids else {})
+
+        history = [version(*attempt) for attempt in record.attempts or [(None, [], None)]]
+        found = history[-1] | {"entered_score": record.score, "score": record.score}
+        if found["late"] and record.score is not None and self.late_policy:
+            percent = self.late_policy.get("late_submission_deduction", 0)
+            found["score"] -= self.settings["points_possible"] * percent / 100
+        found |= {"excused": record.excused, "grader_id": record.grader}
+        is_current = record.score is None or record.graded_attempts == len(record.attempts)
+        found["grade_matches_current_submission"] = is_current
+        if "submission_history" in include:
+            found["submission_history"] = history
+        if "submission_comments" in include:
+            found["submission_comments"] = [
+                comment | ({"attachments": list(map(self._file, ids))} if ids else {})
+                for comment in record.comments
+                for ids in [comment["files"]]
+            ]
+        return found
+
+    def _run(self, job):
+        """Saves what it can, and then fails if it met a user whom it could not find."""
+        unknown = set()
+        for key, value in job.pop("form"):
+            user, what = re.fullmatch(r"grade_data\[(\d+)\]\[(\w+)\]", key).groups()
+            user, assignment = int(user), job["assignment"]
+            team = next((members for members in self.groups.values() if user in members), [user])
+            if user in self.job_skips or user not in self.students:
+                unknown.add(user)
+            elif what == "excuse":
+                self.record(user, assignment).excused = True
+            else:
+                for member in (
+                    [user] if self.settings.get("grade_group_students_individually") else team
+                ):
+                    record = self.record(member, assignment)
+                    if member == user or not record.excused:
+                        record.score, record.grader, record.excused = float(value), TEACHER, False
+                        record.graded_attempts = len(record.attempts)
+        job["workflow_state"] = "failed" if unknown else "completed"
+        job["message"] = (
+            f"Couldn't find User(s) with API ids {sorted(unknown)}" if unknown else None
+        )
+
+    def _paged(self, items, path, query):
+        page = int(dict(query).get("page", 1))
+        size = min(int(dict(query).get("per_page", 10)), self.page_size)
+        rest = urlencode([*((k, v) for k, v in query if k != "page"), ("page", page + 1)])
+        link = {"link": f'<{self.next_links_to or self.site}{path}?{rest}>; rel="next"'}
+        return 200, items[(page - 1) * size : page * size], link if page * size < len(items) else {}
+
+    def _api(self, method, path, query, form):
+        def route(wanted, pattern):
+            match = method == wanted and re.fullmatch(pattern, path)
+            return match and [*map(int, match.groups()), None]
+
+        if found := route("GET", _ASSIGNMENT):
+            category = {"group_category_id": 3 if self.groups else None}
+            return 200, {"id": found[0], "name": "Sums"} | category | self.settings
+        if route("GET", "/api/v1/courses/1/users"):
+            users = [
+                {"id": id_, "sortable_name": name, "sis_user_id": f"00{id_}", "login_id": f"u{id_}"}
+                for id_, name in self.students.items()
+            ]
+            staff = [] if ("enrollment_type[]", "student") in query else [{"id": TEACHER}]
+            return self._paged(staff + users, path, query)
+        if found := route("GET", f"{_ASSIGNMENT}/submissions"):
+            include = [value for key, value in query if key == "include[]"]
+            users = [*self.students, 40999]  # the test student has submissions, but is not listed
+            return self._paged([self._submission(found[0], u, include) for u in users], path, query)
+        if route("GET", "/api/v1/courses/1/late_policy") and self.late_policy:
+            return 200, {"late_policy": self.late_policy}
+        if route("GET", "/api/v1/group_categories/3/groups"):
+            groups = [{"id": n, "name": name} for n, name in enumerate(self.groups, 1)]
+            return self._paged(groups, path, query)
+        if found := route("GET", r"/api/v1/groups/(\d+)/users"):
+            return self._paged(
+                [{"id": u} for u in [*self.groups.values()][found[0] - 1]], path, query
+            )
+        if found := route("POST", f"{_ASSIGNMENT}/submissions/update_grades"):
+            id_ = next(self._ids)
+            self.jobs[id_] = {"id": id_, "assignment": found[0], "form": form}
+            return 200, {"id": id_, "workflow_state": "queued"}
+        if found := route("GET", r"/api/v1/progress/(\d+)"):
+            for job in self.jobs.values():  # those that nobody waited for, too
+                if "form" in job:
+                    self._run(job)
+            return 200, self.jobs[found[0]]
+        if route("POST", rf"{_ASSIGNMENT}/submissions/\d+/comments/files"):
+            self.tickets.add(key := f"key{next(self._ids)}")
+            return 200, {"upload_url": f"{self.file_site}/upload", "upload_params": {"key": key}}
+        if found := route("GET", r"/api/v1/files/(\d+)/create_success"):
+            return 200, self._file(found[0])
+        if found := route("PUT", rf"{_ASSIGNMENT}/submissions/(\d+)"):
+            ids = [int(value) for key, value in form if key == "comment[file_ids][]"]
+            comment = {"id": next(self._ids), "author_id": TEACHER}
+            comment["comment"] = dict(form)["comment[text_comment]"]
+            comment["files"] = [] if found[1] in self.drops_files_of else ids
+            is_for_group = dict(form).get("comment[group_comment]") == "true"
+            teams = (team for team in self.groups.values() if is_for_group and found[1] in team)
+            for user in next(teams, [found[1]]):
+                self.record(user, found[0]).comments.append(comment)
+            return 200, self._submission(found[0], found[1], [])
+        if found := route("DELETE", rf"{_ASSIGNMENT}/submissions/(\d+)/comments/(\d+)"):
+            record = self.record(found[1], found[0])
+            record.comments = [each for each in record.comments if each["id"] != found[2]]
+            return 200, {}
+        if (found := route("GET", r"/files/(\d+)/download")) and found[0] not in self.lost_files:
+            return 302, {}, {"Location": f"{self.file_site}/{found[0]}"}
+        return 404, {"errors": [{"message": "The specified resource does not exist."}]}
+
+    def _file_host(self, method, path, headers, body):
+        if method == "GET":
+            return 200, self.files[int(path[1:])][1]
+        head = f"Content-Type: {headers['Content-Type']}\r\n\r\n".encode()
+        key, file = email.message_from_bytes(head + body).get_payload()  # the file must be last
+        self.tickets.remove(key.get_payload())
+        id_ = self._keep(file.get_filename(), file.get_payload(decode=True))
+        location = f"{self.site}/api/v1/files/{id_}/create_success"
+        return self.confirms_with, {}, {"Location": location}
+
+    def _answer(self, server, method, target, headers, body):
+        """A status, a body and perhaps headers. None drops the connection."""
+        parts, token = urlsplit(target), headers["Authorization"]
+        self.log.append((server, method, parts.path, token))
+        if self.cut == (len(self.log), False):
+            return None
+        if server == "files":
+            reply = self._file_host(method, parts.path, headers, body)
+        elif token != f"Bearer {TOKEN}":
+            error = {"errors": [{"message": f"Invalid access token: {token}"}]}
+            reply = 401, error, {"WWW-Authenticate": 'Bearer realm="canvas-lms"'}
+        elif self.throttle and (status := self.throttle.pop(0)):
+            reply = status, b"403 Forbidden (Rate Limit Exceeded)", {"X-Rate-Limit-Remaining": "0"}
+        else:
+            reply = self._api(method, parts.path, parse_qsl(parts.query), parse_qsl(body.decode()))
+        return None if self.cut == (len(self.log), True) else reply
+
+    def _start(self, name):
+        canvas = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_GET(self):
+                body = self.rfile.read(int(self.headers["Content-Length"] or 0))
+                if reply := canvas._answer(name, self.command, self.path, self.headers, body):
+                    status, content, headers = (*reply, {})[:3]
+                    content = (
+                        content if isinstance(content, bytes) else json.dumps(content).encode()
+                    )
+                    self.send_response(status)
+                    for header in (headers | {"Content-Length": len(content)}).items():
+                        self.send_header(*header)
+                    self.end_headers()
+                    self.wfile.write(content)
+
+            do_POST = do_PUT = do_DELETE = do_GET
+
+            def log_message(self, *_):
+                pass
+
+        server = HTTPServer(("127.0.0.1", 0), Handler)
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        return server
