@@ -18,7 +18,7 @@ from canvasapi.paginated_list import PaginatedList
 from canvasapi.requester import Requester
 from canvasapi.util import combine_kwargs
 from msgspec import Struct
-from requests.adapters import HTTPAdapter
+from requests.adapters import HTTPAdapter, Retry
 
 from autograder.data.errors import UserError
 
@@ -122,7 +122,10 @@ class _Transport(HTTPAdapter):
     """Every request passes here, each step of a redirect too. Only here is the token added."""
 
     def __init__(self, site: str, token: str) -> None:
-        super().__init__()
+        # A connection that has been kept open may turn out to be closed.
+        super().__init__(
+            max_retries=Retry(2, allowed_methods=["GET"], respect_retry_after_header=False)
+        )
         self._site, self._token = _origin(site), token
 
     def send(self, request: requests.PreparedRequest, *_: Any, **options: Any) -> requests.Response:

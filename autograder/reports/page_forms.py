@@ -22,6 +22,8 @@ _PDF_LINES = 64
 _HEADINGS = {"h1": "# ", "h2": "## ", "h3": "### "}
 _BLOCKS = {*_HEADINGS, "p", "li", "tr", "pre", "div", "summary", "figcaption", "section"}
 _TICKS = {"checks failed": "✗ ", "checks passed": "✓ "}
+# What goes before each part of a formula that a browser would have stacked or raised.
+_FORMULAS = {"msub": " _", "msup": " ^", "msubsup": " _^", "mfrac": " /", "msqrt": "√"}
 _CODE = re.compile(r"(`[^`]+`)")
 
 
@@ -35,12 +37,18 @@ class _PageReader(HTMLParser):
         super().__init__()
         self.passages: list[_Passage] = []
         self._tag = self._text = self._tick = ""
+        self._formula: list[tuple[list[str], str]] = []  # open parts: signs to come, and the end
         self.feed(page.decode().partition("<body>")[2])
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         given = {name: value or "" for name, value in attrs}
         kind = given.get("class", "")
-        if tag in _BLOCKS:
+        if tag == "math" or self._formula:
+            signs = self._formula[-1][0] if self._formula else []
+            is_bracketed = bool(signs) and tag == "mrow"
+            self._text += (signs.pop(0).strip() if signs else "") + ("(" if is_bracketed else "")
+            self._formula.append(([*_FORMULAS.get(tag, "")], ")" if is_bracketed else ""))
+        elif tag in _BLOCKS:
             self._end_passage()
             self._tag = tag
             self._text = "Hint: " if kind == "hint" else self._tick if tag == "li" else ""
@@ -54,20 +62,22 @@ class _PageReader(HTMLParser):
         elif tag == "code" and self._tag != "pre":
             self._text += "`"
         elif kind == "number" and self._text.strip():
-            self._text = self._text.rstrip() + ": "
-        elif tag in ("td", "th", "br"):
+            self._text = self._text.rstrip() + (" · " if self._tag == "li" else ": ")
+        elif kind == "tag":
+            self._text += "· "
+        elif tag in ("td", "th", "br") or (tag == "span" and self._tag == "li"):
             self._text += " "
 
     def handle_endtag(self, tag: str) -> None:
-        if tag in _BLOCKS:
+        if self._formula:
+            self._text += self._formula.pop()[1]
+        elif tag in _BLOCKS:
             self._end_passage()
         elif tag == "code" and self._tag != "pre":
             self._text += "`"
-        elif tag == "i":
-            self._text += " "
 
     def handle_data(self, data: str) -> None:
-        self._text += data
+        self._text += data.strip() if self._formula else data
 
     def _end_passage(self) -> None:
         if self._text.strip():
@@ -102,7 +112,8 @@ def _markdown(tag: str, text: str) -> str:
     if tag == "img":
         return f"![A picture]({text})"
     if tag == "pre":
-        return textwrap.indent(text, "    ")
+        fence = "```" + max(re.findall("`+", text), key=len, default="")
+        return f"{fence}\n{text}\n{fence}"
     parts = _CODE.split(text)
     parts[::2] = (re.sub(r"[\\`*_\[\]<>&~|]|^[#+-]", r"\\\g<0>", part) for part in parts[::2])
     # Jupyter takes what lies between two dollar signs for a formula, unless tags part them.

@@ -53,7 +53,7 @@ def pull_class(request: GradeRequest, url: str | None) -> tuple[GradeSummary, li
             for user, submission in submissions.items()
             if (due := submission.cached_due_date)
         }
-        roster = Roster(canvas.url, list(map(person_of, users)), False, [])
+        roster = Roster(canvas.url, list(map(_person, users)), False, [])
         pulled = Pulled(canvas.url, is_linked, roster, Download("canvas", new, []), deadlines)
         summary = grade_class(request, pulled)
     summary.notices.extend(_about_deadlines(summary.book, name))
@@ -69,7 +69,7 @@ def _store_if_any(out: Path) -> Iterator[Store | None]:
         yield None
 
 
-def person_of(user: CanvasUser) -> Person:
+def _person(user: CanvasUser) -> Person:
     """As Canvas's gradebook has them."""
     ids = {"canvas": str(user.id), "sid": user.sis_user_id, "username": user.login_id}
     return Person(str(user.id), user.sortable_name, {k: v for k, v in ids.items() if v})
@@ -129,15 +129,12 @@ class _Fetcher:
 
 def _about_deadlines(book: Book, name: str) -> Iterator[str]:
     """Canvas's dates can only extend the policy's deadline, so say where one has no effect."""
-    entries = book.entries[name].values()
-    dated = [(e, e.attempt.author) for e in entries if e.attempt and e.attempt.author.extension]
-    late = [
-        (entry, author.extension)
-        for entry, author in dated
-        if author.extension and author.submitted_at
-        if author.submitted_at.replace(second=0, microsecond=0) > author.extension
-    ]
-    if unheeded := [due for e, due in late if not e.lateness.extended and e.lateness.due != due]:
+    unheeded = []
+    for entry in book.entries[name].values():
+        ours, theirs = entry.lateness, entry.attempt and entry.attempt.author.extension
+        if theirs and ours.submitted_at and not ours.extended and ours.due != theirs:
+            unheeded += [theirs] if ours.submitted_at.replace(second=0) > theirs else []
+    if unheeded:
         yield (
             f"Late in Canvas, but course.toml has a later deadline or none: "
             f"{count(len(unheeded), 'submission')}. To follow Canvas, set {name} under "

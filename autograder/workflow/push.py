@@ -24,6 +24,7 @@ from autograder.reports.export import ExportOptions, fill_sheet, scaled
 from autograder.reports.pages import feedback_page
 from autograder.reports.terminal import progress_bar
 from autograder.workflow.pull import connect
+from autograder.workflow.returning import doubt_about_owner
 from autograder.workflow.term import open_book, publish
 
 _LABEL = re.compile(r"\[numgrade ([\da-f]{8})\]")  # ends our comments, and tells pages apart
@@ -155,6 +156,8 @@ class _Push:
 
     def _obstacle(self, update: Update, submission: CanvasSubmission) -> str:
         entry = update.entry
+        if doubt := doubt_about_owner(entry):
+            return doubt
         if update.old != update.new and not self._is_ours(submission):
             return f"someone set it to {update.old or 'blank'} in Canvas. Here it is {update.new}"
         if entry.overridden or update.new == EXCUSED or not submission.submitted_at:

@@ -66,9 +66,8 @@ def return_feedback(out: Path, course: Path | None, name: str, options: ReturnOp
 
 
 def _zipped(files: dict[str, bytes]) -> bytes:
-    with zipfile.ZipFile(
-        file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1
-    ) as zipped:
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as zipped:
         for path, content in files.items():
             zipped.writestr(path, content)
     return file.getvalue()
@@ -140,7 +139,7 @@ class _Packer:
         if why := next(filter(None, map(self._why_held, counted)), ""):
             returned.held.append(f"{who}: {why}")
             return
-        is_team = bool(attempt) and (len(entries) > 1 or _is_a_teams(attempt, first.student))
+        is_team = attempt and (len(entries) > 1 or _is_team_work(attempt, first.student))
         shown = _for_team(counted) if is_team else first
         if shown.score is None:
             returned.held.append(f"{who}: the team's work is not fully marked")
@@ -159,8 +158,7 @@ class _Packer:
             self._cannot_reach(entries, f"{returned.lms.name} has no file of theirs to answer")
 
     def _why_held(self, entry: Entry) -> str:
-        namesakes = (a for each in entry.attempts for a in each.attention if a.startswith(NAMESAKE))
-        if doubt := entry.student.doubt or next(namesakes, ""):
+        if doubt := doubt_about_owner(entry):
             return doubt
         if not entry.attempt and entry.student.id in self.contested:
             return "may be the author of work that has not been placed"
@@ -177,12 +175,17 @@ class _Packer:
         )
 
 
-def _is_a_teams(attempt: Attempt | None, student: Student) -> bool:
+def doubt_about_owner(entry: Entry) -> str:
+    """A wrong grade can be put right, but a page that the wrong student has read cannot."""
+    remarks = (remark for attempt in entry.attempts for remark in attempt.attention)
+    return entry.student.doubt or next((r for r in remarks if r.startswith(NAMESAKE)), "")
+
+
+def _is_team_work(attempt: Attempt, student: Student) -> bool:
     """Canvas's download has a team's name beside one member's id, and names no others."""
-    if not attempt or attempt.system != "canvas":
-        return bool(attempt and attempt.author.group)
-    is_marked = attempt.author.group or canvas.GROUP_WORK in attempt.attention
-    return bool(is_marked) or names_conflict(attempt.author.name, student.name)
+    if attempt.author.group or canvas.GROUP_WORK in attempt.attention:
+        return True
+    return attempt.system == "canvas" and names_conflict(attempt.author.name, student.name)
 
 
 def _are_joined_by_hand(entries: list[Entry]) -> bool:

@@ -39,7 +39,7 @@ class LoopbackCanvas:
         self.groups, self.late_policy = {}, None
         self.page_size = 3
         self.log = []  # each request's server, method, path and token
-        self.cut = None  # the number of a request to drop, and whether it takes effect first
+        self.cut = None  # the first request to go unanswered, and whether it takes effect
         self.throttle = []  # statuses with which to refuse the next requests
         self.job_skips, self.drops_files_of, self.lost_files = set(), set(), set()
         self.confirms_with = 302
@@ -241,7 +241,7 @@ class LoopbackCanvas:
         """A status, a body and perhaps headers. None drops the connection."""
         parts, token = urlsplit(target), headers["Authorization"]
         self.log.append((server, method, parts.path, token))
-        if self.cut == (len(self.log), False):
+        if self.cut and len(self.log) >= self.cut[0] + self.cut[1]:
             return None
         if server == "files":
             reply = self._file_host(method, parts.path, headers, body)

@@ -267,6 +267,7 @@ def round_trip(term, canvas):
 @pytest.mark.slow
 def test_a_term_through_the_api_is_one_through_downloads_wherever_it_is_cut(term, canvas, tmp_path):
     term.policy(POLICY)
+    canvas.page_size = 4
     shutil.copytree(term.out, empty := tmp_path / "empty")
     canvas.hand_in(ADA, {"work.py": POOR}, "2026-02-02T10:00:00Z")
     term.grade(canvas.download(), roster=canvas.roster())
@@ -292,6 +293,7 @@ def test_a_term_through_the_api_is_one_through_downloads_wherever_it_is_cut(term
         if cut:
             with pytest.raises(UserError, match="The connection failed"):
                 round_trip(api, canvas)
+        canvas.cut = None
         round_trip(api, canvas)
         assert (api.out / "gradebook.csv").read_bytes() == expected
         assert canvas.grades() == {ADA: 20, BO: None, ZOE: 12, ALEX: None}

@@ -216,6 +216,9 @@ def test_each_form_opens_as_its_kind_of_file(term):
     page = (term.out / "feedback/sums/a.html").read_bytes()
     page = page.replace(b"</main>", b"<p>&lt;img src=x&gt; *$1*</p><pre>a\rb\0</pre></main>")
 
+    half = "<math><mfrac><mn>1</mn><mrow><msup><mi>x</mi><mn>2</mn></msup><mo>+</mo><mn>1</mn>"
+    page = page.replace(b"</header>", f"</header><p>{half}</mrow></mfrac></math></p>".encode())
+
     def form(name):
         path, content = best_form(["a.docx", name], page)
         assert path == name
@@ -225,6 +228,7 @@ def test_each_form_opens_as_its_kind_of_file(term):
     with tarfile.open(fileobj=io.BytesIO(form("a.tar.gz")), mode="r:gz") as archive:
         assert archive.extractfile("feedback.html").read() == page
     assert ast.parse(form("a.py")).body == [] and b"# `double`: 0 / 3" in form("a.py")
+    assert b"\n1/(x^2+1)\n" in form("a.txt")
     nbformat.validate(notebook := nbformat.reads(form("a.ipynb").decode(), 4))
     assert "## `double`: 0 / 3" in notebook.cells[1].source
     assert r"\<img src=x\> \*<span>$</span>1\*" in notebook.cells[-1].source
