@@ -1,31 +1,41 @@
-"""Times `return` on an invented class, as each kind of file that Canvas can need.
+"""Times `return` on an invented class, and `pull` and `push` against the tests' Canvas.
 
 Run: python -m benchmarks.returning
 """
 
+import os
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 from benchmarks.gradebook import report, run
 from benchmarks.measure import write_class
+from tests.returning.loopback import TOKEN, LoopbackCanvas
 
 STUDENTS = 300
-NAMES = {
-    "Moodle": "Invented {0}_{0}_assignsubmission_file_work{1}",
-    "Canvas": "invented_{0}_9{0}_work{1}",
-}
+
+
+def measure(folder: Path, canvas: LoopbackCanvas, notebooks: bool) -> None:
+    work = write_class(folder / "class", "perceptron", STUDENTS, 1, notebooks)
+    for user, file in zip(canvas.students, sorted(work.iterdir())):
+        canvas.hand_in(user, {f"work{file.suffix}": file.read_text("utf-8")})
+    run(folder, "pull", "perceptron", "--url", canvas.url())
+    print(f"{STUDENTS} {'notebooks' if notebooks else 'scripts'}")
+    report("return", folder, "return", "perceptron")
+    report("pull, with nothing new", folder, "pull", "perceptron")
+    canvas.log.clear()
+    clock, cpu = run(folder, "push", "perceptron", "--yes")
+    print(f"push: {clock:.2f} s ({cpu:.2f} s of CPU), {len(canvas.log):,} requests")
+    report("push, with nothing new", folder, "push", "perceptron")
 
 
 def main() -> None:
-    for lms, notebooks in [("Moodle", False), ("Canvas", False), ("Canvas", True)]:
-        with tempfile.TemporaryDirectory() as scratch:
-            folder = Path(scratch)
-            work = write_class(folder / "class", "perceptron", STUDENTS, 1, notebooks)
-            for number, file in enumerate(sorted(work.iterdir()), 1000):
-                file.rename(work / NAMES[lms].format(number, file.suffix))
-            run(folder, "grade", "perceptron", "class")
-            kind = "notebooks" if notebooks else "scripts"
-            report(f"Return {STUDENTS} {kind} to {lms}", folder, "return", "perceptron")
+    os.environ |= {"CANVAS_TOKEN": TOKEN, "no_proxy": "127.0.0.1"}
+    students = {1000 + number: f"Invented, No{number}" for number in range(STUDENTS)}
+    for notebooks in (False, True):
+        with tempfile.TemporaryDirectory() as scratch, closing(LoopbackCanvas(students)) as canvas:
+            canvas.page_size = 100
+            measure(Path(scratch), canvas, notebooks)
 
 
 if __name__ == "__main__":

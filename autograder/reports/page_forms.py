@@ -21,6 +21,8 @@ _WIDTH = 96
 _PDF_LINES = 64
 _HEADINGS = {"h1": "# ", "h2": "## ", "h3": "### "}
 _BLOCKS = {*_HEADINGS, "p", "li", "tr", "pre", "div", "summary", "figcaption", "section"}
+# By class: what the page shows by its style alone.
+_LABELS = {"hint": "Hint: ", "score": "Score: "}
 _TICKS = {"checks failed": "✗ ", "checks passed": "✓ "}
 # What goes before each part of a formula that a browser would have stacked or raised.
 _FORMULAS = {"msub": " _", "msup": " ^", "msubsup": " _^", "mfrac": " /", "msqrt": "√"}
@@ -51,7 +53,7 @@ class _PageReader(HTMLParser):
         elif tag in _BLOCKS:
             self._end_passage()
             self._tag = tag
-            self._text = "Hint: " if kind == "hint" else self._tick if tag == "li" else ""
+            self._text = self._tick if tag == "li" else _LABELS.get(kind, "")
         elif tag == "ul":
             self._tick = _TICKS.get(kind, "")
         elif tag == "img":

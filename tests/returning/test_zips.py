@@ -43,7 +43,7 @@ def gist(page):
     """Whose it is, and the score."""
     if found := re.search(r'"muted">(.*?)</p>.*?<b>([\d.]+)</b>', page, re.DOTALL):
         return found[1].replace("&#39;", "'"), found[2]
-    return re.search(r"=\n#\n# (.*)\n#\n# ([\d.]+) /", page).groups()
+    return re.search(r"=\n#\n# (.*)\n#\n# Score: ([\d.]+) /", page).groups()
 
 
 def through_canvas(files, current, groups=()):
