@@ -78,7 +78,7 @@ def pull(url: str | None, **given: Any) -> None:
 @options.out()
 @options.course
 def push(url: str | None, yes: bool, out: Path, course: Path | None, **given: Any) -> None:
-    """Send scores and feedback to Canvas, after showing what will change.
+    """Send scores and feedback to Canvas, after asking.
 
     The token is read from CANVAS_TOKEN. Exits with 1 if anything did not arrive: run it again.
     """

@@ -39,7 +39,7 @@ def pull_class(request: GradeRequest, url: str | None) -> tuple[GradeSummary, li
         attempts = store.attempts(name) if store and not request.replace else []
     known = {(a.author.id, a.author.submitted_at, a.serial) for a in attempts}
 
-    canvas.assignment()
+    canvas.assignment()  # refuses a wrong address, and anonymous grading
     users = canvas.students()
     if not users:
         raise UserError(f"Canvas lists no students for {canvas.url}.")
