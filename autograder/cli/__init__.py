@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from autograder.cli.course import audit, check, generate, init, new, release
+from autograder.cli.course import audit, check, generate, import_, init, new, release
 from autograder.cli.grades import demo, explain, export, forget, grade
 from autograder.cli.returning import pull, push, return_
 from autograder.data.errors import UserError
@@ -28,6 +28,7 @@ app = click.Group(
         release,
         init,
         new,
+        import_,
     ],
     help="Grade numerical Python assignments: submissions in, gradebook out.",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
