@@ -3,15 +3,8 @@
 import subprocess
 import sys
 
-for name in (
-    "peers",
-    "tables",
-    "commands",
-    "notebooks",
-    "gradebook",
-    "pages",
-    "student",
-    "returning",
-):
+NAMES = "peers tables commands notebooks gradebook pages student diagnosis returning"
+
+for name in NAMES.split():
     print(f"\n== {name}", flush=True)
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

@@ -19,10 +19,10 @@ def measure(folder: Path, canvas: LoopbackCanvas, notebooks: bool) -> None:
     work = write_class(folder / "class", "perceptron", STUDENTS, 1, notebooks)
     for user, file in zip(canvas.students, sorted(work.iterdir())):
         canvas.hand_in(user, {f"work{file.suffix}": file.read_text("utf-8")})
-    run(folder, "pull", "perceptron", "--url", canvas.url())
+    run(folder, "pull", "perceptron", "--no-diagnose", "--url", canvas.url())
     print(f"{STUDENTS} {'notebooks' if notebooks else 'scripts'}")
     report("return", folder, "return", "perceptron")
-    report("pull, with nothing new", folder, "pull", "perceptron")
+    report("pull, with nothing new", folder, "pull", "perceptron", "--no-diagnose")
     canvas.log.clear()
     clock, cpu = run(folder, "push", "perceptron", "--yes")
     print(f"push: {clock:.2f} s ({cpu:.2f} s of CPU), {len(canvas.log):,} requests")

@@ -51,12 +51,14 @@ def return_(assignment: str, out: Path, course: Path | None, **given: Any) -> No
 @click.option(
     "--replace", is_flag=True, help="Fetch all again, and count it even if it looks wrong."
 )
-def pull(url: str | None, **given: Any) -> None:
+@options.diagnose
+def pull(url: str | None, diagnose: bool, **given: Any) -> None:
     """Fetch the roster and new work from Canvas, and grade it.
 
     The token is read from CANVAS_TOKEN. Exits with 1 if any work could not be fetched or graded.
     """
     from autograder.reports.terminal import print_places, print_summary, say_list
+    from autograder.workflow.diagnose import diagnose_class
     from autograder.workflow.grade import GradeRequest
     from autograder.workflow.pull import pull_class
 
@@ -64,6 +66,8 @@ def pull(url: str | None, **given: Any) -> None:
     summary, failures = pull_class(request, url)
     print_summary(summary, request.out)
     say_list("Not fetched, so the next pull tries again", failures)
+    if diagnose:
+        diagnose_class(request, summary.book)
     print_places(request.out, summary.assignment)
     if summary.faults or failures:
         sys.exit(1)

@@ -8,6 +8,8 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from autograder.data.results import Result
+from autograder.diagnosis.findings import Diagnosis
 from autograder.gradebook.book import Book, Entry
 from autograder.reports.class_report import report_page
 from autograder.reports.feedback import staff_page, student_page
@@ -37,7 +39,12 @@ def write_pages(out: Path, book: Book, assignment_name: str) -> None:
 
 def feedback_page(book: Book, entry: Entry) -> bytes:
     """The student's page, to send to them."""
-    return student_page(book, entry, book.result(entry))
+    return student_page(book, entry, *_findings(book, entry))
+
+
+def _findings(book: Book, entry: Entry) -> tuple[Result | None, Diagnosis]:
+    result, diagnosis = book.result(entry), book.diagnosis(entry)
+    return result and diagnosis.without_refuted_hints(result), diagnosis
 
 
 def remove_pages(out: Path, name: str) -> None:
@@ -58,7 +65,12 @@ def _refresh(out: Path, book: Book, name: str) -> dict[str, list[Loss]]:
     path = out / ".pages" / name
     ledger = _read(path)
     context = _context_digest(book, name)
-    stamps = {file: context + entry.stamp for file, entry in entries.items()}
+    stamps = {
+        file: context
+        + entry.stamp
+        + book.diagnosed.get(entry.grading.number if entry.grading else 0, "")
+        for file, entry in entries.items()
+    }
 
     def sizes(file: str) -> list[int]:
         return [_size(f"{folder}/{file}") for folder in folders]
@@ -68,9 +80,9 @@ def _refresh(out: Path, book: Book, name: str) -> dict[str, list[Loss]]:
         return bool(written and written.stamp == stamps[file] and written.sizes == sizes(file))
 
     def write(file: str, entry: Entry) -> _WrittenPages:
-        result = book.result(entry)
+        result, diagnosis = _findings(book, entry)
         for folder, render in folders.items():
-            write_atomically(Path(folder, file), render(book, entry, result))
+            write_atomically(Path(folder, file), render(book, entry, result, diagnosis))
         return _WrittenPages(stamps[file], sizes(file), losses_of(result))
 
     due = [file for file in entries if not is_current(file)]

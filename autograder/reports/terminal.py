@@ -96,6 +96,14 @@ def print_waiting(store: Path) -> None:
     print(f"Waiting for another run to finish with {store} ...", file=sys.stderr)
 
 
+def print_diagnosing(number: int) -> None:
+    say(
+        "",
+        f"The grades are written. Diagnosing {count(number, 'submission')}, for the feedback ...",
+    )
+    sys.stdout.flush()
+
+
 def progress_bar(
     items: Iterable[T], total: int, label: str = "Grading"
 ) -> AbstractContextManager[Iterable[T]]:

@@ -48,7 +48,7 @@ def run(term, *arguments, token=TOKEN, answer=None):
 
 
 def pull(term, *arguments, name="sums", **options):
-    return run(term, "pull", name, "--jobs", "1", *arguments, **options)
+    return run(term, "pull", name, "--jobs", "1", "--no-diagnose", *arguments, **options)
 
 
 def push(term, *arguments, name="sums"):
