@@ -46,7 +46,7 @@ def new(name: str, course: Path) -> None:
 @options.out(help="A term's results, if the assignment is for that term's course.")
 @options.unconfined
 def import_(notebook: Path, name: str, course: Path | None, out: Path, unconfined: bool) -> None:
-    """Make an assignment from an Otter Assign or nbgrader source notebook.
+    """Make an assignment from an Otter or nbgrader source notebook.
 
     The notebook's code is run. Nothing is overwritten, and what can't be carried over is listed.
     """
