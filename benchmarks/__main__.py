@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-NAMES = "peers tables commands notebooks gradebook pages student diagnosis returning"
+NAMES = "peers tables commands notebooks gradebook pages marking student diagnosis returning"
 
 for name in NAMES.split():
     print(f"\n== {name}", flush=True)

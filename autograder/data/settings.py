@@ -5,6 +5,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from autograder.data.written import Form
+
 MIN_MEMORY_MB = 128
 Seconds = Annotated[float, Meta(gt=0, le=86_400)]
 
@@ -63,6 +65,8 @@ class Brief(Struct, frozen=True):
     def uses_tables(self) -> bool:
         """Otherwise a Series, DataFrame or tensor counts as its values."""
         return bool(self.libraries)
+
+    form: Form = Form()  # the written questions
 
     @property
     def functions(self) -> list[str]:

@@ -19,6 +19,7 @@ from autograder.gradebook.records import Attempt, GradingHistory, Timing
 from autograder.gradebook.scoring import apply_policy, course_total
 from autograder.gradebook.store import Store
 from autograder.gradebook.worksheets import CHANGED_SINCE, CHANGED_TEAM, with_worksheets
+from autograder.gradebook.written import WrittenPart
 from autograder.lms.records import Person
 
 _DRAFT = (
@@ -39,11 +40,15 @@ def derive_book(
         received = _with_deadlines(received, store.canvas_deadlines())
         students, owned = identify(received, members, matches)
         strays = {name: store.strays(name) for name in outlines}
+        written = {name: WrittenPart(store, each, policy) for name, each in outlines.items()}
     notices: list[str] = []
     rows = _adjustments_by_student(read_adjustments(store.folder, policy, names), students, notices)
     attempts = _attempts_by_entry(owned, students, rows, notices)
     flag_namesakes(attempts, students)
-    makers = {name: _EntryMaker(each, policy, history, timings) for name, each in outlines.items()}
+    makers = {
+        name: _EntryMaker(each, policy, history, timings, written[name])
+        for name, each in outlines.items()
+    }
 
     entries: dict[str, dict[str, Entry]] = {name: {} for name in outlines}
     totals = {}
@@ -73,6 +78,7 @@ def derive_book(
         load_result=store.result,
         diagnosed=store.diagnosed(),
         load_diagnosis=store.diagnosis,
+        load_blocks=store.blocks,
     )
 
 
@@ -198,10 +204,16 @@ class _EntryMaker:
     """Makes one assignment's entries, as yet without lateness or a final score."""
 
     def __init__(
-        self, outline: Outline, policy: Policy, history: GradingHistory, timings: list[Timing]
+        self,
+        outline: Outline,
+        policy: Policy,
+        history: GradingHistory,
+        timings: list[Timing],
+        written: WrittenPart,
     ) -> None:
         self._name, self.maximum = outline.name, policy.maximum(outline)
-        self._rulings = policy.questions.get(outline.name, {})
+        self._rulings = policy.rulings(outline.name, outline.points)
+        self._written = written
         self._penalises = policy.penalises(outline.name)
         self._chooser = AttemptChooser(outline, history, policy.zone(outline.name))
         own = [timing for timing in timings if timing.assignment == outline.name]
@@ -228,6 +240,7 @@ class _EntryMaker:
             untimed = self._untimed(verdict, rows, expired)
             is_accepted = any(row.submitted for row in rows)
             entry = self._with_work(entry, verdict, attempts, untimed, is_accepted)
+            entry = self._written.add_to(entry, verdict.eligible)
         else:  # points or a score for the whole class are for those who handed something in
             rows = [r if r.student else replace(r, points=None, override=None) for r in rows]
         adjustments = tuple(row for row in rows if row.effect)

@@ -38,6 +38,8 @@ def _comment(book: Book, entry: Entry) -> str:
         parts.append("Your instructor set this score.")
     elif entry.penalty:
         parts.append(f"Late penalty: {format_points(entry.penalty)}.")
+    if entry.written:
+        parts.append(f"Marked by hand: {format_points(entry.by_hand)}.")
     if result := book.result(entry):
         result = result.for_student()
         if result.status != "graded":

@@ -163,7 +163,7 @@ class _Packer:
         if not entry.attempt and entry.student.id in self.contested:
             return "may be the author of work that has not been placed"
         if entry.score is None:
-            return entry.status
+            return entry.state
         if entry.outdated:
             return f"awaits regrading. Run: autograder grade {self.name}"
         return "" if self.options.despite_doubts else " ".join(entry.doubts)
