@@ -3,7 +3,8 @@
 import subprocess
 import sys
 
-NAMES = "peers tables commands notebooks gradebook pages marking student diagnosis similar"
+NAMES = """peers tables commands notebooks gradebook pages marking student diagnosis returning
+    similar"""
 
 for name in NAMES.split():
     print(f"\n== {name}", flush=True)

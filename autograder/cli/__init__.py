@@ -9,12 +9,13 @@ import click
 from autograder.cli.course import audit, check, generate, import_, init, new, release
 from autograder.cli.grades import demo, explain, export, forget, grade
 from autograder.cli.mark import mark
+from autograder.cli.returning import pull, push, return_
 from autograder.cli.similar import similar
 from autograder.data.errors import UserError
 
 app = click.Group(
     "autograder",
-    [demo, grade, mark, explain, export, forget, similar]
+    [demo, grade, mark, explain, export, return_, pull, push, similar, forget]
     + [check, audit, generate, release, init, new, import_],
     help="Grade numerical Python assignments: submissions in, gradebook out.",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
