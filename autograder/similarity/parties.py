@@ -1,0 +1,87 @@
+"""Who is compared: the class, the staff's solutions, and earlier terms."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from autograder.course import Assignment, skeleton
+from autograder.data.errors import UserError
+from autograder.gradebook.book import Book, Entry
+from autograder.gradebook.store import FILENAME, Store, open_store
+from autograder.lms import read_class
+from autograder.lms.records import Refused
+from autograder.similarity.fingerprints import Fingerprinter
+from autograder.similarity.pairs import Party
+
+
+def fingerprinter_for(assignment: Assignment) -> Fingerprinter:
+    """One that leaves out the skeleton, the handout, the public checks and the provided files."""
+    root, name = assignment.root, assignment.name
+    paths = [*root.glob(f"assignments/{name}/**/*"), *root.glob(f"student_template/{name}.*")]
+    given = [
+        (path.name, path.read_bytes())
+        for path in paths
+        if path.suffix in (".py", ".ipynb", ".md") and path.is_file()
+    ]
+    return Fingerprinter(assignment.brief, [*given, *skeleton.as_handed_in(assignment).items()])
+
+
+class HandIn(NamedTuple):
+    """Work that counts, with the student or the team that it counts for."""
+
+    team: str  # equal for teammates, even where each has handed in a file
+    work: str
+    entries: list[Entry]
+
+
+def hand_ins(store: Store, book: Book, name: str) -> list[HandIn]:
+    groups = {row.ids.get("moodle"): row.group for row in store.worksheets().get(name, ())}
+    found = defaultdict(list)
+    for entry in book.entries[name].values():
+        if (attempt := entry.attempt) and not attempt.refusal:
+            group = attempt.author.group or groups.get(attempt.author.ids.get("moodle", ""))
+            found[group or f"{attempt.download}/{attempt.origin}", attempt.work].append(entry)
+    return [HandIn(team, work, entries) for (team, work), entries in found.items()]
+
+
+def this_term(store: Store, book: Book, name: str, fingerprinter: Fingerprinter) -> Iterator[Party]:
+    for team, work, entries in hand_ins(store, book, name):
+        result = book.result(entries[0])
+        # Two who hand in another assignment's skeleton share much that is rare, and nothing else.
+        files = {} if result and result.status == "wrong assignment" else store.files(work)
+        yield Party(
+            ", ".join(str(entry.student) for entry in entries),
+            fingerprinter.read(files, result),
+            students=tuple(entry.student.id for entry in entries),
+            team=team,
+            work=work,
+        )
+
+
+def solutions(assignment: Assignment, fingerprinter: Fingerprinter) -> Iterator[Party]:
+    yield Party("the reference", fingerprinter.read(assignment.as_handed_in), "solution")
+    for path in sorted(assignment.root.glob(f"solutions/{assignment.name}/alternatives/*.*")):
+        fingerprints = fingerprinter.read({path.name: path.read_bytes()})
+        yield Party(f"the alternative {path.name}", fingerprints, "solution")
+
+
+def earlier_term(
+    path: Path, name: str, fingerprinter: Fingerprinter, notices: list[str]
+) -> Iterator[Party]:
+    """From a results folder, or anything that `grade` takes. Each student's last attempt counts."""
+    if not (path / FILENAME).is_file():
+        for student, each in {s.student: s for s in read_class(path).submissions}.items():
+            try:
+                yield Party(f"{student} in {path}", fingerprinter.read(each.read()), "earlier")
+            except Refused as refusal:
+                notices.append(f"{student} in {path} was not compared. {refusal}")
+        return
+    with open_store(path, keep=False) as store:  # a copy, so that an old format is left as it is
+        latest = {each.author.id: each for each in store.attempts(name) if not each.refusal}
+        if not latest:
+            raise UserError(f"{path} holds no {name}. If it had another name, give its download.")
+        for student, attempt in latest.items():
+            yield Party(
+                f"{student} in {path}", fingerprinter.read(store.files(attempt.work)), "earlier"
+            )
