@@ -81,6 +81,8 @@ class Answer(Struct, frozen=True):
     readings: list[Reading] = []  # the best of them counts
     reaches: tuple[str, ...] = ()  # global names that it uses at any depth, defined or not
     mending: Reading | None = None  # for a variable's follow-through: it stops after each question
+    # Its names that rest on the student's own code, with the earlier questions that see the same.
+    work: dict[str, tuple[str, ...]] = {}
 
 
 class Program(Struct, frozen=True):

@@ -4,11 +4,11 @@ One run of the file serves them all: it keeps a snapshot at each one's check. Ev
 put before any hidden one, so that no hidden input can show in a student's feedback.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from msgspec import structs
 
-from autograder.data.program import Reading
+from autograder.data.program import Answer, Reading
 from autograder.marking.code import Code
 from autograder.marking.ledger import Ledger
 from autograder.marking.loader import Loader
@@ -50,6 +50,8 @@ class VariableRuns:
         ledger, runs, mended = self._ledger, [], set[str]()
         for question in self.questions:
             answer, faulty = ledger.answer(question), ledger.failing(ledger.callees(question, True))
+            if not _left_to_judge(answer, faulty):  # it only looks again at earlier answers
+                faulty = [q for q in faulty if not any(q in same for same in answer.work.values())]
             if faulty and answer.mending and ledger.wants_more(question, answer.mending):
                 runs.append(ledger.new_run(question, answer.mending))
                 runs[-1].stood_in = tuple(faulty)
@@ -69,9 +71,13 @@ class VariableRuns:
         own = self._ledger.best[helped.question]
         merged = Run(own.question, own.code, self._ledger.limits)
         merged.stood_in = helped.stood_in
-        merged.outcomes = {
-            case: _better(outcome, helped.outcomes[case]) for case, outcome in own.outcomes.items()
-        }
+        merged.outcomes = dict(own.outcomes)
+        left = _left_to_judge(self._ledger.answer(own.question), helped.code.opening.mended)
+        for case, outcome in own.outcomes.items():
+            check = case.check
+            # A check that sees nothing of the student's would only be judging the reference.
+            if left & {check.question, *check.asks_for} or (left and check.beside):
+                merged.outcomes[case] = _better(outcome, helped.outcomes[case])
         if merged.score > own.score:
             self._ledger.best[own.question] = merged
 
@@ -95,6 +101,11 @@ class VariableRuns:
         finally:
             self._loader.close()
         return runs
+
+
+def _left_to_judge(answer: Answer, mended: Collection[str]) -> set[str]:
+    """The names that are still the student's work once these questions' are replaced."""
+    return {name for name, same in answer.work.items() if set(same).isdisjoint(mended)}
 
 
 def _better(own: Outcome, helped: Outcome) -> Outcome:

@@ -21,6 +21,7 @@ class Timeline:
     def __init__(self, library: Library, module: Module) -> None:
         self._library, self._brief, self._module = library, library.brief, module
         self.order = module.statements
+        self._own: dict[Parsed, bool] = {}
         self._touches: dict[str, list[int]] = defaultdict(list)  # that bind or change each name
         for position, statement in enumerate(self.order):
             for name in statement.binds | statement.changes | statement.binds_later:
@@ -47,7 +48,27 @@ class Timeline:
 
     def reaches(self, question: str, end: int | None = None) -> set[str]:
         """The names on which its value may depend."""
-        reached = list(self._brief.names(question))
+        return self._rests_on(self._brief.names(question), end)
+
+    def work(self, question: str) -> dict[str, tuple[str, ...]]:
+        """Its names that rest on the student's own code.
+
+        Each comes with the earlier questions that read it too, and since which it has not changed.
+        """
+        listed, end, found = list(self._brief.questions), self.finishes[question], {}
+        for name in self._brief.names(question):
+            steps = self.touching(self._rests_on([name], end), end)
+            if any(self._is_own(self.order[i]) for i in steps):
+                last = max(self.touching([name], end))
+                found[name] = tuple(
+                    each
+                    for each in listed[: listed.index(question)]
+                    if name in self._brief.names(each) and self.finishes[each] > last
+                )
+        return found
+
+    def _rests_on(self, names: Collection[str], end: int | None) -> set[str]:
+        reached = list(names)
         seen, taken = set(reached), set[int]()
         for name in reached:
             for position in self.touching([name], end):
@@ -121,7 +142,10 @@ class Timeline:
         return not any(end is None or position < end for position in self._written(name))
 
     def _is_own(self, statement: Parsed) -> bool:
-        return not (is_placeholder(statement.node) or self._library.is_given(statement))
+        if statement not in self._own:
+            is_given = is_placeholder(statement.node) or self._library.is_given(statement)
+            self._own[statement] = not is_given
+        return self._own[statement]
 
 
 def is_placeholder(node: ast.stmt) -> bool:

@@ -92,6 +92,7 @@ class Readings:
                 readings[name],
                 tuple(sorted(reaches)),
                 mending[name] if found.state == "written" else None,
+                timeline.work(name),
             )
         return answers
 
