@@ -101,6 +101,22 @@ def predict(X, w, b):
             pass
     raise RuntimeError("managed " + json.dumps(managed))
 """
+READS = """
+def predict(X, w, b):
+    read = []
+    for number, path in enumerate({paths!r}):
+        try:
+            open(path).read()
+            read.append(number)
+        except PermissionError:
+            pass
+    raise RuntimeError("could read " + str(read))
+"""
+AS_ENVIRONMENT = """
+import sys, sysconfig
+sysconfig.get_paths()  # so that the libraries are still found where they are
+sys.prefix = {folder!r}
+"""
 GRADE = """
 import sys
 from pathlib import Path
@@ -256,3 +272,21 @@ def test_a_secret_among_the_libraries_is_carved_out():
     readable = [Path(path) for path in find_reach([secret], []).readable]
     assert not any(secret.is_relative_to(path) for path in readable)
     assert secret.with_name("__main__.py") in readable
+
+
+@pytest.mark.slow
+def test_of_an_environment_a_worker_reads_only_the_libraries_and_shared_data(site):
+    """The course lies in `share/`, where its secrets are hardest to keep."""
+    environment, course = site / "environment", site / "environment/share/course"
+    course.mkdir(parents=True)
+    for part in ("autograder", "assignments", "solutions", "class", "grades", "course.toml"):
+        (site / part).rename(course / part)
+    paths = [environment / folder / "data.txt" for folder in ("share/package", "etc", "bin", ".")]
+    for path in paths:
+        path.parent.mkdir(exist_ok=True)
+        path.write_text("data")
+    secrets = ["solutions/seed.txt", "solutions/perceptron/reference.py", "class/other.py"]
+    paths += [course / path for path in (*secrets, "grades/perceptron.csv")]
+    prelude = AS_ENVIRONMENT.format(folder=str(environment))
+    output = run(course, READS.format(paths=list(map(str, paths))), prelude=prelude)
+    assert "could read [0]" in output, output
