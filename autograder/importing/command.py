@@ -21,7 +21,10 @@ from autograder.release import skeletons
 def import_notebook(path: Path, name: str, directory: Path, unconfined: bool = False) -> str:
     """Adds the assignment to the course in this folder, and returns what to tell the instructor."""
     course = course_with_room(directory, name)
-    conversion = Conversion(read_original(path), name, course)
+    try:
+        conversion = Conversion(read_original(path), name, course)
+    except RecursionError:
+        raise UserError(f"{path} has a statement that is nested too deeply to be read") from None
     conversion.settle()
     if not (conversion.drafts or conversion.original.written):
         lines = [f"{path} has nothing that can be graded.", *_losses(conversion)]

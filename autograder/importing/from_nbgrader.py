@@ -3,8 +3,8 @@
 import ast
 import contextlib
 import copy
-import math
 import re
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,6 @@ from autograder.importing.original import (
     Phrasing,
     as_model_answer,
     check_cell,
-    read_files,
 )
 
 # By their names in nbgrader_config.py.
@@ -38,16 +37,53 @@ _DEFAULTS = {
 _RANDOM_ID = re.compile(r"cell-[0-9a-f]{8,}")
 _AUTOTEST = re.compile(r"(?m)^( *)#.*?AUTOTEST(.*)")
 _HASHED = re.compile(r"(?m)^ *#.*HASHED.*AUTOTEST.*\n?")
-_IDLE_MAGIC = re.compile(r"(?m)^%(%time|matplotlib|load_ext|autoreload)\b.*\n?|^%time +")
+_IDLE_MAGIC = re.compile(r"(?m)^%(%time|%capture|matplotlib|load_ext|autoreload)\b.*\n?|^%time +")
 _COMPARED = "AUTOTEST values are compared with the reference's. autotests.yml is not read"
 _MAX_LISTED = 8
+
+
+class _Settings:
+    """From COURSE/nbgrader_config.py, for COURSE/source/NAME/NOTEBOOK. It is read, not run."""
+
+    def __init__(self, original: Original) -> None:
+        self.words = dict(_DEFAULTS)
+        self._globs: dict[str, list[str]] = {"ignore": ["*.ipynb"], "include": []}
+        folder = original.path.parent.resolve()
+        files = [each / "nbgrader_config.py" for each in [folder, *folder.parents[:2]]]
+        if file := next(filter(Path.is_file, files), None):
+            try:
+                statements = ast.parse(file.read_bytes()).body
+            except SyntaxError as error:
+                raise UserError(f"{file}, line {error.lineno}: {error.msg}") from None
+            for node in statements:
+                self._read(node, original, file)
+
+    def hands_out(self, path: str) -> bool:
+        parts = path.split("/")
+        is_ignored = any(fnmatch(part, glob) for part in parts for glob in self._globs["ignore"])
+        return not is_ignored and any(fnmatch(parts[-1], g) for g in self._globs["include"] or "*")
+
+    def _read(self, node: ast.stmt, original: Original, file: Path) -> None:
+        match node:
+            case ast.Assign([ast.Attribute(attr="header" | "footer")]):
+                original.note("the header and footer in nbgrader_config.py are not added")
+            case ast.Assign([ast.Attribute(attr=key)], value) if key in _DEFAULTS:
+                try:
+                    text = ast.literal_eval(value)
+                    self.words[key] = str(text["python"] if isinstance(text, dict) else text)
+                except (ValueError, KeyError):
+                    if key.endswith("delimeter"):  # without it, secrets would be handed out
+                        raise UserError(f"{file}: write {key} as a plain string") from None
+            case _ if found := re.match(r"c\.\w+\.(ignore|include)\b", ast.unparse(node)):
+                values = [each.value for each in ast.walk(node) if isinstance(each, ast.Constant)]
+                self._globs[found[1]] += map(str, values)
 
 
 class _Regions:
     """Cuts a cell's text at the course's delimiters."""
 
-    def __init__(self, original: Original) -> None:
-        self._original, self.words = original, _DEFAULTS | _configured(original)
+    def __init__(self, original: Original, words: dict[str, str]) -> None:
+        self._original, self.words = original, words
 
     def cut(self, text: str, kind: str, number: int, stub: str = "") -> tuple[str, str]:
         """The text with the stub for each region of this kind, and the text with no delimiters."""
@@ -60,6 +96,8 @@ class _Regions:
                 is_inside, margin = True, line[: len(line) - len(line.lstrip())]
                 outside += [margin + each for each in stub.splitlines()]
             elif end in line:
+                if not is_inside:  # a slip in the opening line would hand the region out
+                    raise self._original.refuse(number, f"{end} has no {begin}")
                 is_inside = False
             else:
                 whole.append(line)
@@ -71,7 +109,8 @@ class _Regions:
 
 def read(path: Path, notebook: NotebookNode) -> Original:
     original = Original(path, tests_share_names=True)
-    regions, names = _Regions(original), _question_names(original, notebook.cells)
+    settings = _Settings(original)
+    regions, names = _Regions(original, settings.words), _question_names(original, notebook.cells)
     _refuse_handout(original, notebook.cells, regions)
     for number, cell in enumerate(notebook.cells, 1):
         marks, name = _marks(cell), names.get(number, "")
@@ -80,6 +119,9 @@ def read(path: Path, notebook: NotebookNode) -> Original:
             original.reference.append(check_cell(name))
             original.starter.append(check_cell(name))
             continue
+        hides_tests = regions.words["begin_test_delimeter"] in cell.source
+        if hides_tests and cell.cell_type == "code" and not name:
+            raise original.refuse(number, "it has hidden tests, but is not marked as a test cell")
         given = _for_students(cell, number, regions)
         _, cell.source = regions.cut(cell.source, "solution", number)
         original.reference.append(cell)
@@ -90,9 +132,9 @@ def read(path: Path, notebook: NotebookNode) -> Original:
                 original.starter.append(given := v4.new_markdown_cell(regions.words["text_stub"]))
                 model = regions.cut(model, "mark_scheme", number)[1]
             given.metadata["numgrade"] = {"written": name}
-            points = _points(original, cell, number)
+            points = original.points(marks.get("points"), number)
             original.written[name] = ManualQuestion(points, given.cell_type == "code", model)
-    _find_files(original, "\n".join(cell.source for cell in notebook.cells))
+    _find_files(original, "\n".join(cell.source for cell in notebook.cells), settings)
     return original
 
 
@@ -117,13 +159,6 @@ def _question_names(original: Original, cells: list[NotebookNode]) -> dict[int, 
             name, original.aliases[f"q{count}"] = f"q{count}", name
         names[number] = name
     return names
-
-
-def _points(original: Original, cell: NotebookNode, number: int) -> float:
-    with contextlib.suppress(ValueError, TypeError):
-        if math.isfinite(points := float(_marks(cell).get("points") or 0)) and points >= 0:
-            return points
-    raise original.refuse(number, "its points must be a number, 0 or more")
 
 
 def _refuse_handout(original: Original, cells: list[NotebookNode], regions: _Regions) -> None:
@@ -154,10 +189,11 @@ def _tests_of(
     original: Original, cell: NotebookNode, name: str, number: int, regions: _Regions
 ) -> list[OriginalTest]:
     """A cell earns its points as a whole. If a part is hidden, the rest is a test worth none."""
-    visible, whole = regions.cut(_IDLE_MAGIC.sub("", cell.source), "test", number)
+    code, _ = regions.cut(_IDLE_MAGIC.sub("", cell.source), "mark_scheme", number)
+    visible, whole = regions.cut(code, "test", number)
     if regions.words["begin_solution_delimeter"] in visible:
         raise original.refuse(number, "a test cell holds a solution, which students would see")
-    visible, points = _HASHED.sub("", visible), _points(original, cell, number)
+    visible, points = _HASHED.sub("", visible), original.points(_marks(cell).get("points"), number)
     title, phrasings = _phrase(whole, points)
     if visible == whole:
         return [OriginalTest(name, number, points, False, phrasings, title)]
@@ -193,42 +229,29 @@ def _record_values(directive: re.Match[str]) -> str:
     return "\n".join(f"{directive[1]}values.append({each})" for each in expressions)
 
 
-def _configured(original: Original) -> dict[str, str]:
-    """From COURSE/nbgrader_config.py, for COURSE/source/NAME/NOTEBOOK. It is read, not run."""
-    found: dict[str, str] = {}
-    files = [folder / "nbgrader_config.py" for folder in original.path.absolute().parents[:3]]
-    for file in [each for each in files if each.is_file()][:1]:
-        try:
-            statements = ast.parse(file.read_bytes()).body
-        except SyntaxError as error:
-            raise UserError(f"{file}, line {error.lineno}: {error.msg}") from None
-        for node in statements:
-            match node:
-                case ast.Assign([ast.Attribute(attr="header" | "footer")]):
-                    original.note("the header and footer in nbgrader_config.py are not added")
-                case ast.Assign([ast.Attribute(attr=key)], value) if key in _DEFAULTS:
-                    try:
-                        text = ast.literal_eval(value)
-                        found[key] = str(text["python"] if isinstance(text, dict) else text)
-                    except (ValueError, KeyError):
-                        if key.endswith("delimeter"):  # without it, secrets would be handed out
-                            raise UserError(f"{file}: write {key} as a plain string") from None
-    return found
-
-
-def _find_files(original: Original, text: str) -> None:
+def _find_files(original: Original, text: str, settings: _Settings) -> None:
     """nbgrader hands out the notebook's whole folder. Here a file must be named to go with it."""
     folder = original.path.parent
     left = [p for p in sorted(folder.iterdir()) if not (is_junk(p.name) or p.suffix == ".ipynb")]
     while named := [path for path in left if _is_named(path, text)]:
         left = [path for path in left if path not in named]
         for path in named:
-            original.files |= read_files(path, path.name)
-        text = "\n".join(decode_text(d) for p, d in original.files.items() if p.endswith(".py"))
+            for name, data in original.read_files(path, path.name).items():
+                side = original.files if settings.hands_out(name) else original.secret_files
+                side[name] = data
+        files = original.files | original.secret_files
+        text = "\n".join(decode_text(data) for name, data in files.items() if name.endswith(".py"))
+    if original.secret_files:
+        listed = _in_short(list(original.secret_files))
+        original.note(f"nbgrader doesn't hand these out, so they are in solutions/: {listed}")
     if left:
-        more = f" and {len(left) - _MAX_LISTED} more" if len(left) > _MAX_LISTED else ""
-        listed = ", ".join(path.name for path in left[:_MAX_LISTED])
-        original.note(f"the notebook doesn't name these, so they are not in files/: {listed}{more}")
+        listed = _in_short([path.name for path in left])
+        original.note(f"the notebook doesn't name these, so they are not in files/: {listed}")
+
+
+def _in_short(names: list[str]) -> str:
+    more = f" and {len(names) - _MAX_LISTED} more" if len(names) > _MAX_LISTED else ""
+    return ", ".join(names[:_MAX_LISTED]) + more
 
 
 def _is_named(path: Path, text: str) -> bool:

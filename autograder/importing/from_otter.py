@@ -2,9 +2,10 @@
 
 import ast
 import contextlib
+import os
 import re
 from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 from nbformat import NotebookNode
@@ -26,11 +27,11 @@ from autograder.importing.original import (
     Phrasing,
     as_model_answer,
     check_cell,
-    read_files,
 )
 from autograder.reading.statements import Parsed, read_statements
 
 _PLACE = "numgrade_place"  # in a cell's metadata while Otter has it: its number and its question
+_SAME_NAME = "an earlier test function has the same name. Otter skips that one, and here both count"
 _UNUSED_SETTINGS = {
     "plugins": "plugins are not run",
     "environment": "the conda environment is not read",
@@ -86,7 +87,8 @@ def read(path: Path, notebook: NotebookNode) -> Original:
         for name, question in tests._questions.items():
             original.tests += _tests_of(original, tests, name) if name in tests.cells else []
             _read_written(original, question, reference, starter)
-    except UserError:
+        _read_settings(original, settings)
+    except (UserError, OSError):
         raise
     except Exception as error:  # Otter raises many kinds
         where = f", cell {tests.reading}" if tests.reading else ""
@@ -97,7 +99,6 @@ def read(path: Path, notebook: NotebookNode) -> Original:
         if cell.cell_type == "code" and re.search("# ?(BEGIN )?SOLUTION", cell.source):
             why = "a solution outside a SOLUTION block is handed out, as Otter does"
             original.note(why, _place(cell)[0])
-    _read_settings(original, settings)
     return original
 
 
@@ -155,13 +156,17 @@ def _tests_of(original: Original, tests: _Tests, name: Any) -> list[OriginalTest
     info, found = tests._create_test_file_info(name), []
     cases = TestFile.resolve_test_file_points(info["points"], info["test_cases"])
     shows_hidden = getattr(tests.assignment.generate, "show_hidden", False)
+    functions = set[str]()
     for case, cell in zip(cases, tests.cells[name]):
         code, number = tests.code_of(cell), _place(cell)[0]
-        test = OriginalTest(str(name), number, case.points or 0, bool(case.hidden), [])
+        points = original.points(case.points, number)
+        test = OriginalTest(str(name), number, points, bool(case.hidden), [])
         if tests.assignment.tests.ok_format:
             test.phrasings = doctests.phrase(code, cell)
         else:
-            _read_function(test, code)
+            if (function := _read_function(test, code)) in functions:
+                original.note(_SAME_NAME, number)
+            functions.add(function)
         if test.is_hidden and case.failure_message and not shows_hidden:
             comment = f"# On failure: {' '.join(str(case.failure_message).split())}\n"
             test.phrasings = [each._replace(code=comment + each.code) for each in test.phrasings]
@@ -174,7 +179,8 @@ def _tests_of(original: Original, tests: _Tests, name: Any) -> list[OriginalTest
     return _all_or_nothing(found) if info["all_or_nothing"] and len(found) > 1 else found
 
 
-def _read_function(test: OriginalTest, code: str) -> None:
+def _read_function(test: OriginalTest, code: str) -> str:
+    """Returns the function's name."""
     function = ast.parse(code).body[0]
     assert isinstance(function, ast.FunctionDef)
     title, body = snippets.split_docstring(snippets.body_of(function, code))
@@ -192,6 +198,7 @@ def _read_function(test: OriginalTest, code: str) -> None:
 
     bound = snippets.names_in(body).binds
     test.phrasings = [Phrasing(snippets.replace(body, unwrap) if "env" in test.optional else body)]
+    return function.name
 
 
 def _all_or_nothing(tests: list[OriginalTest]) -> list[OriginalTest]:
@@ -248,7 +255,9 @@ def _read_written(
         for cell in reference
         if _place(cell)[1] == name and has_tag(cell, solutions.SOLUTION_CELL_TAG)
     ]
-    points = max((question.points or 0) - sum(test.points for test in tests), 0)
+    is_per_test = tests and isinstance(question.points, list | dict)
+    whole = 0 if is_per_test else original.points(question.points, number)
+    points = max(round(whole - sum(test.points for test in tests), 4), 0)
     if not points:
         why = "its tests have all its points" if tests else "it was given none"
         original.note(f"a manual question has 0 points in settings.toml, as {why}", number)
@@ -269,32 +278,39 @@ def _read_settings(original: Original, settings: OtterSettings) -> None:
 
     variable = settings.seed.variable or grading.get("seed_variable")
     seed = settings.seed.autograder_value if settings.seed.variable else grading.get("seed")
+    if seed is not None and not (isinstance(seed, int) and str(variable or "_").isidentifier()):
+        raise UserError(f"{original.path}: a seed must be a whole number, and its variable a name")
     if seed is not None and variable:
         original.before_each_cell = f"{variable} = {seed}"
     elif seed is not None:
         calls = ('__import__("numpy").random.seed', '__import__("random").seed')
         original.before_each_cell = "; ".join(f"{call}({seed})" for call in calls)
 
-    original.files = _listed_files(original, settings.files)
-    original.secret_files = _listed_files(original, settings.autograder_files)
+    original.files = _listed_files(original, settings, "files")
+    original.secret_files = _listed_files(original, settings, "autograder_files")
     listed: Any = settings.requirements or []
     if isinstance(listed, str) and (file := original.path.parent / listed).is_file():
         listed = decode_text(file.read_bytes()).splitlines()
     elif isinstance(listed, str):
         original.note(f"the requirements, {listed}, were not found")
         listed = []
+    elif not isinstance(listed, list):
+        raise UserError(f"{original.path}: `requirements` must be a list, or the name of a file")
     original.requirements = [
         found[0] for line in listed if (found := re.match(r"\w[\w.-]*", str(line).strip()))
     ]
 
 
-def _listed_files(original: Original, names: list[str] | None) -> dict[str, bytes]:
+def _listed_files(original: Original, settings: OtterSettings, key: str) -> dict[str, bytes]:
+    """As in Otter, a folder may be anywhere and keeps only its last name. A file keeps its path."""
+    if not isinstance(names := settings[key] or [], list):
+        raise UserError(f"{original.path}: `{key}` must be a list, such as [data.csv]")
     files: dict[str, bytes] = {}
-    for name in map(str, names or []):
-        path, relative = original.path.parent / name, PurePosixPath(name)
-        if not path.exists():
-            raise UserError(f"{original.path} lists the file {name}, which is not beside it")
-        # As in Otter, a folder keeps only its last name.
-        is_outside = relative.is_absolute() or ".." in relative.parts
-        files |= read_files(path, path.resolve().name if path.is_dir() or is_outside else name)
+    folder = original.path.parent.resolve()
+    for name in map(str, names):
+        path = Path(os.path.normpath(folder / name))
+        if not (path.is_dir() or (path.is_file() and path.is_relative_to(folder))):
+            raise UserError(f"{original.path} lists the file {name}, which is not in its folder")
+        kept = path.name if path.is_dir() else path.relative_to(folder).as_posix()
+        files |= original.read_files(path, kept)
     return files

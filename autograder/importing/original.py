@@ -1,10 +1,12 @@
 """An assignment as another tool has it, in terms that both tools share."""
 
+import contextlib
 import json
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import nbformat
 from nbformat import NotebookNode, v4
@@ -66,6 +68,26 @@ class Original:
     def refuse(self, cell: int, why: str) -> UserError:
         return UserError(f"{self.path}, cell {cell}: {why}")
 
+    def points(self, value: Any, cell: int) -> float:
+        with contextlib.suppress(ValueError, TypeError):
+            if math.isfinite(points := float(value or 0)) and points >= 0:
+                return points
+        raise self.refuse(cell, "its points must be a number, 0 or more")
+
+    def read_files(self, path: Path, name: str, above: tuple[Path, ...] = ()) -> dict[str, bytes]:
+        """A file under this name, or a folder's files below it. Both tools follow links."""
+        real = path.resolve() if path.exists() else None
+        if not real or real in above or is_junk(path.name):
+            return {}
+        if self.path.resolve().is_relative_to(real):
+            raise UserError(f"{path} can't go with the assignment: it holds {self.path} itself")
+        if not path.is_dir():
+            return {name: path.read_bytes()} if path.is_file() else {}
+        files: dict[str, bytes] = {}
+        for each in sorted(path.iterdir()):
+            files |= self.read_files(each, f"{name}/{each.name}", (*above, real))
+        return files
+
 
 def read_notebook(path: Path) -> NotebookNode:
     if not path.is_file():
@@ -118,13 +140,3 @@ def check_cell(question: str) -> NotebookNode:
 def as_model_answer(cells: Iterable[NotebookNode]) -> str:
     parts = [f"```python\n{c.source}\n```" if c.cell_type == "code" else c.source for c in cells]
     return "\n\n".join(parts).strip()
-
-
-def read_files(path: Path, name: str) -> dict[str, bytes]:
-    """A file under this name, or a folder's files below it."""
-    found = {Path(name, each.relative_to(path)): each for each in [path, *sorted(path.rglob("*"))]}
-    return {
-        relative.as_posix(): each.read_bytes()
-        for relative, each in found.items()
-        if each.is_file() and not any(map(is_junk, relative.parts))
-    }

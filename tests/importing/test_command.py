@@ -86,6 +86,14 @@ def test_nothing_is_overwritten_and_a_ban_is_explained(tmp_path):
         (block("QUESTION", settings="points: 1"), "cell 1: a question needs"),
         (otter_question("q1", "x = 1", code("x ==")), "cell 7: Otter Assign can't read this"),
         ([otter_settings("files: [a.csv]"), *otter_question("q1", "x = 1")], "the file a.csv"),
+        ([otter_settings("files: a.csv"), *otter_question("q1", "x = 1")], "must be a list"),
+        ([otter_settings("requirements: 5"), *otter_question("q1", "x = 1")], "must be a list"),
+        ([otter_settings("files: [.]"), *otter_question("q1", "x = 1")], "hw.ipynb itself"),
+        ([otter_settings(f"files: [{__file__}]"), *otter_question("q1", "x = 1")], "not in its"),
+        ([otter_settings("generate: {seed: a}"), *otter_question("q1", "x = 1")], "a seed must"),
+        (otter_question("q1", "x = 1", code("x"), settings="points: .nan"), "cell 7: its points"),
+        (otter_question("q1", "x = 1", settings="manual: true\npoints: [1]"), "its points must"),
+        ([SMALL[0], graded_cell("t", 1, f"assert {'+'.join('x' * 9000)}")], "nested too deeply"),
         ([SMALL[0], graded_cell("t", 1, "import absent\nassert absent.f(x)")], "Install absent"),
         ([SMALL[0], graded_cell("t", 1, "assert x == 3")], "cell 2 (t, points=1)"),
     ],
@@ -157,3 +165,27 @@ def test_tests_that_open_files_print_or_build_on_a_wrong_answer(tmp_path, capfd)
             result = grade(filled_in(handout, tmp_path / "work/hw.ipynb", *answers))
             assert scores(result) == {"double": earned, "four": 1, "named": 1}
     assert "Well done" not in capfd.readouterr().out
+
+
+@pytest.mark.slow
+def test_follow_through_gives_a_wrong_answer_none_of_its_own_later_tests(tmp_path):
+    course = new_course(tmp_path)
+    source = save(
+        tmp_path / "hw.ipynb",
+        code("class Box:\n    size = 3"),
+        answer_cell("a", "def double(x):\n    return 2 * x"),
+        graded_cell("double", 1, "assert double(1) == 2"),
+        graded_cell("again", 1, "assert double(Box.size) == 6"),
+        answer_cell("b", "def fourfold(x):\n    return double(double(x))"),
+        graded_cell("fourfold", 1, "assert fourfold(1) == 4"),
+        graded_cell("negative", 1, "assert fourfold(-1) == -4"),
+    )
+    import_notebook(source, "hw", course)
+    right, wrong = "double(double(x))", "double(double(abs(x)))"
+    with grader(course) as grade:
+        for body, earned in {right: 1, wrong: 0}.items():
+            answers = "def double(x):\n    return x + 7", f"def fourfold(x):\n    return {body}"
+            work = filled_in(
+                course / "student_template/hw.ipynb", tmp_path / "w/hw.ipynb", *answers
+            )
+            assert scores(grade(work)) == dict(double=0, again=0, fourfold=1, negative=earned)

@@ -4,6 +4,7 @@ import ast
 import json
 import tomllib
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -13,6 +14,7 @@ from nbformat import v4
 from autograder.data.errors import UserError
 from autograder.importing import doctests, snippets
 from autograder.importing.check_files import share_points
+from autograder.importing.command import read_original
 from autograder.importing.original import OriginalTest
 from tests.importing.notebooks import (
     answer_cell,
@@ -20,6 +22,9 @@ from tests.importing.notebooks import (
     converted,
     graded_cell,
     marks,
+    otter_question,
+    otter_settings,
+    save,
     text_of,
 )
 
@@ -146,10 +151,51 @@ def test_only_the_files_that_the_notebook_names_are_handed_out(tmp_path):
     assert "marks.csv" in "".join(original.notes)
 
 
+def test_what_nbgrader_withholds_stays_secret(tmp_path, monkeypatch):
+    (tmp_path / "nbgrader_config.py").write_text("c.CourseDirectory.ignore += ['key*']")
+    folder = tmp_path / "source/hw"
+    test = graded_cell("t", 1, "import key\nassert key.f('data/a.csv') == x")
+    save(folder / "hw.ipynb", answer_cell("a", "x = 1"), test)
+    for name in ("key.py", "data/a.csv", "data/keys/b.csv", "data/worked.ipynb"):
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text("")
+    monkeypatch.chdir(folder / "data")
+    original = read_original(Path("../hw.ipynb"))
+    assert list(original.files) == ["data/a.csv"]
+    assert sorted(original.secret_files) == ["data/keys/b.csv", "data/worked.ipynb", "key.py"]
+
+
+def test_a_linked_folder_of_data_comes_along(tmp_path):
+    for folder in ("source/data", "store"):
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "store/a.csv").write_text("1")
+    (tmp_path / "source/data/raw").symlink_to(tmp_path / "store")
+    (tmp_path / "store/loop").symlink_to(tmp_path / "store")
+    cells = answer_cell("a", "x = open('data/raw/a.csv')"), graded_cell("t", 1, "assert x")
+    assert converted(tmp_path, *cells).original.files == {"data/raw/a.csv": b"1"}
+
+
+def test_a_test_cell_loses_its_mark_scheme_and_idle_magic(tmp_path):
+    scheme = "# BEGIN MARK SCHEME\n# Accept 77\n# END MARK SCHEME"
+    _, public = last_test(tmp_path, f"%%capture\nassert value\n{scheme}")
+    assert "assert value" in public and "77" not in public
+
+
+@pytest.mark.slow
+def test_a_test_function_that_otter_would_skip_is_named(tmp_path):
+    tests = [code(f"def test_x(x):\n    assert x > {n}") for n in (0, 1)]
+    question = otter_question("q1", "x = 2", *tests, settings="manual: true\npoints: [1, 2]")
+    original = converted(tmp_path, otter_settings("tests: {ok_format: false}"), question).original
+    assert [test.points for test in original.tests] == [1, 2]
+    assert [cells for note, cells in original.notes.items() if "same name" in note] == [[9]]
+
+
 @pytest.mark.parametrize(
     "cell, message",
     [
         (answer_cell("b", "### BEGIN SOLUTION\nx = 1"), "cell 2: BEGIN SOLUTION has no END"),
+        (graded_cell("u", 1, "# BEGIN HIDDEN TEST\n1\n# END HIDDEN TESTS"), "cell 2: END HIDDEN"),
+        (code("# BEGIN HIDDEN TESTS\nx = 1\n# END HIDDEN TESTS"), "cell 2: it has hidden tests"),
         (graded_cell("t", 1, "assert 2"), "cell 2: a graded cell needs an ID of its own"),
         (graded_cell("../u", 1, "assert 2"), "cell 2: a graded cell needs an ID of its own"),
         (graded_cell("u", "many", "assert 2"), "cell 2: its points must be a number"),

@@ -1,5 +1,6 @@
 """Work done in each tool's own handout earns what that tool gives it."""
 
+import importlib.metadata
 import json
 import os
 import sqlite3
@@ -30,11 +31,13 @@ pytestmark = pytest.mark.slow
 
 def run(module, *arguments, cwd):
     home = {name: str(cwd / "home") for name in ("IPYTHONDIR", "JUPYTER_DATA_DIR")}
-    path = f"{os.path.dirname(sys.executable)}{os.pathsep}{os.environ['PATH']}"
+    # nbgrader calls the command `alembic`, and the environment may not have been activated.
+    alembic = next(each for each in importlib.metadata.files("alembic") if each.stem == "alembic")
+    folders = os.path.dirname(sys.executable), str(alembic.locate().parent), os.environ["PATH"]
     done = subprocess.run(
         [sys.executable, "-m", module, *map(str, arguments)],
         cwd=cwd,
-        env=os.environ | home | {"PATH": path},
+        env=os.environ | home | {"PATH": os.pathsep.join(folders)},
         capture_output=True,
         text=True,
     )
@@ -98,8 +101,8 @@ TESTS = {
 }
 
 
-def otter_cell(is_doctest, settings, example, shown, parameters, body):
-    text = example if is_doctest else f"def test_{len(body)}({parameters}):\n    {body}"
+def otter_cell(is_doctest, number, settings, example, shown, parameters, body):
+    text = example if is_doctest else f"def test_{number}({parameters}):\n    {body}"
     printed = None if shown else "Hello, Ada\n"
     return code(configured(settings, text) if settings else text, shown, printed)
 
@@ -110,7 +113,7 @@ def test_otter(tmp_path, is_doctest):
         otter_question(
             name,
             f"# BEGIN SOLUTION\n{solution}\n# END SOLUTION",
-            *(otter_cell(is_doctest, *test) for test in TESTS[name]),
+            *(otter_cell(is_doctest, i, *test) for i, test in enumerate(TESTS[name])),
             settings="all_or_nothing: true\npoints: 3" if name == "q2" else "",
         )
         for name, solution in zip(TESTS, RIGHT)
@@ -165,6 +168,7 @@ CELLS = [
     graded_cell(
         "uses_rate", 1, "RATE = 3\ntry:\n    assert same(scale([1]), [3])\nfinally:\n    RATE = 2"
     ),
+    graded_cell("negative", 1, "assert scale([-1]) == [-2]"),
     answer_cell("b", "def total(xs):\n    return sum(scale(xs))"),
     graded_cell(
         "cell-0123456789abcdef",
@@ -223,8 +227,8 @@ def test_nbgrader(tmp_path):
     course = imported(source, tmp_path)
 
     with grader(course) as grade:
-        for name, total in {"right": 8.5, "wrong": 1.5}.items():
-            theirs = {q.replace("cell-0123456789abcdef", "q3"): n for s, q, n in rows if s == name}
+        for name, total in {"right": 9.5, "wrong": 1.5}.items():
+            theirs = {q.replace("cell-0123456789abcdef", "q4"): n for s, q, n in rows if s == name}
             result = grade(tmp_path / f"submitted/{name}/hw/hw.ipynb")
             assert {q: float(n) for q, n in scores(result).items() if q != "why"} == theirs
             assert sum(theirs.values()) == total
@@ -238,6 +242,6 @@ def test_nbgrader(tmp_path):
     done = autograder("grade", "hw", tmp_path / "submitted", cwd=course)
     assert done.returncode == 0, done
     raw = {name: row["raw score"] for name, row in read_rows(course / "grades/hw.csv").items()}
-    assert raw == {"new": "8.5", "right": "8.5", "wrong": "1.5"}
+    assert raw == {"new": "9.5", "right": "9.5", "wrong": "1.5"}
     assert "12345" in (course / "grades/staff/hw/wrong.html").read_text("utf-8")
     assert "12345" not in (course / "grades/feedback/hw/wrong.html").read_text("utf-8")
