@@ -6,6 +6,6 @@ ENGINE_LAYERS = (*HANDOUT_LAYERS, "sandbox", "course", "grading")  # these can c
 HOST_LAYERS = (*ENGINE_LAYERS, "lms", "hosts")  # these go to Otter and Gradescope
 LAYERS = (
     *HOST_LAYERS,
-    *("diagnosis", "gradebook", "reports", "workflow", "web", "audit", "release", "importing"),
-    *("demo", "cli"),
+    *("diagnosis", "gradebook", "similarity", "reports", "workflow", "web", "audit", "release"),
+    *("importing", "demo", "cli"),
 )

@@ -8,6 +8,8 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from autograder.data.results import Result
+from autograder.diagnosis.findings import Diagnosis
 from autograder.gradebook.book import Book, Entry
 from autograder.reports.class_report import report_page
 from autograder.reports.feedback import staff_page, student_page
@@ -32,7 +34,17 @@ _Ledger = dict[str, _WrittenPages]  # by file name
 def write_pages(out: Path, book: Book, assignment_name: str) -> None:
     """Brings every assignment's pages up to date. The report opens at the one named."""
     losses = {name: _refresh(out, book, name) for name in book.outlines}
-    write_atomically(out / "report.html", report_page(book, losses, assignment_name))
+    write_atomically(out / "report.html", report_page(out, book, losses, assignment_name))
+
+
+def feedback_page(book: Book, entry: Entry) -> bytes:
+    """The student's page, to send to them."""
+    return student_page(book, entry, *_findings(book, entry))
+
+
+def _findings(book: Book, entry: Entry) -> tuple[Result | None, Diagnosis]:
+    result, diagnosis = book.result(entry), book.diagnosis(entry)
+    return result and diagnosis.without_refuted_hints(result), diagnosis
 
 
 def remove_pages(out: Path, name: str) -> None:
@@ -68,8 +80,7 @@ def _refresh(out: Path, book: Book, name: str) -> dict[str, list[Loss]]:
         return bool(written and written.stamp == stamps[file] and written.sizes == sizes(file))
 
     def write(file: str, entry: Entry) -> _WrittenPages:
-        result, diagnosis = book.result(entry), book.diagnosis(entry)
-        result = result and diagnosis.without_refuted_hints(result)
+        result, diagnosis = _findings(book, entry)
         for folder, render in folders.items():
             write_atomically(Path(folder, file), render(book, entry, result, diagnosis))
         return _WrittenPages(stamps[file], sizes(file), losses_of(result))
