@@ -121,7 +121,7 @@ class Marker:
                 failure = replace(
                     _failure(run, case, answer, picture),
                     earned=earned(cases, outcomes),
-                    rule_unjudged=has_rule and outcome.kind not in RIGHT_VALUE,
+                    rule_unjudged=has_rule and outcome.kind not in (*RIGHT_VALUE, "not attempted"),
                 )
             yield CheckResult(check.name, check.text, check.points, cases[0].public, failure)
 

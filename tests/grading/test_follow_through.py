@@ -69,12 +69,13 @@ def test_a_later_question_does_not_stand_in():
     assert "predict_one_vs_rest" in " ".join(question(result, "predict").remarks)
 
 
-@pytest.mark.parametrize("body", ["return X @ w - b", "return X @ w + c"])
-def test_a_faulty_helper_is_named(body):
+@pytest.mark.parametrize(("body", "is_named"), [("X @ w - b", False), ("X @ w + c", True)])
+def test_a_helper_is_named_only_if_it_raised(body, is_named):
     source = reference().replace("np.where(X @ w + b > 0", "np.where(_score(X, w, b) > 0")
-    result = grade(f"{source}\ndef _score(X, w, b):\n    {body}\n")
+    result = grade(f"{source}\ndef _score(X, w, b):\n    return {body}\n")
     assert lost(result) == {"predict"}
-    assert "_score" in " ".join(question(result, "predict").remarks)
+    predict = question(result, "predict")
+    assert ("_score" in " ".join([predict.failures[0].reason, *predict.remarks])) == is_named
 
 
 @pytest.mark.slow

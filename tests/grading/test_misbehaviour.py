@@ -174,7 +174,7 @@ def test_a_worker_holds_no_secret():
         found += [part for thing in gc.get_objects() for part in gc.get_referents(thing)]
         wanted = ({seed[::-1]!r}[::-1], '/snoitulos/'[::-1], 'tuohtiw_tif'[::-1])
         texts = [text for text in found if type(text) is str]
-        assert len(texts) > 1000 and {{*os.environ}} == {{'HOME', 'USER'}}
+        assert len(texts) > 1000 and {{*os.environ}} == {{'HOME', 'USER', 'JOBLIB_MULTIPROCESSING'}}
         assert not [text for text in texts for secret in wanted if secret in text]
     """
     first = "if not hasattr(np, 'done'):\n" + textwrap.indent(textwrap.dedent(search), " ")

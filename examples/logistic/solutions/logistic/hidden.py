@@ -4,8 +4,8 @@ from public import predictions, train, use, weights
 from autograder.authoring import check
 
 
-def refit(Model, X, y):
-    first, second = Model(steps=5), Model(steps=5)
+def refit(Model, X, y, steps):
+    first, second = Model(steps=steps), Model(steps=steps)
     first.fit(-X, y)
     first.fit(X, y)
     second.fit(X, 1 - y)
@@ -15,7 +15,7 @@ def refit(Model, X, y):
 @check("LogisticRegression", points=2, cases=3, run=train, judge=weights)
 def any_shape(rng):
     """Trains on any number of rows and features."""
-    return dict(X=rng.normal(size=(21, rng.integers(1, 6))), y=rng.integers(0, 2, 21))
+    return dict(X=rng.normal(size=(21, rng.integers(1, 6))), y=rng.integers(0, 2, 21), steps=8)
 
 
 @check("LogisticRegression", points=1, run=refit, judge=weights)
