@@ -16,6 +16,7 @@ class Trial:
     subject: str  # the same under every seed
     problem: str = ""  # empty if the checks did right
     excused: bool = False  # a mutant that is recorded as equivalent
+    is_wording: bool = False  # the problem is in what a student is told, and changes no score
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,10 @@ class Report:
             Flaw(test, subject, problems[min(problems)], tuple(problems))
             for (test, subject), problems in failed.items()
         ]
+
+    @property
+    def stops_release(self) -> bool:
+        return any(trial.problem and not trial.is_wording for _, _, trial in self.trials)
 
     def tally(self, test: str) -> tuple[int, int, int]:
         """How many subjects this test had, how many had a flaw, and how many were excused."""

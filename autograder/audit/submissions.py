@@ -16,8 +16,12 @@ from autograder.marking.wording import explain_failure
 
 
 def try_reference(assignment: Assignment, marker: Marker) -> Iterator[Trial]:
-    problem = _shortfall(marker.mark(assignment.as_handed_in)) if assignment.checks else ""
-    yield Trial(f"reference{assignment.reference.suffix}", problem)
+    subject = f"reference{assignment.reference.suffix}"
+    yield (
+        _of_right_work(subject, marker.mark(assignment.as_handed_in))
+        if assignment.checks
+        else Trial(subject)
+    )
 
 
 def try_skeleton(assignment: Assignment, marker: Marker) -> Iterator[Trial]:
@@ -33,11 +37,22 @@ def try_alternatives(assignment: Assignment, marker: Marker) -> Iterator[Trial]:
     for path in assignment.alternatives:
         # An alternative may return a column on purpose, to see that it counts.
         result = marker.mark({path.name: path.read_bytes()})
-        yield Trial(f"alternatives/{path.name}", _shortfall(result, excused=COLUMN_REMARK))
+        yield _of_right_work(f"alternatives/{path.name}", result, excused=COLUMN_REMARK)
 
 
-def _shortfall(result: Result, excused: str = "") -> str:
-    """Why this is not full marks, earned by the submission's own code and with no remark."""
+def _of_right_work(subject: str, result: Result, excused: str = "") -> Trial:
+    if problem := _shortfall(result):
+        return Trial(subject, problem)
+    for question in result.questions:
+        for remark in question.remarks:
+            if remark != excused and not remark.startswith(MARKED):
+                said = f"is right, but its {question.name} is told: {remark}"
+                return Trial(subject, said, is_wording=True)
+    return Trial(subject)
+
+
+def _shortfall(result: Result) -> str:
+    """Why this is not full marks, earned by the submission's own code."""
     if result.status != "graded":
         return f"was not graded ({result.status}). {result.message}"
     failed = [check for question in result.questions for check in question.checks if check.failure]
@@ -47,9 +62,6 @@ def _shortfall(result: Result, excused: str = "") -> str:
         if question.stood_in:
             helped = " and ".join(question.stood_in)
             return f"passes {question.name} only with the reference's {helped} in place of its own"
-        remarks = [each for each in question.remarks if not each.startswith(MARKED)]
-        if remarks := [each for each in remarks if each != excused]:
-            return f"is right, but its {question.name} is told: {remarks[0]}"
     return ""
 
 
@@ -57,20 +69,22 @@ def try_mistakes(assignment: Assignment, marker: Marker) -> Iterator[Trial]:
     for question in marker.plan.questions:
         for mistake in assignment.mistakes:
             if mistake.question == question.name:
-                problem = _problem(assignment, marker, question, mistake)
-                yield Trial(f"{mistake.origin}: {mistake.name}", problem)
+                outcomes = run_mistake(assignment, marker.launcher, question, mistake).outcomes
+                problem = _problem(marker, question, mistake, outcomes)
+                yield Trial(
+                    f"{mistake.origin}: {mistake.name}",
+                    problem or _stray_hint(assignment, mistake, outcomes),
+                    is_wording=not problem,
+                )
 
 
-def _problem(assignment: Assignment, marker: Marker, question: Question, mistake: Mistake) -> str:
-    outcomes = run_mistake(assignment, marker.launcher, question, mistake).outcomes
+def _problem(marker: Marker, question: Question, mistake: Mistake, outcomes: Outcomes) -> str:
     failures = [outcome for outcome in outcomes.values() if outcome.kind]
     kinds = {outcome.kind for outcome in failures}
     if not failures:
         return f"earns full marks. Give {question.name} a check that catches it"
     if kinds == {"raised"} and len(failures) == len(outcomes):
         return f"raises on every case, as any broken answer might: {failures[0].detail}"
-    if problem := _stray_hint(assignment, mistake, outcomes):
-        return problem
     timed_out, trace = "timeout" in kinds, hints.trace(outcomes)
     if timed_out != mistake.loops:
         return f"{'runs' if timed_out else 'never runs'} out of time: give it loops={timed_out}"

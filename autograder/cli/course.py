@@ -129,7 +129,7 @@ def audit(
 def release(assignment: str, out: Path, course: Path | None, unconfined: bool) -> None:
     """Write the handout, and the zip for Otter or Gradescope.
 
-    Exits with 1, and writes neither, if the quick audit fails.
+    Exits with 1, and writes neither, if the quick audit finds more than flaws of wording.
     """
     from autograder.audit import audit as audit_one
     from autograder.audit.report import describe
@@ -141,9 +141,11 @@ def release(assignment: str, out: Path, course: Path | None, unconfined: bool) -
     found = find_course(course)
     chosen = found.assignment(assignment)
     report = audit_one(chosen, quick=True, unconfined=unconfined)
-    if report.flaws:
+    if report.stops_release:
         print(describe([report]), "Nothing was released, because the audit failed.", sep="\n")
         sys.exit(1)
+    if report.flaws:
+        print(describe([report]), "These flaws change no score, so they stop nothing.", sep="\n")
 
     # Everything is built before anything is written.
     files = handout.build(chosen, unconfined)
