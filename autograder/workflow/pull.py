@@ -11,12 +11,18 @@ from autograder.data.errors import UserError
 from autograder.gradebook.book import Book, count, format_time
 from autograder.gradebook.store import FILENAME, Store, open_store
 from autograder.lms import Download, Refused, Submission
-from autograder.lms.canvas_api import Canvas, CanvasFile, CanvasSubmission, CanvasUser, Declined
 from autograder.lms.pieces import Piece, gather
 from autograder.lms.records import Person
 from autograder.lms.systems import canvas as canvas_names
 from autograder.lms.tree import File
 from autograder.reports.terminal import GradeSummary
+from autograder.workflow.canvas_api import (
+    Canvas,
+    CanvasFile,
+    CanvasSubmission,
+    CanvasUser,
+    Declined,
+)
 from autograder.workflow.grade import GradeRequest, grade_class
 from autograder.workflow.receive import Pulled, Roster
 

@@ -18,11 +18,17 @@ from autograder.gradebook.book import ZERO, Book, Entry
 from autograder.gradebook.changes import ScoreChange, find_changes
 from autograder.gradebook.scoring import rounded
 from autograder.gradebook.store import Store
-from autograder.lms.canvas_api import EXCUSED, Canvas, CanvasComment, CanvasSubmission, Declined
 from autograder.lms.sheets import Sheet
 from autograder.reports.export import ExportOptions, fill_sheet, scaled
 from autograder.reports.pages import feedback_page
 from autograder.reports.terminal import progress_bar
+from autograder.workflow.canvas_api import (
+    EXCUSED,
+    Canvas,
+    CanvasComment,
+    CanvasSubmission,
+    Declined,
+)
 from autograder.workflow.pull import connect
 from autograder.workflow.returning import doubt_about_owner
 from autograder.workflow.term import open_book, publish
