@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from autograder.cli import app
 from autograder.data.errors import UserError
-from autograder.lms import canvas_api
+from autograder.workflow import canvas_api
 from tests.gradebook.term import OTHER, PARTLY, POOR, RIGHT, Term, table
 from tests.returning.loopback import TEACHER, TOKEN, LoopbackCanvas
 
