@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from autograder.data.program import Program, Reading
 from autograder.data.settings import MIN_MEMORY_MB
-from autograder.marking.ledger import Ledger
+from autograder.marking.ledger import Ledger, alike
 from autograder.marking.loader import Loader
 from autograder.marking.plan import Plan, Question
 from autograder.marking.run import Run
@@ -121,12 +121,9 @@ class BestRuns:
 
     def _try_whole_readings(self, questions: Sequence[Question]) -> None:
         waiting = [(q, each) for q in questions for each in self.ledger.answer(q).readings[1:]]
-        while waiting:
-            reading = waiting[0][1]
-            alike = [pair for pair in waiting if pair[1].runs_like(reading)]
-            waiting = [pair for pair in waiting if pair not in alike]
-            if reading.mode != "quick":
-                self._try_together(alike)
+        for group in alike(waiting):
+            if group[0][1].mode != "quick":
+                self._try_together(group)
 
     def _try_together(self, group: list[tuple[Question, Reading]]) -> None:
         """One run of the file serves them all, unless one fails in a new way after it."""

@@ -1,5 +1,7 @@
 """The runs of one submission: those made so far, the best of each question's, and the time left."""
 
+from collections.abc import Iterator
+
 from msgspec.structs import replace
 
 from autograder.data.program import Answer, Program, Reading
@@ -82,6 +84,14 @@ class Ledger:
     def failing(self, questions: list[Question]) -> list[str]:
         """Those that fail without help."""
         return [each.name for each in questions if all(run.fails for run in self.own[each])]
+
+
+def alike(waiting: list[tuple[Question, Reading]]) -> Iterator[list[tuple[Question, Reading]]]:
+    """In groups that one run of the file can serve, in the order of each one's first."""
+    while waiting:
+        group = [pair for pair in waiting if pair[1].runs_like(waiting[0][1])]
+        waiting = [pair for pair in waiting if pair not in group]
+        yield group
 
 
 def _merit(run: Run) -> tuple[object, ...]:

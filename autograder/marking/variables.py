@@ -10,7 +10,7 @@ from msgspec import structs
 
 from autograder.data.program import Answer, Reading
 from autograder.marking.code import Code
-from autograder.marking.ledger import Ledger
+from autograder.marking.ledger import Ledger, alike
 from autograder.marking.loader import Loader
 from autograder.marking.plan import Outcome, Question
 from autograder.marking.run import Run
@@ -29,10 +29,8 @@ class VariableRuns:
     def try_readings(self) -> None:
         ledger = self._ledger
         waiting = [(q, each) for q in self.questions for each in ledger.answer(q).readings]
-        while waiting:
-            alike = [pair for pair in waiting if pair[1].runs_like(waiting[0][1])]
-            waiting = [pair for pair in waiting if pair not in alike]
-            runs = [ledger.new_run(*pair) for pair in alike if self._wants(*pair)]
+        for group in alike(waiting):
+            runs = [ledger.new_run(*pair) for pair in group if self._wants(*pair)]
             for run in self._finish(runs):
                 ledger.keep(run)
         for question in self.questions:
@@ -61,10 +59,10 @@ class VariableRuns:
         for run in runs:
             run.code.opening = structs.replace(run.code.opening, mended=tuple(mended))
         with self._stand_ins.values_of(mended) as give:
-            while runs:  # more than once only if the answers are in several files
-                alike = [run for run in runs if run.code.reading.runs_like(runs[0].code.reading)]
-                runs = [run for run in runs if run not in alike]
-                for run in self._finish(alike, give):
+            by_question = {run.question: run for run in runs}
+            # There is more than one group only if the answers are in several files.
+            for group in alike([(run.question, run.code.reading) for run in runs]):
+                for run in self._finish([by_question[question] for question, _ in group], give):
                     self._take_points(run)
 
     def _take_points(self, helped: Run) -> None:
