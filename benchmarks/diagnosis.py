@@ -53,6 +53,8 @@ def slips(source: str, chance: random.Random):
 
 def examine(name: str, sources):
     """For each source, its result and its diagnosis."""
+    if not sources:
+        return
     assignment = find_course().assignment(name)
     with open_marker(assignment) as marker, open_diagnoser(assignment, marker) as diagnose:
         for source, label in sources:
@@ -92,23 +94,30 @@ def tokens(each: str = "20", *names: str) -> None:
     print(*(f"named {verdict}: {number}" for verdict, number in counts.items()), sep="\n")
 
 
-def wrong(path: str = str(WRONG)) -> None:
-    """Prints what each wrong solution is told, to be read and labelled."""
+def wrong(path: str = str(WRONG), *numbers: str) -> None:
+    """Prints what each wrong solution is told, to be read and labelled, and counts the lines."""
     entries = re.findall(r"(?ms)^### (\w+) (\w+): (.*?)\n(.*?)(?=^###|\Z)", Path(path).read_text())
+    counts = Counter(dict.fromkeys(["a faulty line", "only other lines", "no line"], 0))
     for name in dict.fromkeys(entry[0] for entry in entries):
         sources = [
-            (f"import numpy as np\n{code}".replace("  # BUG", ""), (number, question, bug, code))
+            (re.sub(r" *# BUG.*", "", f"import numpy as np\n{code}"), (number, question, bug, code))
             for number, (assignment, question, bug, code) in enumerate(entries, 1)
-            if assignment == name
+            if assignment == name and (str(number) in numbers or not numbers)
         ]
         for (number, question, bug, code), result, diagnosis in examine(name, sources):
             lines = [i for i, line in enumerate(code.splitlines(), 2) if "# BUG" in line]
             graded = next(each for each in result.questions if each.name == question)
+            named = lines_named(diagnosis)
+            verdict = "only other lines" if named else "no line"
+            verdict = "a faulty line" if named & set(lines) else verdict
+            counts[verdict if graded.failures or named else "no line, as it has full marks"] += 1
             print(f"\n{number}. {question}, line {lines}: {bug} ({graded.score}/{graded.maximum})")
             said = [graded.hint] if graded.hint else [failure.hint for failure in graded.failures]
             said += [f"{f.reason} ({f.place})" for f in graded.failures if f.kind == "raised"]
             said += [*graded.remarks, *(f.text for f in diagnosis.findings.get(question, ()))]
+            said.append(f"[named: {verdict}]")
             print(*(f"   {each}" for each in dict.fromkeys(said) if each), sep="\n")
+    print("", *(f"named {verdict}: {number}" for verdict, number in counts.items()), sep="\n")
 
 
 def whole_class(name: str = "perceptron") -> None:

@@ -9,13 +9,13 @@ import psutil
 from msgspec.structs import replace
 
 from autograder.answers import Case
-from autograder.data.messages import Steps
+from autograder.data.messages import Call
 from autograder.marking.code import Code
 from autograder.marking.loader import Loader
 from autograder.marking.marker import Marker
 from autograder.marking.plan import Outcome, Outcomes, Question
 from autograder.marking.run import Run
-from autograder.worker.client import Answerer, Ended, Worker
+from autograder.worker.client import Answerer, Ended, Threw, Worker
 from autograder.worker.process import TICK, LaunchError
 
 UNJUDGED = Outcome("not run", "The judge could not take this input or this answer.")
@@ -36,7 +36,6 @@ class Bench:
         self._loader = Loader(marker.launcher, limits, limits.statement_seconds * is_variable)
         self._worker: Worker | None = None
         self._next_reading = 0.0
-        self._counted: Steps | None = None  # as in `Worker`
         self._worker_seconds, self._own_seconds = 0.0, time.thread_time()
 
     def allow(self, seconds: float) -> None:
@@ -86,15 +85,13 @@ class Bench:
         outcomes = self.put(code, cases, until_failure=True, afresh=afresh)
         return not any(outcome.kind for outcome in outcomes.values())
 
-    def steps(self, code: Code, case: Case) -> int:
-        """How many lines run for this case. Unlike its time, that is the same on every run."""
-        counted: Steps = []
-        self._counted = counted
-        try:
-            self.put(code, [case])
-        finally:
-            self._counted = None
-        return sum(times for _, _, times in counted)
+    def ask(self, module: str) -> object:
+        """What that module's `call` returns after the last trial. None if there is no answer."""
+        if worker := self._worker:
+            worker.meter.start(self._limits.call_seconds)
+            with contextlib.suppress(Ended, Threw):
+                return worker.use(Call("", through=module)) if worker.alive else None
+        return None
 
     def close(self) -> None:
         if self._worker:
@@ -110,7 +107,6 @@ class Bench:
         else:
             self.close()
             self._worker = self._loader.load(code, seconds, stand_in)
-        self._worker.steps = self._counted
         return self._worker
 
     def _charge(self, metered: float) -> None:

@@ -170,6 +170,8 @@ def _traits(arguments: Arguments) -> Iterator[str]:
         ).any()
     for name, array in arrays.items():
         distinct = len(np.unique(array, axis=0))
+        found[f"{name} holds no positive number"] = not (array > 0).any()
+        found[f"{name} holds a 0"] = (array == 0).any()
         found[f"all of {name} is the same"] = distinct == 1
         found[f"{name} holds the same {'row' if array.ndim > 1 else 'value'} twice"] = (
             distinct < len(array)

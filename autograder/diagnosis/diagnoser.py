@@ -17,10 +17,11 @@ from autograder.diagnosis.example import example
 from autograder.diagnosis.findings import Diagnosis, Finding
 from autograder.diagnosis.inputs import Inputs
 from autograder.diagnosis.mistakes import Mistakes
+from autograder.diagnosis.narrowing import wrong_values
 from autograder.diagnosis.patient import Patient
 from autograder.diagnosis.relations import relation
+from autograder.diagnosis.tracing import RightSolutions
 from autograder.marking.best import BestRuns
-from autograder.marking.code import Code
 from autograder.marking.marker import Marker
 from autograder.marking.plan import Question
 
@@ -66,6 +67,10 @@ class _Diagnoser:
         self._assignment, self._marker = assignment, marker
         questions = marker.plan.questions
         self._inputs = {each: Inputs(assignment, each, reference) for each in questions}
+        self._right = {
+            each: RightSolutions(each, marker.plan.brief, lambda: self._right_programs)
+            for each in questions
+        }
         self._mistakes = {each: Mistakes(assignment, each.name, marker) for each in questions}
 
     def diagnose(self, referral: Referral) -> Diagnosis:
@@ -84,7 +89,9 @@ class _Diagnoser:
             try:
                 with contextlib.closing(bench):
                     if self._is_at_fault(runs(), question):
-                        patient = Patient(runs(), self._inputs[question], bench)
+                        patient = Patient(
+                            runs(), self._inputs[question], self._right[question], bench
+                        )
                         if self._examine(patient, referral.failing[question.name], found):
                             refuted.append(question.name)
             except Exception:
@@ -105,6 +112,7 @@ class _Diagnoser:
         """Adds the findings as they come. Returns whether the question's hints are refuted."""
         bench, mistakes, is_refuted = patient.bench, self._mistakes[patient.question], False
         patient.inputs.fresh  # noqa: B018 (drawing them is for the whole class, on nobody's time)
+        state = None
         bench.allow(_OTHER_SECONDS)
         with contextlib.suppress(OutOfTime):
             if state := causes.earlier_calls(patient):
@@ -116,25 +124,18 @@ class _Diagnoser:
         bench.allow(_SEARCH_SECONDS)
         if repairs := repair.find_repairs(patient, is_hinted=bool(mistake) and not is_refuted):
             found.append(repair.describe(repairs))
+        elif not state:
+            bench.allow(_OTHER_SECONDS)
+            with contextlib.suppress(OutOfTime):
+                found += filter(None, [wrong_values(patient)])
         bench.allow(_OTHER_SECONDS)
-        witnesses = [each.code for each in repairs[:1]] + self._alternatives(patient.question)
+        witnesses = [each.code for each in repairs[:1]] + patient.right.codes[1:]
         with contextlib.suppress(OutOfTime):
             if shown := example(patient, witnesses):
                 found.append(shown)
         return is_refuted
 
-    def _alternatives(self, question: Question) -> list[Code]:
-        brief = self._marker.plan.brief
-        answers = [(each, each.answers.get(question.name)) for each in self._alternative_programs]
-        return [
-            Code.of(program, brief, answer.readings[0], answer.reaches).for_question(
-                question, question.name
-            )
-            for program, answer in answers
-            if answer and answer.readings
-        ]
-
     @functools.cached_property
-    def _alternative_programs(self) -> list[Program]:
-        paths = self._assignment.alternatives
-        return [self._marker.reader.read({path.name: path.read_bytes()}) for path in paths]
+    def _right_programs(self) -> list[Program]:
+        alternatives = [{path.name: path.read_bytes()} for path in self._assignment.alternatives]
+        return list(map(self._marker.reader.read, [self._assignment.as_handed_in, *alternatives]))

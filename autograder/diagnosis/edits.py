@@ -2,6 +2,7 @@
 
 import ast
 import copy
+import dataclasses
 import functools
 import itertools
 import math
@@ -10,7 +11,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from autograder.diagnosis.sites import Edit, Site, Slot, only_speaks
-from autograder.reading.statements import is_constant
+from autograder.reading.statements import changed_by, is_constant
 
 NUMPY = "_np"  # what an edit calls NumPy, whatever the student does
 _MOST_SIGNS = 6  # in a formula whose brackets are moved
@@ -50,9 +51,11 @@ _SIBLINGS = {
     for one in itertools.chain(*_FAMILIES)
 }
 
+_COPY = "__import__('copy').copy(_)"
+
 # What the student is told to look at, with the ways to write `_` anew.
 _SHORT_STEPS = {
-    "a value that is shared, not copied": ["__import__('copy').copy(_)"],
+    "a value that is shared, not copied": [_COPY],
     "the kind of value: a list, or an array of its own": [f"{NUMPY}.array(_)"],
     "the type of the numbers": [f"{NUMPY}.asarray(_, dtype=float)"],
     "a sign": ["-_"],
@@ -261,16 +264,66 @@ def _updates(site: Site) -> Iterator[Edit]:
                     yield site.edit("a starting value", ast.Constant(start), site.field("value"))
         case ast.Expr(ast.Call(ast.Attribute(ast.Name(name)), args) as call):
             kept = [name, *(each.id for each in args[:1] if isinstance(each, ast.Name))]
-            for target in (ast.Name(each, ast.Store()) for each in kept if each in site.names):
+            for target in (_stored(each) for each in kept if each in site.names):
                 yield site.edit("a result that is not kept", ast.Assign([target], call))
+        case ast.Expr(ast.Attribute() as method):
+            yield site.edit(
+                "a function that is named, but not called", ast.Expr(_filled("_()", method))
+            )
         case ast.FunctionDef(args=args, body=body):
             for parameter, default in zip(args.args[::-1], args.defaults[::-1]):
                 if not isinstance(default, ast.Constant):
-                    fresh = ast.Assign([ast.Name(parameter.arg, ast.Store())], default)
+                    fresh = ast.Assign([_stored(parameter.arg)], default)
                     about = "a default value, which Python makes only once"
                     yield site.edit(about, [fresh, *body], site.field("body"))
     if isinstance(node, ast.Expr) and node is site.slot.holder[-1]:
         yield site.edit("what is returned", ast.Return(node.value))
+
+
+def _sharing(site: Site) -> Iterator[Edit]:
+    """One value or variable where each use needs its own."""
+    node = site.node
+    match node:
+        case ast.BinOp(ast.List([item]), ast.Mult(), times) if not is_constant(item):
+            loop = ast.comprehension(_stored("_"), _filled("range(_)", times), [], 0)
+            apart = ast.ListComp(item, [loop])
+            yield site.edit("a value that is shared, not copied", apart)
+        case ast.Lambda(args, body):
+            read = {each.id for each in ast.walk(body) if isinstance(each, ast.Name)}
+            if late := sorted(read.intersection(site.names) - {each.arg for each in args.args}):
+                bound = copy.copy(args)
+                bound.kwonlyargs, bound.kw_defaults = [*map(ast.arg, late)], [*map(_read, late)]
+                about = "a variable that the lambda reads when it is called, not when it is made"
+                yield site.edit(about, bound, site.field("args"))
+        case ast.stmt():
+            for name in sorted(set(changed_by(node)).intersection(site.parameters)):
+                own = ast.Assign([_stored(name)], _filled(_COPY, _read(name)))
+                block, position = site.slot
+                ahead = [*block[:position], own, *block[position:]]
+                about = "a change that is made to the caller's value"
+                yield site.edit(about, ahead, Slot(block, slice(None)))
+
+
+def _omissions(site: Site) -> Iterator[Edit]:
+    """A statement that is missing: one that keeps a variable up to date, or ends a loop."""
+    if not isinstance(node := site.node, _BLOCKS):
+        return
+    head = node.iter if isinstance(node, ast.For) else node.test
+    tested = [each.id for each in ast.walk(head) if isinstance(each, ast.Name)]
+    missing: list[ast.stmt] = [ast.Break(), ast.Continue()]
+    if isinstance(head, ast.Compare):
+        for old, new in itertools.permutations([head.left, *head.comparators], 2):
+            missing += [ast.Assign([_stored(old.id)], new)] if isinstance(old, ast.Name) else []
+    for name in sorted(site.names, key=lambda name: name not in tested):
+        if name not in site.parameters:
+            missing.append(ast.AugAssign(_stored(name), ast.Add(), ast.Constant(1)))
+            missing += (ast.Assign([_stored(name)], ast.Constant(flag)) for flag in (True, False))
+    lines = tuple(dict.fromkeys([node.lineno, node.body[-1].lineno]))
+    for statement in missing:
+        about = "a statement that is missing from this block"
+        yield dataclasses.replace(
+            site.edit(about, [*node.body, statement], site.field("body")), lines=lines
+        )
 
 
 def _arguments(site: Site) -> Iterator[Edit]:
@@ -292,6 +345,9 @@ def _arguments(site: Site) -> Iterator[Edit]:
             yield site.edit(about, [*node.args, _read(name)], site.field("args"))
             more = [*node.keywords, ast.keyword(name, _read(name))]
             yield site.edit(about, more, site.field("keywords"))
+        for name in site.names:
+            more = [*node.keywords, ast.keyword(None, _read(name))]
+            yield site.edit("an argument that is not passed on", more, site.field("keywords"))
 
 
 def _steps(table: dict[str, list[str]], site: Site) -> Iterator[Edit]:
@@ -322,6 +378,10 @@ def _read(name: str) -> ast.Name:
     return ast.Name(name, ast.Load())
 
 
+def _stored(name: str) -> ast.Name:
+    return ast.Name(name, ast.Store())
+
+
 @functools.cache
 def _template(text: str) -> Any:
     return ast.parse(text, mode="eval").body
@@ -346,8 +406,8 @@ _Rule = Callable[[Site], Iterator[Edit]]
 _ROUNDS: list[list[_Rule]] = [
     [_tokens],
     [_variables, _formulas],
-    [_surplus, _moves, _updates, _negations],
-    [functools.partial(_steps, _SHORT_STEPS), _arguments],
+    [_surplus, _moves, _updates, _negations, _sharing],
+    [functools.partial(_steps, _SHORT_STEPS), _arguments, _omissions],
     [functools.partial(_steps, _LONG_STEPS), _terms],
 ]
 ROUNDS = len(_ROUNDS)
@@ -364,9 +424,7 @@ def edits_of(sites: list[Site], round_: int) -> Iterator[Edit]:
                     alike[rule, _likeness(site.node), number, edit.about, within].append(edit)
     for edits in {tuple(map(id, each)): each for each in alike.values()}.values():
         if 1 < len(edits) <= _MOST_PLACES:
-            lines = sorted({line for edit in edits for line in edit.lines})
-            changes = tuple(change for edit in edits for change in edit.changes)
-            yield Edit(edits[0].about, tuple(lines), changes)
+            yield Edit.joined(edits)
 
 
 def _likeness(node: Any) -> object:

@@ -2,7 +2,9 @@
 
 import functools
 import hashlib
+import itertools
 import textwrap
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -12,7 +14,7 @@ from msgspec.structs import replace
 from autograder.data.results import Evidence, Place, QuestionResult, Result
 
 Experiment = Literal[
-    "state", "integers", "tie", "trait", "relation", "carried", "repair", "example"
+    "state", "integers", "tie", "trait", "relation", "carried", "repair", "values", "example"
 ]  # fmt: skip
 
 
@@ -47,6 +49,15 @@ class Diagnosis(Struct, frozen=True, omit_defaults=True):
     def as_text(self) -> dict[str, list[str]]:
         """By question, a paragraph for each finding."""
         return {name: list(map(_as_text, found)) for name, found in self.findings.items()}
+
+
+def in_words(places: Sequence[Place]) -> str:
+    """Such as "line 3 and line 5 of cell 2"."""
+    words = []
+    for cell, group in itertools.groupby(places, key=lambda place: place.cell):
+        lines = " and ".join(f"line {place.line}" for place in group)
+        words.append(lines if cell is None else f"{lines} of cell {cell}")
+    return " and ".join(words)
 
 
 def _unhinted(question: QuestionResult) -> QuestionResult:

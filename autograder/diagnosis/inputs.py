@@ -26,6 +26,7 @@ from autograder.worker.process import LaunchError
 _SEED = "diagnosis"  # the same in every course, so that no input drawn from it tells of theirs
 _DRAWS = 2
 _MOST_FRESH = 40
+_MOST_FRESH_IF_COSTLY = 3
 _PLAIN_NUMBER = 20  # a multiple of a quarter up to this could be in anybody's input
 _FEW_ATOMS = 8
 _LONGEST_STEPS = 12  # from an axis up to this long, single items are taken out
@@ -44,7 +45,8 @@ class Inputs:
     def fresh(self) -> list[Case]:
         """What the checks draw under other seeds. A fixed input is not among them."""
         drawn: dict[object, Case] = {}
-        for number in range(1 if self.question.cases[0].kind.is_costly else _DRAWS):
+        is_costly = self.question.cases[0].kind.is_costly
+        for number in range(1 if is_costly else _DRAWS):
             for check, cases in self.question.by_check():
                 if not check.is_test and parameters(check.function):
                     # A check may break under a seed that its author never tried.
@@ -54,7 +56,8 @@ class Inputs:
                         )
                         drawn |= {(check.name, case.encoded): case for case in again}
         new = [case for case in drawn.values() if case.encoded not in self._graded]
-        return list(filter(None, map(self._answered, new[:_MOST_FRESH])))
+        new = new[:: len(new) // _MOST_FRESH_IF_COSTLY + 1] if is_costly else new[:_MOST_FRESH]
+        return list(filter(None, map(self._answered, new)))
 
     def variant(self, case: Case, arguments: Arguments) -> Case | None:
         """The case with these arguments, unless the reference or the judge can't take them."""

@@ -1,27 +1,28 @@
 """One student's failing question, as every experiment sees it."""
 
-import dataclasses
 from collections.abc import Collection
 from functools import cached_property
-
-from msgspec.structs import replace
 
 from autograder.answers import Case
 from autograder.data.results import RIGHT_VALUE
 from autograder.diagnosis.bench import Bench
+from autograder.diagnosis.editable import up_to_its_snapshot
+from autograder.diagnosis.flow import Flow
 from autograder.diagnosis.inputs import Inputs
+from autograder.diagnosis.tracing import RightSolutions, Tracer
 from autograder.marking.best import BestRuns
-from autograder.marking.code import Code
 from autograder.marking.plan import Outcome, Outcomes
 from autograder.marking.run import Run
 
+_LEAST_SECONDS = 0.04  # that one call of changed code gets
+
 
 class Patient:
-    def __init__(self, runs: BestRuns, inputs: Inputs, bench: Bench) -> None:
+    def __init__(self, runs: BestRuns, inputs: Inputs, right: RightSolutions, bench: Bench) -> None:
         self.question, self.brief = inputs.question, runs.ledger.plan.brief
-        self.inputs, self.bench = inputs, bench
+        self.inputs, self.right, self.bench = inputs, right, bench
         self.run = runs.best(self.question)  # the one that was graded
-        self.code = _up_to_its_snapshot(self.run.code)
+        self.code = up_to_its_snapshot(self.run.code)
         self._runs = runs
 
     @cached_property
@@ -44,6 +45,20 @@ class Patient:
         """Those that fail for their answer, and not just for the way to it."""
         return [case for case in self.failing if is_wrong(self.outcomes[case])]
 
+    @cached_property
+    def tracer(self) -> Tracer:
+        return Tracer(self.code, self.brief, self.question.name, is_right=False)
+
+    @cached_property
+    def flow(self) -> Flow:
+        return Flow(self.tracer.editables)
+
+    @cached_property
+    def trial_seconds(self) -> float:
+        """For one call of the code once it is changed, which may well never end."""
+        needed = 0 if self.run.timed_out else self.run.spent // _LEAST_SECONDS
+        return min(_LEAST_SECONDS * (1 + needed), self.brief.limits.call_seconds)
+
     def passing_runs(self, names: Collection[str]) -> list[Run]:
         """Of the other questions that use any of these names, those that pass."""
         ledger = self._runs.ledger
@@ -54,13 +69,3 @@ class Patient:
 
 def is_wrong(outcome: Outcome) -> bool:
     return outcome.kind not in (None, *RIGHT_VALUE)
-
-
-def _up_to_its_snapshot(code: Code) -> Code:
-    """What follows a variable's check need not run."""
-    main, statements = next(iter(code.opening.modules.items()))
-    labels = [each.snapshot for each in statements]
-    if not code.reading.snapshot:
-        return code
-    modules = code.opening.modules | {main: statements[: labels.index(code.reading.snapshot) + 1]}
-    return dataclasses.replace(code, opening=replace(code.opening, modules=modules))

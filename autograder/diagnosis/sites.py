@@ -27,6 +27,12 @@ class Edit:
     lines: tuple[int, ...]
     changes: tuple[tuple[Slot, Any], ...]
 
+    @classmethod
+    def joined(cls, edits: list["Edit"]) -> "Edit":
+        lines = sorted({line for edit in edits for line in edit.lines})
+        changes = tuple(change for edit in edits for change in edit.changes)
+        return cls(edits[0].about if edits else "", tuple(lines), changes)
+
     @contextlib.contextmanager
     def made(self) -> Iterator[None]:
         before = [(slot, slot.content) for slot, _ in self.changes]
@@ -110,7 +116,7 @@ def only_speaks(node: ast.AST) -> bool:
 def _placed(new: Any, like: Any) -> Any:
     """Give the new nodes a position. `ast.fix_missing_locations` would walk the old ones too."""
     for node in new if isinstance(new, list) else [new]:
-        if isinstance(node, ast.AST) and node._attributes and not hasattr(node, "lineno"):
+        if isinstance(node, ast.AST) and not hasattr(node, "lineno"):
             ast.copy_location(node, like)
             _placed(list(ast.iter_child_nodes(node)), like)
     return new

@@ -1,0 +1,148 @@
+"""Set a student's values beside those of right solutions, on the same cases."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+
+from autograder.answers import Case
+from autograder.diagnosis.flow import parts_of
+from autograder.diagnosis.patient import Patient
+from autograder.diagnosis.tracing import Stream, Trace
+
+_FIRST_TO_PART = 2  # expressions, around which edits are tried first
+_LEAST_FLAGS = 12  # fewer values of only two kinds could agree by chance
+_FEW_NUMBERS = 2  # as in a shape
+_PLOT_COST = 12  # edits of another kind of answer
+_STEPS_PER_EDIT = 3000  # code that evaluates this many expressions more costs one more
+_WIDTH = 4  # bytes of one number
+
+Streams = dict[ast.expr, Stream]
+
+
+class Comparison:
+    """Of a student's values with right ones, on some cases of which the first fails."""
+
+    def __init__(self, patient: Patient, cases: list[Case]) -> None:
+        self.patient, self.cases, self.flow = patient, cases, patient.flow
+        self.theirs = patient.right.streams(patient.bench, cases)
+        self.mine = [patient.tracer.trace(patient.bench, case) for case in cases]
+
+    @cached_property
+    def counterparts(self) -> dict[ast.expr, set[ast.expr]]:
+        """For each expression, those of right solutions that take the same values."""
+        found: dict[ast.expr, set[ast.expr]] = {}
+        for trace, theirs in zip(self.mine, self.theirs):
+            starts = _by_first_number(theirs)
+            for node, stream in trace.streams.items():
+                near = starts[stream.numbers[:_WIDTH]]
+                same = {each for each in near if _is_same(stream, theirs[each], trace)}
+                found[node] = found.get(node, same) & same
+        return found
+
+    @cached_property
+    def right(self) -> set[ast.expr]:
+        """The expressions whose values agree with a right solution's, and not just by chance."""
+        found = set()
+        for node in filter(self.counterparts.get, self.counterparts):
+            numbers = self.numbers(node)
+            if len(np.unique(numbers)) > (1 if len(numbers) >= _LEAST_FLAGS else 2):
+                found.add(node)
+        return found
+
+    def numbers(self, node: ast.expr) -> np.ndarray:
+        data = b"".join(each.streams[node].once for each in self.mine if node in each.streams)
+        return np.frombuffer(data, np.float32, len(data) // _WIDTH)
+
+    def is_array(self, node: ast.expr) -> bool:
+        streams = [each.streams[node] for each in self.mine if node in each.streams]
+        return any(len(each.once) > _FEW_NUMBERS * _WIDTH for each in streams)
+
+    @cached_property
+    def ends(self) -> list[ast.stmt]:
+        """The statements at which it shows that something is wrong."""
+        brief, name = self.patient.brief, self.patient.question.name
+        places = [trace.outcome.place for trace in self.mine if trace.outcome.kind == "raised"]
+        lines = {(place.file, place.cell, place.line) for place in places if place}
+        raising = [
+            each
+            for each in (self.flow.statements if lines else ())
+            for place in [self.flow.place(each)]
+            for part in parts_of(each)
+            if any((place.file, place.cell, line) in lines for line in _lines_of(part))
+        ]
+        has_answered = any(each.outcome.kind and each.outcome.answered for each in self.mine)
+        return raising + (
+            self.flow.results(brief.names(name)) if has_answered or not raising else []
+        )
+
+    @property
+    def cost(self) -> int:
+        """How many plain edits one trial of this code counts as."""
+        plain = _PLOT_COST if self.cases[0].kind.is_costly else 1
+        return plain + self.mine[0].steps // _STEPS_PER_EDIT
+
+    def suspects(self) -> list[set[ast.AST]]:
+        """Where to try edits: at the first wrong values; in all that may lead to one; anywhere."""
+        first: set[ast.AST] = set()
+        for node in self._first_to_part()[:_FIRST_TO_PART]:
+            first |= {self.flow.statement_of(node), node, *parts_of(node)}
+            first |= {each.value for each in getattr(node, "keywords", ())}
+            first |= set(ast.walk(node.slice)) if isinstance(node, ast.Subscript) else set()
+            first |= _nodes_of(self.flow.setters(node)) if isinstance(node, ast.Name) else set()
+        if self.mine[0].outcome.kind == "raised":
+            first |= _nodes_of(self.ends)
+        leading = _nodes_of(self.flow.sources(self.ends, self.right))
+        sites = (site for each in self.patient.tracer.editables for site in each.sites)
+        return [first, first | leading, {site.node for site in sites}]
+
+    def _first_to_part(self) -> list[ast.expr]:
+        """The expressions in the order in which they take a value that no right solution does."""
+        (trace, *_), (theirs, *_) = self.mine, self.theirs
+        starts, moments = _by_first_number(theirs), {}
+        for node, stream in trace.streams.items():
+            if not self.counterparts[node]:
+                near = (theirs[each].numbers for each in starts[stream.numbers[:_WIDTH]])
+                same = max((_common_length(stream.numbers, each) for each in near), default=0)
+                if step := stream.steps[same : same + _WIDTH]:
+                    moments[node] = int(np.frombuffer(step.ljust(_WIDTH), np.int32)[0])
+        return sorted(moments, key=moments.__getitem__)
+
+
+def _by_first_number(streams: Streams) -> dict[bytes, list[ast.expr]]:
+    found = defaultdict(list)
+    for node, stream in streams.items():
+        found[stream.numbers[:_WIDTH]].append(node)
+    return found
+
+
+def _is_same(mine: Stream, theirs: Stream, trace: Trace) -> bool:
+    if mine.is_cut:
+        return False
+    if trace.outcome.kind == "raised" and mine.shape == theirs.shape:  # it got only so far
+        return theirs.numbers.startswith(mine.numbers) or mine.once == theirs.once
+    return not theirs.is_cut and (mine.numbers == theirs.numbers or mine.once == theirs.once)
+
+
+def _common_length(first: bytes, second: bytes) -> int:
+    """In bytes, of the whole numbers with which both begin."""
+    count = min(len(first), len(second)) // _WIDTH
+    differs = np.frombuffer(first, np.int32, count) != np.frombuffer(second, np.int32, count)
+    return _WIDTH * int(differs.argmax() if differs.any() else count)
+
+
+def _lines_of(node: ast.AST) -> range:
+    return range(getattr(node, "lineno", 0), getattr(node, "end_lineno", 0) + 1)
+
+
+def traceable(cases: list[Case]) -> list[Case]:
+    """Random ones first, as the round numbers of fixed ones make values agree by chance."""
+    plain = [case for case in cases if not case.check.loop_free]  # those make more calls
+    return sorted(plain or cases, key=lambda case: (case.public, len(case.encoded)))
+
+
+def _nodes_of(statements: Iterable[ast.stmt]) -> set[ast.AST]:
+    listed = list(statements)
+    return {*listed, *(n for each in listed for part in parts_of(each) for n in ast.walk(part))}

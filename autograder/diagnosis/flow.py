@@ -1,0 +1,175 @@
+"""Which statements a value comes from, as far back as values that are known to be right."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator
+
+from autograder.data.results import Place
+from autograder.diagnosis.editable import Editable
+from autograder.diagnosis.sites import only_speaks
+from autograder.reading.statements import Definition, changed_by, dotted
+
+_LOOPS = (ast.For, ast.While)
+_JUMPS = (ast.Break, ast.Continue, ast.Return)
+# These hand values on, and work nothing out.
+_CARRIERS = {"range", "len", "zip", "enumerate", "list", "tuple", "array", "asarray", "append"}
+
+
+class Flow:
+    def __init__(self, editables: list[Editable]) -> None:
+        self._parents: dict[ast.AST, ast.AST] = {}
+        self._homes: dict[ast.stmt, Editable] = {}
+        self._setters: dict[str, list[ast.stmt]] = defaultdict(list)
+        for editable in editables:
+            for node in ast.walk(editable.node):
+                self._parents |= dict.fromkeys(ast.iter_child_nodes(node), node)
+                if isinstance(node, ast.stmt) and not only_speaks(node):
+                    self._homes[node] = editable
+                    for name in _set_by(node):
+                        self._setters[name].append(node)
+
+    @property
+    def statements(self) -> list[ast.stmt]:
+        return list(self._homes)
+
+    def place(self, statement: ast.stmt) -> Place:
+        return self._homes[statement].source.place(statement.lineno)
+
+    def statement_of(self, node: ast.AST) -> ast.stmt:
+        return next(each for each in (node, *self._around(node)) if isinstance(each, ast.stmt))
+
+    def results(self, names: Iterable[str]) -> list[ast.stmt]:
+        """The statements that give these top-level names their values, or their calls theirs."""
+        setters = [each for name in names for each in self._setters.get(name, ())]
+        return [found for s in setters if not self._function_of(s) for found in self._giving(s)]
+
+    def sources(self, nodes: Iterable[ast.AST], right: Container[ast.AST]) -> set[ast.stmt]:
+        """The statements that these rest on, theirs included. What is `right` rests on none."""
+        waiting, seen = list(nodes), set[ast.AST]()
+        found = {self.statement_of(node) for node in waiting}
+        while waiting:
+            if (node := waiting.pop()) not in seen:
+                seen.add(node)
+                waiting += (each for each in self._needs(node) if each not in right)
+        return self._homes.keys() & (found | seen)
+
+    def setters(self, read: ast.Name) -> Iterator[ast.stmt]:
+        """The statements whose value it may get."""
+        around = [read, *self._around(read)]
+        if any(read.id in _own_variables(each) for each in around):
+            return
+        function, loops = self._function_of(read), [e for e in around if isinstance(e, _LOOPS)]
+        for setter in self._setters.get(read.id, ()):
+            home = self._function_of(setter)
+            if home is not function:
+                is_reached = not home or home in around or read.id == "self"
+            elif self._homes[setter] is not self._homes.get(self.statement_of(read)):
+                is_reached = True
+            else:
+                is_reached = setter.lineno < self.statement_of(read).lineno
+                is_reached |= any(each in loops for each in self._around(setter))
+            if is_reached:
+                yield from self._giving(setter)
+
+    def _needs(self, node: ast.AST) -> Iterator[ast.AST]:
+        if isinstance(node, ast.Name):
+            if type(node.ctx) is ast.Load or isinstance(self._parents[node], ast.AugAssign):
+                yield from (*self.setters(node), *self._passed_to(node))
+            return
+        yield from parts_of(node)
+        if isinstance(node, ast.stmt):
+            block = self._parents.get(node)
+            yield from [block] if block and not isinstance(block, Definition) else ()
+        if isinstance(node, _LOOPS):
+            yield from (each for each in ast.walk(node) if isinstance(each, _JUMPS))
+
+    def _passed_to(self, read: ast.Name) -> Iterator[ast.AST]:
+        """For a variable of a comprehension, or a parameter: what may be passed as its value."""
+        for scope in self._around(read):
+            if read.id in _own_variables(scope):
+                yield from getattr(scope, "generators", parts_of(self.statement_of(read)))
+            elif isinstance(scope, ast.FunctionDef) and read.id in _parameters(scope):
+                for node in self._parents:
+                    if isinstance(node, ast.Call) and dotted(node.func).endswith(scope.name):
+                        yield from (*node.args, *node.keywords)
+
+    def _giving(self, setter: ast.stmt) -> list[ast.stmt]:
+        """For a function, the statements that return; for one that has none, all of them."""
+        if not isinstance(setter, Definition):
+            return [setter]
+        inside = [each for each in self._homes if setter in self._around(each)]
+        own = [e for e in inside if isinstance(e, ast.Return) and self._function_of(e) is setter]
+        return [each for each in own if each.value] or inside
+
+    def _around(self, node: ast.AST) -> Iterator[ast.AST]:
+        while node in self._parents:
+            yield (node := self._parents[node])
+
+    def _function_of(self, node: ast.AST) -> ast.AST | None:
+        return next((each for each in self._around(node) if isinstance(each, Definition)), None)
+
+
+def parts_of(node: ast.AST) -> list[ast.AST]:
+    """What it is made of. For a statement with a block, that is its first line."""
+    children = [] if isinstance(node, Definition) else ast.iter_child_nodes(node)
+    return [
+        each for each in children if isinstance(each, ast.expr | ast.keyword | ast.comprehension)
+    ]
+
+
+def works_out(node: ast.AST, right: Container[ast.AST]) -> bool:
+    """Whether it makes a value that is not known to be right, and does not just hand one on."""
+    if node in right:
+        return False
+    match node:
+        case ast.Call(ast.Name(name) | ast.Attribute(attr=name)) if name in _CARRIERS:
+            return any(works_out(each, right) for each in node.args)
+        case ast.Constant(value):
+            return not (value is None or isinstance(value, bool))
+        case ast.AugAssign() | ast.Delete() | ast.Break() | ast.Continue():
+            return True
+        case ast.stmt() | ast.Name() | ast.Tuple() | ast.List() | ast.Dict():
+            return any(works_out(each, right) for each in parts_of(node))
+    return True
+
+
+def _set_by(statement: ast.stmt) -> set[str]:
+    """The names that it binds, or whose values it may change in place."""
+    match statement:
+        case ast.FunctionDef(name) | ast.ClassDef(name):
+            return {name}
+        case ast.Expr(ast.Call(_, [ast.Name(first), *_]) as call) if not _is_method(call):
+            return {first}  # as in `random.shuffle(rows)`
+    inside = [node for part in parts_of(statement) if _is_set(part) for node in ast.walk(part)]
+    return {_owner(node) for node in inside if _is_set(node)}.union(changed_by(statement))
+
+
+def _owner(target: ast.AST) -> str:
+    """`table` for `table[0].a`."""
+    while isinstance(target, ast.Attribute | ast.Subscript):
+        target = target.value
+    return dotted(target)
+
+
+def _is_method(call: ast.Call) -> bool:
+    """Whether it is one that changes its owner, and not its argument."""
+    name = getattr(call.func, "attr", "")
+    return any(hasattr(kind, name) for kind in (list, dict, set))
+
+
+def _is_set(node: ast.AST) -> bool:
+    return isinstance(getattr(node, "ctx", None), ast.Store | ast.Del)
+
+
+def _parameters(function: ast.Lambda | ast.FunctionDef) -> set[str]:
+    return {each.arg for each in ast.walk(function.args) if isinstance(each, ast.arg)}
+
+
+def _own_variables(node: ast.AST) -> set[str]:
+    """Those of a lambda or a comprehension."""
+    if isinstance(node, ast.Lambda):
+        return _parameters(node)
+    targets = [each.target for each in getattr(node, "generators", ())]
+    return {
+        each.id for target in targets for each in ast.walk(target) if isinstance(each, ast.Name)
+    }

@@ -1,0 +1,154 @@
+"""Find the few lines in which code goes wrong, where no small edit mends it.
+
+A value that a right solution also has, on every case, is taken to be right, and so is all that
+leads to it. If a right value, put in at some point, mends the answer, then all that follows is
+right too. The fault is in the statements between.
+"""
+
+import ast
+import contextlib
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from autograder.diagnosis.bench import OutOfTime
+from autograder.diagnosis.comparison import Comparison, traceable
+from autograder.diagnosis.findings import Finding, in_words
+from autograder.diagnosis.flow import works_out
+from autograder.diagnosis.inputs import atoms
+from autograder.diagnosis.patient import Patient, is_wrong
+from autograder.diagnosis.tracing import Stream
+
+_WRONG_CASES, _PASSING_CASES = 4, 2  # on which values are compared
+_MOST_TRIALS = 240  # each counts as an edit does
+_MOST_LINES = 4  # that are named
+_MOST_DEPTH = 2  # of the loops over which a right array is dealt out
+
+
+def wrong_values(patient: Patient) -> Finding | None:
+    passing = [case for case, outcome in patient.outcomes.items() if not outcome.kind]
+    wrong = traceable(patient.wrong)
+    fresh = [case for case in wrong if case in patient.inputs.fresh]
+    cases = list(dict.fromkeys([*wrong[:1], *fresh[:1], *wrong]))[:_WRONG_CASES]
+    if not cases:
+        return None
+    search = _Narrowing(Comparison(patient, cases + traceable(passing)[:_PASSING_CASES]))
+    with contextlib.closing(patient.bench):  # its worker has held right values
+        return search.by_mending() or search.by_agreement()
+
+
+class _Narrowing:
+    def __init__(self, comparison: Comparison) -> None:
+        self._comparison, self._patient = comparison, comparison.patient
+        self._flow, self._right = comparison.flow, comparison.right
+        self._leading = self._flow.sources(comparison.ends, self._right)
+        self._trials_left = _MOST_TRIALS // comparison.cost
+
+    def by_mending(self) -> Finding | None:
+        """From right values that go in, up to the first point at which a right one mends it."""
+        nodes = dict.fromkeys(node for trace in self._comparison.mine for node in trace.streams)
+        blamed = {n: self._blamed(n) for n in nodes if self._flow.statement_of(n) in self._leading}
+        few = [node for node in blamed if len(blamed[node]) <= _MOST_LINES]
+        few.sort(key=lambda n: (n in self._right, len(blamed[n]), len(list(ast.walk(n)))))
+        with contextlib.suppress(OutOfTime):
+            for is_close in (True, False):
+                for node in few:
+                    if self._mends(node, is_close, self._has_right_work(blamed[node])):
+                        return self._finding(
+                            blamed[node],
+                            "with the right value put in there, the rest of your code gives the "
+                            "right answer. Look at how that value is worked out.",
+                        )
+        return None
+
+    def by_agreement(self) -> Finding | None:
+        """From right values that go in, up to the answer."""
+        ends = self._comparison.ends
+        blamed = {each for each in self._leading if works_out(each, self._right)} or set(ends)
+        # What a function draws or prints may be wrong for want of a statement, anywhere.
+        has_result = ends and not any(isinstance(each, ast.Expr) for each in ends)
+        if not (has_result and len(blamed) <= _MOST_LINES and self._has_right_work(blamed)):
+            return None
+        return self._finding(
+            blamed,
+            "the values that go in there are the same as a right solution's. Look at the method, "
+            "or for a step that is missing.",
+        )
+
+    def _finding(self, blamed: set[ast.stmt], evidence: str) -> Finding:
+        places = sorted(set(map(self._flow.place, blamed)), key=lambda p: (p.cell or 0, p.line))
+        text = f"On the inputs tried, it goes wrong in {in_words(places)}: {evidence}"
+        return Finding("values", text, tuple(places))
+
+    def _blamed(self, node: ast.expr) -> set[ast.stmt]:
+        """The statements that work out its value from right ones."""
+        own = {self._flow.statement_of(node)}
+        sources = set() if node in self._right else self._flow.sources([node], self._right) - own
+        blamed = {each for each in sources if works_out(each, self._right)}
+        return blamed if blamed and isinstance(node, ast.Name) else blamed | own
+
+    def _has_right_work(self, blamed: set[ast.stmt]) -> bool:
+        """Whether some other line works out a right value that is more than a size."""
+        lines = set(map(self._flow.place, blamed))
+        return any(
+            isinstance(node, ast.Call | ast.BinOp | ast.Subscript | ast.Compare | ast.ListComp)
+            and (self._comparison.is_array(node) or np.any(self._comparison.numbers(node) % 1))
+            and self._flow.place(self._flow.statement_of(node)) not in lines
+            for node in self._right
+        )
+
+    def _mends(self, node: ast.expr, is_close: bool, may_be_answer: bool) -> bool:
+        """Whether some right expression's values, in place of its own, mend every case.
+
+        `may_be_answer`: otherwise the answer itself is no such value, as it would prove nothing.
+        """
+        playing = None
+        for streams, depth in self._substitutes(node, is_close):
+            if (left := self._trials_left) <= 0:
+                raise OutOfTime
+            playing, self._trials_left = playing or self._patient.tracer.playing(node), left - 1
+            is_answer = True
+            for case, stream in zip(self._comparison.cases, streams):
+                outcome = self._patient.bench.put(
+                    playing(stream, depth), [case], call_seconds=self._patient.trial_seconds
+                )[case]
+                if is_wrong(outcome):
+                    break
+                is_answer &= _holds_only(outcome.value, stream)
+            else:
+                if may_be_answer or not is_answer:
+                    return True
+        return False
+
+    def _substitutes(self, node: ast.expr, is_close: bool) -> Iterator[tuple[list[Stream], int]]:
+        """Right expressions' values on each case, with the depth at which they fit this one's.
+
+        `is_close`: those that have as many numbers on every case. Otherwise, the rest.
+        """
+        own = [trace.streams.get(node) for trace in self._comparison.mine]
+        if not own[0]:
+            return
+        tried = {tuple(each.numbers if each else b"" for each in own)} if is_close else set()
+        for other in self._comparison.theirs[0]:
+            found = [theirs.get(other) for theirs in self._comparison.theirs]
+            streams = [each for each in found if each and each.values]
+            depth = len(found[0].shape) - len(own[0].shape) if found[0] else -1
+            if len(streams) < len(own) or not 0 <= depth <= _MOST_DEPTH:
+                continue
+            pairs = [(mine, theirs) for mine, theirs in zip(own, streams) if mine]
+            is_as_large = all(len(a.numbers) == len(b.numbers) for a, b in pairs)
+            is_as_long = own[0].count == streams[0].count * math.prod(streams[0].shape[:depth])
+            fits = is_as_large and own[0].shape == streams[0].shape[depth:]
+            is_near = is_as_long or own[0].shape == streams[0].shape != []
+            key = tuple(each.numbers for each in streams)
+            if (fits if is_close else is_near and not fits) and key not in tried:
+                tried.add(key)
+                yield streams, depth
+
+
+def _holds_only(answer: object, stream: Stream) -> bool:
+    """Whether the answer is just those values, handed on."""
+    numbers = [float(each) for each in atoms(answer) if not isinstance(each, str | bytes)]
+    given = np.frombuffer(stream.numbers, np.float32)
+    return len(numbers) == len(given) and np.allclose(numbers, given, atol=1e-6, equal_nan=True)

@@ -1,0 +1,134 @@
+"""Notes the values that expressions take, or plays another solution's values back in their place.
+
+This text is sent to a worker and runs there, so it imports nothing of ours.
+"""
+
+import contextlib
+import itertools
+import pickle
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+_MOST_STEPS = 60_000  # evaluations in all, so that a loop without end still leaves its values
+_MOST_VALUES = 200  # that are kept of one expression
+_MOST_NUMBERS = 3000  # in those values together
+_DECIMALS = 7
+_CONTAINERS: Any = (list, tuple, set, frozenset, range, type({}.keys()), type({}.values()))
+
+keeps_values = False  # whole, so that they can be played back
+_steps = 0
+_playing: Iterator[Any]
+
+
+class _Enough(BaseException):
+    pass
+
+
+class _Record:
+    def __init__(self) -> None:
+        self.values: list[tuple[float, ...]] = []
+        self.steps: list[int] = []
+        self.pickles: list[bytes] = []
+        self.shape: list[int] = []
+        self.size = 0
+        self.is_cut = False
+
+    def add(self, value: Any) -> None:
+        try:
+            numbers = tuple(itertools.islice(_numbers(value), _MOST_NUMBERS))
+            self.shape = self.shape if self.values else _shape(value)
+            self.pickles += [pickle.dumps(value)] if keeps_values else []
+        except Exception:  # it is not data
+            self.is_cut = True
+            return
+        self.values.append(numbers)
+        self.steps.append(_steps)
+        self.size += len(numbers)
+        self.is_cut = len(self.values) >= _MOST_VALUES or self.size >= _MOST_NUMBERS
+
+    def report(self) -> dict[str, Any]:
+        numbers = _rounded(self.values)
+        # A loop reads the same value again and again, where other code reads it once.
+        distinct = list(dict.fromkeys(self.values))
+        is_telling = len(distinct) == 1 or np.any(numbers % 1 > 0)
+        once = _rounded(distinct) if is_telling else numbers
+        steps = np.repeat(np.array(self.steps, np.int32), list(map(len, self.values)))
+        return {
+            "numbers": numbers.tobytes(),
+            "once": once.tobytes(),
+            "steps": steps.tobytes(),
+            "count": len(self.values),
+            "shape": self.shape,
+            "is_cut": self.is_cut,
+            "values": pickle.dumps(self.pickles) if self.pickles and not self.is_cut else b"",
+        }
+
+
+_records: dict[int, _Record] = defaultdict(_Record)
+
+
+def note_value(expression: int, value: Any) -> Any:
+    global _steps
+    _steps += 1
+    if _steps > _MOST_STEPS:
+        raise _Enough
+    if not (record := _records[expression]).is_cut:
+        record.add(value)
+    return value
+
+
+def call(*_: object) -> tuple[int, dict[int, dict[str, Any]]]:
+    """What was noted, for the judge."""
+    return _steps, {expression: record.report() for expression, record in _records.items()}
+
+
+def load_values(pickles: bytes, depth: int) -> None:
+    """With a `depth`, arrays are dealt out row by row or item by item, as a loop needs them."""
+    global _playing
+    values = [pickle.loads(each) for each in pickle.loads(pickles)]
+    with contextlib.suppress(TypeError):
+        for _ in range(depth):
+            values = [item for value in values for item in value]
+    _playing = itertools.cycle(values)
+
+
+def play_value() -> Any:
+    return next(_playing)
+
+
+def _numbers(value: Any) -> Iterator[float]:
+    """All that it holds, in order. A string counts as one number."""
+    if isinstance(value, int | float | np.number | np.bool_):
+        yield float(value)
+    elif isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
+        yield from value.flat[:_MOST_NUMBERS].tolist()
+    elif isinstance(value, str) or value is None:
+        yield zlib.crc32(repr(value).encode()) >> 8
+    elif isinstance(value, _CONTAINERS):
+        for item in itertools.islice(value, _MOST_NUMBERS):
+            yield from _numbers(item)
+    elif isinstance(value, dict):
+        yield from _numbers(value.values())
+    elif isinstance(value, np.ndarray):
+        yield from _numbers(value.flat[:_MOST_NUMBERS].tolist())
+    elif hasattr(type(value), "detach"):
+        yield from _numbers(value.numpy(force=True))
+    elif hasattr(type(value), "to_numpy"):
+        yield from _numbers(value.to_numpy())
+    else:
+        raise TypeError
+
+
+def _rounded(values: list[tuple[float, ...]]) -> np.ndarray:
+    numbers = np.fromiter(itertools.chain(*values), float)
+    return (np.round(numbers, _DECIMALS) + 0.0).astype(np.float32)  # adding 0 makes -0 plain
+
+
+def _shape(value: Any) -> list[int]:
+    if isinstance(value, _CONTAINERS):
+        return [len(value), *_shape(next(iter(value), 0))]
+    return list(map(int, getattr(value, "shape", ())))
