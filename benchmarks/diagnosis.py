@@ -17,6 +17,7 @@ from pathlib import Path
 from autograder.course import find_course
 from autograder.diagnosis.diagnoser import Referral, open_diagnoser
 from autograder.grading.staff import open_marker
+from autograder.reading.statements import read_statements
 from benchmarks.measure import run
 
 WRONG = Path(__file__).with_name("wrong_solutions.txt")
@@ -94,13 +95,27 @@ def tokens(each: str = "20", *names: str) -> None:
     print(*(f"named {verdict}: {number}" for verdict, number in counts.items()), sep="\n")
 
 
+def handed_in(code: str, reference: str) -> str:
+    """The solution without its marks, and then whatever it uses of the reference."""
+    source = re.sub(r" *# BUG.*", "", f"import numpy as np\n{code}")
+    statements = read_statements(source, 0, "")
+    own = set().union(*(getattr(each, "binds", ()) for each in statements))
+    others = [each for each in read_statements(reference, 0, "") if not each.binds & own]
+    wanted, used = set().union(*(getattr(each, "reads", ()) for each in statements)), []
+    while more := [each for each in others if each.binds & wanted and each not in used]:
+        used += more
+        wanted.update(*(each.reads for each in more))
+    return "\n".join([source, *(ast.unparse(each.node) for each in others if each in used)])
+
+
 def wrong(path: str = str(WRONG), *numbers: str) -> None:
     """Prints what each wrong solution is told, to be read and labelled, and counts the lines."""
     entries = re.findall(r"(?ms)^### (\w+) (\w+): (.*?)\n(.*?)(?=^###|\Z)", Path(path).read_text())
     counts = Counter(dict.fromkeys(["a faulty line", "only other lines", "no line"], 0))
     for name in dict.fromkeys(entry[0] for entry in entries):
+        reference = find_course().assignment(name).reference.content.decode()
         sources = [
-            (re.sub(r" *# BUG.*", "", f"import numpy as np\n{code}"), (number, question, bug, code))
+            (handed_in(code, reference), (number, question, bug, code))
             for number, (assignment, question, bug, code) in enumerate(entries, 1)
             if assignment == name and (str(number) in numbers or not numbers)
         ]

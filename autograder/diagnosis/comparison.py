@@ -50,6 +50,12 @@ class Comparison:
             numbers = self.numbers(node)
             if len(np.unique(numbers)) > (1 if len(numbers) >= _LEAST_FLAGS else 2):
                 found.add(node)
+        # What a loop goes through may be no data, but the items show whether it is right.
+        for loop in (each for each in self.flow.statements if isinstance(each, ast.For)):
+            names = {each.id for each in ast.walk(loop.target) if isinstance(each, ast.Name)}
+            inside = (node for statement in loop.body for node in ast.walk(statement))
+            reads = {node for node in inside if isinstance(node, ast.Name) and node.id in names}
+            found |= {loop.iter} if reads and reads <= found else set()
         return found
 
     def numbers(self, node: ast.expr) -> np.ndarray:
@@ -123,7 +129,8 @@ def _is_same(mine: Stream, theirs: Stream, trace: Trace) -> bool:
         return False
     if trace.outcome.kind == "raised" and mine.shape == theirs.shape:  # it got only so far
         return theirs.numbers.startswith(mine.numbers) or mine.once == theirs.once
-    return not theirs.is_cut and (mine.numbers == theirs.numbers or mine.once == theirs.once)
+    is_alike = not theirs.is_cut and mine.grouping == theirs.grouping
+    return is_alike and (mine.numbers == theirs.numbers or mine.once == theirs.once)
 
 
 def _common_length(first: bytes, second: bytes) -> int:

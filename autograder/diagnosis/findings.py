@@ -52,10 +52,11 @@ class Diagnosis(Struct, frozen=True, omit_defaults=True):
 
 
 def in_words(places: Sequence[Place]) -> str:
-    """Such as "line 3 and line 5 of cell 2"."""
+    """Such as "lines 3 and 5 of cell 2"."""
     words = []
     for cell, group in itertools.groupby(places, key=lambda place: place.cell):
-        lines = " and ".join(f"line {place.line}" for place in group)
+        *others, last = (str(place.line) for place in group)
+        lines = f"lines {', '.join(others)} and {last}" if others else f"line {last}"
         words.append(lines if cell is None else f"{lines} of cell {cell}")
     return " and ".join(words)
 

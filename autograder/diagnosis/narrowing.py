@@ -8,7 +8,7 @@ right too. The fault is in the statements between.
 import ast
 import contextlib
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -47,46 +47,60 @@ class _Narrowing:
 
     def by_mending(self) -> Finding | None:
         """From right values that go in, up to the first point at which a right one mends it."""
-        nodes = dict.fromkeys(node for trace in self._comparison.mine for node in trace.streams)
-        blamed = {n: self._blamed(n) for n in nodes if self._flow.statement_of(n) in self._leading}
+        traced = (node for trace in self._comparison.mine for node in trace.streams)
+        blamed = {
+            node: self._blamed(node)
+            for node in traced
+            if node not in self._right and self._flow.statement_of(node) in self._leading
+        }
         few = [node for node in blamed if len(blamed[node]) <= _MOST_LINES]
-        few.sort(key=lambda n: (n in self._right, len(blamed[n]), len(list(ast.walk(n)))))
+        few.sort(key=lambda node: (len(blamed[node]), len(list(ast.walk(node)))))
         with contextlib.suppress(OutOfTime):
             for is_close in (True, False):
                 for node in few:
                     if self._mends(node, is_close, self._has_right_work(blamed[node])):
                         return self._finding(
                             blamed[node],
-                            "with the right value put in there, the rest of your code gives the "
-                            "right answer. Look at how that value is worked out.",
+                            "With the right value put in there, the rest of your code gives the "
+                            "right answer on the inputs tried.",
                         )
         return None
 
     def by_agreement(self) -> Finding | None:
         """From right values that go in, up to the answer."""
         ends = self._comparison.ends
-        blamed = {each for each in self._leading if works_out(each, self._right)} or set(ends)
+        blamed = self._working(self._leading) or self._with_setters(ends)
         # What a function draws or prints may be wrong for want of a statement, anywhere.
         has_result = ends and not any(isinstance(each, ast.Expr) for each in ends)
         if not (has_result and len(blamed) <= _MOST_LINES and self._has_right_work(blamed)):
             return None
         return self._finding(
             blamed,
-            "the values that go in there are the same as a right solution's. Look at the method, "
-            "or for a step that is missing.",
+            "On the inputs tried, the values that go in there are a right solution's, but the "
+            "answer is not. The method may be wrong, or a step may be missing.",
         )
 
     def _finding(self, blamed: set[ast.stmt], evidence: str) -> Finding:
         places = sorted(set(map(self._flow.place, blamed)), key=lambda p: (p.cell or 0, p.line))
-        text = f"On the inputs tried, it goes wrong in {in_words(places)}: {evidence}"
+        text = f"Look at what is worked out in {in_words(places)}. {evidence}"
         return Finding("values", text, tuple(places))
 
     def _blamed(self, node: ast.expr) -> set[ast.stmt]:
         """The statements that work out its value from right ones."""
-        own = {self._flow.statement_of(node)}
-        sources = set() if node in self._right else self._flow.sources([node], self._right) - own
-        blamed = {each for each in sources if works_out(each, self._right)}
-        return blamed if blamed and isinstance(node, ast.Name) else blamed | own
+        own = self._flow.statement_of(node)
+        earlier = self._working(self._flow.sources([node], self._right) - {own})
+        if isinstance(node, ast.Name):  # its own statement only reads it
+            return earlier or self._with_setters([node])
+        return earlier | {own}
+
+    def _working(self, statements: set[ast.stmt]) -> set[ast.stmt]:
+        return {each for each in statements if works_out(each, self._right)}
+
+    def _with_setters(self, nodes: Sequence[ast.AST]) -> set[ast.stmt]:
+        """Where right values are only handed on, and yet come out wrong."""
+        reads = (each for node in nodes for each in ast.walk(node) if isinstance(each, ast.Name))
+        setters = {setter for read in reads for setter in self._flow.setters(read)}
+        return setters.union(map(self._flow.statement_of, nodes))
 
     def _has_right_work(self, blamed: set[ast.stmt]) -> bool:
         """Whether some other line works out a right value that is more than a size."""

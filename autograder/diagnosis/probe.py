@@ -56,11 +56,13 @@ class _Record:
         distinct = list(dict.fromkeys(self.values))
         is_telling = len(distinct) == 1 or np.any(numbers % 1 > 0)
         once = _rounded(distinct) if is_telling else numbers
-        steps = np.repeat(np.array(self.steps, np.int32), list(map(len, self.values)))
+        sizes = list(map(len, self.values))
+        steps = np.repeat(np.array(self.steps, np.int32), sizes)
         return {
             "numbers": numbers.tobytes(),
             "once": once.tobytes(),
             "steps": steps.tobytes(),
+            "grouping": hash(tuple(map(len, distinct))) if len(set(sizes)) > 1 else 0,
             "count": len(self.values),
             "shape": self.shape,
             "is_cut": self.is_cut,

@@ -39,6 +39,7 @@ class Stream(msgspec.Struct, frozen=True):
     numbers: bytes  # all that they hold, rounded, in four bytes each
     once: bytes  # the same without repeats
     steps: bytes  # when each of `numbers` came
+    grouping: int  # 0 if all are of one size. Otherwise it is equal where their sizes are
     count: int
     shape: list[int]  # of the first value
     is_cut: bool  # there were more, or one was not data
