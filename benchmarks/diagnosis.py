@@ -1,9 +1,11 @@
 """How often diagnosis finds the bug, and what it costs.
 
-python -m benchmarks.diagnosis [tokens | wrong | class]
+python -m benchmarks.diagnosis [tokens [EACH] | wrong [FILE [NUMBER ...]] | class [ASSIGNMENT]]
 """
 
 import ast
+import contextlib
+import functools
 import io
 import os
 import random
@@ -15,7 +17,7 @@ from collections import Counter
 from pathlib import Path
 
 from autograder.course import find_course
-from autograder.diagnosis.diagnoser import Referral, open_diagnoser
+from autograder.diagnosis.diagnoser import Referral, open_diagnoser, right_solutions
 from autograder.grading.staff import open_marker
 from autograder.reading.statements import read_statements
 from benchmarks.measure import run
@@ -52,46 +54,55 @@ def slips(source: str, chance: random.Random):
         yield "\n".join(lines) + "\n", row
 
 
-def examine(name: str, sources):
-    """For each source, its result and its diagnosis."""
-    if not sources:
-        return
-    assignment = find_course().assignment(name)
-    with open_marker(assignment) as marker, open_diagnoser(assignment, marker) as diagnose:
-        for source, label in sources:
-            files = {f"{name}.py": source.encode()}
+@contextlib.contextmanager
+def examining(assignment):
+    """Gives a source's result and diagnosis. `without` is a right solution to know nothing of."""
+    with open_marker(assignment) as marker, contextlib.ExitStack() as stack:
+
+        @functools.cache
+        def diagnoser(without):
+            right = [each for i, each in enumerate(right_solutions(assignment)) if i != without]
+            return stack.enter_context(open_diagnoser(assignment, marker, right))
+
+        def examine(source: str, without: int | None = None):
+            files = {f"{assignment.brief.name}.py": source.encode()}
             result = marker.mark(files)
-            diagnosis = diagnose(Referral.of(files, result))
+            diagnosis = diagnoser(without)(Referral.of(files, result))
             assert not diagnosis.faults, diagnosis.faults
-            yield label, diagnosis.without_refuted_hints(result), diagnosis
+            return diagnosis.without_refuted_hints(result), diagnosis
+
+        yield examine
 
 
-def lines_named(diagnosis) -> set[int]:
-    findings = [each for found in diagnosis.findings.values() for each in found]
+def lines_named(diagnosis, *questions: str) -> set[int]:
+    found = diagnosis.findings
+    findings = [each for name in questions or found for each in found.get(name, ())]
     return {place.line for each in findings for place in each.places}
 
 
 def tokens(each: str = "20", *names: str) -> None:
-    """One token is changed in the reference or an alternative. Harmless changes don't count."""
+    """One token is changed in the reference or an alternative. Harmless changes don't count.
+
+    Diagnosis is not shown the solution that was changed, as no student's is among the right ones.
+    """
     course, counts = find_course(), Counter()
     for name in names or course.names:
         assignment, chance = course.assignment(name), random.Random(name)
         right = [assignment.reference.content, *map(Path.read_bytes, assignment.alternatives)]
         makers = [slips(source.decode(), chance) for source in right]
-        sources = (next(chance.choice(makers)) for _ in range(10_000))
-        labelled = ((source, (source, line)) for source, line in sources)
         left = int(each)
-        for (source, line), result, diagnosis in examine(name, labelled):
-            kinds = {failure.kind for q in result.questions for failure in q.failures}
-            if kinds and "syntax" not in kinds:
-                named = lines_named(diagnosis)
-                verdict = "its line" if line in named else "other lines" if named else "no line"
-                counts[verdict] += 1
-                counts["(its line alone)"] += named == {line}
-                if line not in named:
-                    print(f"{name}: {verdict} for: {source.splitlines()[line - 1].strip()}")
-                if not (left := left - 1):
-                    break
+        with examining(assignment) as examine:
+            while left:
+                source, line = next(maker := chance.choice(makers))
+                result, diagnosis = examine(source, without=makers.index(maker))
+                kinds = {failure.kind for q in result.questions for failure in q.failures}
+                if kinds and "syntax" not in kinds:
+                    named, left = lines_named(diagnosis), left - 1
+                    verdict = "its line" if line in named else "other lines" if named else "no line"
+                    counts[verdict] += 1
+                    counts["(its line alone)"] += named == {line}
+                    if line not in named:
+                        print(f"{name}: {verdict} for: {source.splitlines()[line - 1].strip()}")
     print(*(f"named {verdict}: {number}" for verdict, number in counts.items()), sep="\n")
 
 
@@ -111,28 +122,30 @@ def handed_in(code: str, reference: str) -> str:
 def wrong(path: str = str(WRONG), *numbers: str) -> None:
     """Prints what each wrong solution is told, to be read and labelled, and counts the lines."""
     entries = re.findall(r"(?ms)^### (\w+) (\w+): (.*?)\n(.*?)(?=^###|\Z)", Path(path).read_text())
+    chosen = [(n, *each) for n, each in enumerate(entries, 1) if str(n) in numbers or not numbers]
     counts = Counter(dict.fromkeys(["a faulty line", "only other lines", "no line"], 0))
-    for name in dict.fromkeys(entry[0] for entry in entries):
-        reference = find_course().assignment(name).reference.content.decode()
-        sources = [
-            (handed_in(code, reference), (number, question, bug, code))
-            for number, (assignment, question, bug, code) in enumerate(entries, 1)
-            if assignment == name and (str(number) in numbers or not numbers)
-        ]
-        for (number, question, bug, code), result, diagnosis in examine(name, sources):
-            lines = [i for i, line in enumerate(code.splitlines(), 2) if "# BUG" in line]
-            graded = next(each for each in result.questions if each.name == question)
-            named = lines_named(diagnosis)
-            verdict = "only other lines" if named else "no line"
-            verdict = "a faulty line" if named & set(lines) else verdict
-            counts[verdict if graded.failures or named else "no line, as it has full marks"] += 1
-            print(f"\n{number}. {question}, line {lines}: {bug} ({graded.score}/{graded.maximum})")
-            said = [graded.hint] if graded.hint else [failure.hint for failure in graded.failures]
-            said += [f"{f.reason} ({f.place})" for f in graded.failures if f.kind == "raised"]
-            said += [*graded.remarks, *(f.text for f in diagnosis.findings.get(question, ()))]
-            said.append(f"[named: {verdict}]")
-            print(*(f"   {each}" for each in dict.fromkeys(said) if each), sep="\n")
+    for name in dict.fromkeys(each[1] for each in chosen):
+        assignment = find_course().assignment(name)
+        with examining(assignment) as examine:
+            for number, _, question, bug, code in (each for each in chosen if each[1] == name):
+                result, diagnosis = examine(handed_in(code, assignment.reference.content.decode()))
+                graded = next(each for each in result.questions if each.name == question)
+                lines = [i for i, line in enumerate(code.splitlines(), 2) if "# BUG" in line]
+                named = lines_named(diagnosis, question)
+                verdict = "only other lines" if named else "no line"
+                verdict = "a faulty line" if named & set(lines) else verdict
+                counts[verdict if graded.failures else "no line, as it has full marks"] += 1
+                score = f"{graded.score}/{graded.maximum}"
+                print(f"\n{number}. {question}, line {lines}: {bug} ({score})")
+                print(*told(graded, diagnosis), f"[named {verdict}]", sep="\n", flush=True)
     print("", *(f"named {verdict}: {number}" for verdict, number in counts.items()), sep="\n")
+
+
+def told(graded, diagnosis) -> list[str]:
+    said = [graded.hint] if graded.hint else [failure.hint for failure in graded.failures]
+    said += [f"{f.reason} ({f.place})" for f in graded.failures if f.kind == "raised"]
+    said += [*graded.remarks, *(f.text for f in diagnosis.findings.get(graded.name, ()))]
+    return [f"   {each}" for each in dict.fromkeys(said) if each]
 
 
 def whole_class(name: str = "perceptron") -> None:

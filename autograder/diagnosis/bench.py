@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import time
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import psutil
 from msgspec.structs import replace
@@ -85,7 +86,7 @@ class Bench:
         outcomes = self.put(code, cases, until_failure=True, afresh=afresh)
         return not any(outcome.kind for outcome in outcomes.values())
 
-    def ask(self, module: str) -> object:
+    def ask(self, module: str) -> Any:
         """What that module's `call` returns after the last trial. None if there is no answer."""
         if worker := self._worker:
             worker.meter.start(self._limits.call_seconds)

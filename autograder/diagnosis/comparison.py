@@ -13,9 +13,10 @@ from autograder.diagnosis.patient import Patient
 from autograder.diagnosis.tracing import Stream, Trace
 
 _FIRST_TO_PART = 2  # expressions, around which edits are tried first
+_SMALL_PART = 10  # nodes. Such a part of one is edited too, as a slip there may give a right value
 _LEAST_FLAGS = 12  # fewer values of only two kinds could agree by chance
 _FEW_NUMBERS = 2  # as in a shape
-_PLOT_COST = 12  # edits of another kind of answer
+_PLOT_COST = 16  # edits of another kind of answer
 _STEPS_PER_EDIT = 3000  # code that evaluates this many expressions more costs one more
 _WIDTH = 4  # bytes of one number
 
@@ -94,9 +95,9 @@ class Comparison:
         """Where to try edits: at the first wrong values; in all that may lead to one; anywhere."""
         first: set[ast.AST] = set()
         for node in self._first_to_part()[:_FIRST_TO_PART]:
+            parts = [set(ast.walk(part)) for part in parts_of(node)]
             first |= {self.flow.statement_of(node), node, *parts_of(node)}
-            first |= {each.value for each in getattr(node, "keywords", ())}
-            first |= set(ast.walk(node.slice)) if isinstance(node, ast.Subscript) else set()
+            first |= set().union(*(each for each in parts if len(each) <= _SMALL_PART))
             first |= _nodes_of(self.flow.setters(node)) if isinstance(node, ast.Name) else set()
         if self.mine[0].outcome.kind == "raised":
             first |= _nodes_of(self.ends)

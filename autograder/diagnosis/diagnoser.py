@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from autograder.course import Assignment
 from autograder.course.reference_run import ReferenceRun
-from autograder.data.program import Program
 from autograder.data.results import Result
 from autograder.diagnosis import causes, repair
 from autograder.diagnosis.bench import Bench, OutOfTime
@@ -27,18 +26,20 @@ from autograder.marking.plan import Question
 
 _SUBMISSION_SECONDS = 30.0  # of processor time; once they are spent, no question is begun
 _SEARCH_SECONDS = 4.0  # for one question's repair
-_OTHER_SECONDS = 2.5  # for its experiments before that, and again for its example
+_OTHER_SECONDS = 2.5  # for its experiments before that, for its values, and for its example
 _NOTHING_TO_RUN = ("not attempted", "syntax", "forbidden", "blocked")
+
+Files = dict[str, bytes]
 
 
 class Referral(NamedTuple):
     """A submission, with what marking found."""
 
-    files: dict[str, bytes]
+    files: Files
     failing: dict[str, str]  # each question, with the known mistake that it matched, if any
 
     @classmethod
-    def of(cls, files: dict[str, bytes], result: Result) -> "Referral":
+    def of(cls, files: Files, result: Result) -> "Referral":
         failing = {
             question.name: question.mistake
             for question in result.questions
@@ -47,29 +48,36 @@ class Referral(NamedTuple):
         return cls(files, failing)
 
 
+def right_solutions(assignment: Assignment) -> list[Files]:
+    alternatives = [{path.name: path.read_bytes()} for path in assignment.alternatives]
+    return [assignment.as_handed_in, *alternatives]
+
+
 @contextlib.contextmanager
 def open_diagnoser(
-    assignment: Assignment, marker: Marker
+    assignment: Assignment, marker: Marker, right: list[Files] | None = None
 ) -> Iterator[Callable[[Referral], Diagnosis]]:
+    """`right` are the solutions to compare with: by default, all that the assignment has."""
+    right = right_solutions(assignment) if right is None else right
     with contextlib.closing(ReferenceRun(assignment, marker.launcher)) as reference:
-        yield _Diagnoser(assignment, marker, reference).diagnose
+        yield _Diagnoser(assignment, marker, reference, right).diagnose
 
 
-def diagnose_one(
-    assignment: Assignment, marker: Marker, files: dict[str, bytes], result: Result
-) -> Diagnosis:
+def diagnose_one(assignment: Assignment, marker: Marker, files: Files, result: Result) -> Diagnosis:
     with open_diagnoser(assignment, marker) as diagnose:
         return diagnose(Referral.of(files, result))
 
 
 class _Diagnoser:
-    def __init__(self, assignment: Assignment, marker: Marker, reference: ReferenceRun) -> None:
-        self._assignment, self._marker = assignment, marker
+    def __init__(
+        self, assignment: Assignment, marker: Marker, reference: ReferenceRun, right: list[Files]
+    ) -> None:
+        self._marker = marker
+        programs = functools.cache(lambda: list(map(marker.reader.read, right)))
         questions = marker.plan.questions
         self._inputs = {each: Inputs(assignment, each, reference) for each in questions}
         self._right = {
-            each: RightSolutions(each, marker.plan.brief, lambda: self._right_programs)
-            for each in questions
+            each: RightSolutions(each, marker.plan.brief, programs) for each in questions
         }
         self._mistakes = {each: Mistakes(assignment, each.name, marker) for each in questions}
 
@@ -121,21 +129,17 @@ class _Diagnoser:
             elif not mistake or (is_refuted := mistakes.is_refuted(patient, mistake)):
                 experiments = mistakes.carried, causes.integers, relation, causes.ties, causes.trait
                 found += itertools.islice(filter(None, (each(patient) for each in experiments)), 1)
+        is_hinted = bool(mistake) and not is_refuted
         bench.allow(_SEARCH_SECONDS)
-        if repairs := repair.find_repairs(patient, is_hinted=bool(mistake) and not is_refuted):
+        if repairs := repair.find_repairs(patient, is_hinted):
             found.append(repair.describe(repairs))
         elif not state:
             bench.allow(_OTHER_SECONDS)
             with contextlib.suppress(OutOfTime):
-                found += filter(None, [wrong_values(patient)])
+                found += filter(None, [wrong_values(patient, is_hinted)])
         bench.allow(_OTHER_SECONDS)
-        witnesses = [each.code for each in repairs[:1]] + patient.right.codes[1:]
+        witnesses = [each.code for each in repairs[:1]] + patient.right.codes
         with contextlib.suppress(OutOfTime):
             if shown := example(patient, witnesses):
                 found.append(shown)
         return is_refuted
-
-    @functools.cached_property
-    def _right_programs(self) -> list[Program]:
-        alternatives = [{path.name: path.read_bytes()} for path in self._assignment.alternatives]
-        return list(map(self._marker.reader.read, [self._assignment.as_handed_in, *alternatives]))

@@ -87,7 +87,8 @@ def with_edited(code: Code, edited: Iterable[Statement | None]) -> Code:
         name: [by_number.get(each.number, each) for each in statements]
         for name, statements in code.opening.modules.items()
     }
-    return dataclasses.replace(code, opening=replace(code.opening, modules=modules))
+    # With no versions, no time goes to explaining exceptions that nobody will read.
+    return dataclasses.replace(code, opening=replace(code.opening, modules=modules, versions={}))
 
 
 def up_to_its_snapshot(code: Code) -> Code:

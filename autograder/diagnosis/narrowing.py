@@ -21,29 +21,30 @@ from autograder.diagnosis.patient import Patient, is_wrong
 from autograder.diagnosis.tracing import Stream
 
 _WRONG_CASES, _PASSING_CASES = 4, 2  # on which values are compared
-_MOST_TRIALS = 240  # each counts as an edit does
+_MOST_TRIALS, _MOST_TRIALS_IF_HINTED = 200, 40  # each counts as an edit does
 _MOST_LINES = 4  # that are named
 _MOST_DEPTH = 2  # of the loops over which a right array is dealt out
 
 
-def wrong_values(patient: Patient) -> Finding | None:
+def wrong_values(patient: Patient, is_hinted: bool) -> Finding | None:
     passing = [case for case, outcome in patient.outcomes.items() if not outcome.kind]
     wrong = traceable(patient.wrong)
     fresh = [case for case in wrong if case in patient.inputs.fresh]
     cases = list(dict.fromkeys([*wrong[:1], *fresh[:1], *wrong]))[:_WRONG_CASES]
     if not cases:
         return None
-    search = _Narrowing(Comparison(patient, cases + traceable(passing)[:_PASSING_CASES]))
+    comparison = Comparison(patient, cases + traceable(passing)[:_PASSING_CASES])
+    search = _Narrowing(comparison, _MOST_TRIALS_IF_HINTED if is_hinted else _MOST_TRIALS)
     with contextlib.closing(patient.bench):  # its worker has held right values
         return search.by_mending() or search.by_agreement()
 
 
 class _Narrowing:
-    def __init__(self, comparison: Comparison) -> None:
+    def __init__(self, comparison: Comparison, most_trials: int) -> None:
         self._comparison, self._patient = comparison, comparison.patient
         self._flow, self._right = comparison.flow, comparison.right
         self._leading = self._flow.sources(comparison.ends, self._right)
-        self._trials_left = _MOST_TRIALS // comparison.cost
+        self._trials_left = most_trials // comparison.cost
 
     def by_mending(self) -> Finding | None:
         """From right values that go in, up to the first point at which a right one mends it."""

@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+import msgspec
 import numpy as np
 
 _MOST_STEPS = 60_000  # evaluations in all, so that a loop without end still leaves its values
@@ -83,9 +84,10 @@ def note_value(expression: int, value: Any) -> Any:
     return value
 
 
-def call(*_: object) -> tuple[int, dict[int, dict[str, Any]]]:
+def call(*_: object) -> bytes:
     """What was noted, for the judge."""
-    return _steps, {expression: record.report() for expression, record in _records.items()}
+    streams = {expression: record.report() for expression, record in _records.items()}
+    return msgspec.msgpack.encode((_steps, streams))
 
 
 def load_values(pickles: bytes, depth: int) -> None:

@@ -17,10 +17,10 @@ from autograder.diagnosis.sites import Edit
 from autograder.marking.code import Code
 from autograder.marking.plan import Outcome
 
-_MOST_EDITS = 1200
-_MOST_EDITS_IF_HINTED = 120  # the student has been told their mistake, and only lacks its line
-_EDITS_AFTER_REPAIR = 60  # in search of another line that would do as well
-_TIMEOUT_COST = 60  # edits
+_MOST_EDITS = 1000
+_MOST_EDITS_IF_HINTED = 80  # the student has been told their mistake, and only lacks its line
+_EDITS_AFTER_REPAIR = 40  # in search of another line that would do as well
+_TIMEOUT_COST = 40  # edits
 _MOST_LINES = 3  # that are named
 _FEW_CASES = 3  # with fewer, an added step might fit them by chance
 

@@ -46,6 +46,9 @@ class Stream(msgspec.Struct, frozen=True):
     values: bytes  # a right solution's, for `probe.load_values`. The judge never opens them
 
 
+_decode = msgspec.msgpack.Decoder(tuple[int, dict[int, Stream]]).decode
+
+
 class Trace(NamedTuple):
     outcome: Outcome
     steps: int  # how many expressions were evaluated. Unlike time, it is the same on every run
@@ -73,8 +76,8 @@ class Tracer:
         if case not in self._traces:
             outcome, nodes = bench.outcome(self._noting, case), dict(enumerate(self._sites))
             self._traces[case] = Trace(outcome, 0, {})
-            with contextlib.suppress(msgspec.ValidationError):
-                steps, noted = msgspec.convert(bench.ask(_PROBE), tuple[int, dict[int, Stream]])
+            with contextlib.suppress(msgspec.MsgspecError, TypeError):
+                steps, noted = _decode(bench.ask(_PROBE))
                 streams = {nodes[i]: stream for i, stream in noted.items() if i in nodes}
                 self._traces[case] = Trace(outcome, max(steps, 0), streams)
         return self._traces[case]
@@ -112,7 +115,7 @@ def _with_probe(code: Code, setting: str) -> Code:
 
 
 class RightSolutions:
-    """One question's: the reference's, and then the alternatives'. They serve every student."""
+    """One question's: the reference's and the alternatives'. They serve every student."""
 
     def __init__(
         self, question: Question, brief: Brief, programs: Callable[[], list[Program]]
