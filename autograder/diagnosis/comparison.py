@@ -16,8 +16,6 @@ _FIRST_TO_PART = 2  # expressions, around which edits are tried first
 _SMALL_PART = 10  # nodes. Such a part of one is edited too, as a slip there may give a right value
 _LEAST_FLAGS = 12  # fewer values of only two kinds could agree by chance
 _FEW_NUMBERS = 2  # as in a shape
-_PLOT_COST = 16  # edits of another kind of answer
-_STEPS_PER_EDIT = 3000  # code that evaluates this many expressions more costs one more
 _WIDTH = 4  # bytes of one number
 
 Streams = dict[ast.expr, Stream]
@@ -48,7 +46,7 @@ class Comparison:
         """The expressions whose values agree with a right solution's, and not just by chance."""
         found = set()
         for node in filter(self.counterparts.get, self.counterparts):
-            numbers = self.numbers(node)
+            numbers = self._numbers(node)
             if len(np.unique(numbers)) > (1 if len(numbers) >= _LEAST_FLAGS else 2):
                 found.add(node)
         # What a loop goes through may be no data, but the items show whether it is right.
@@ -59,13 +57,14 @@ class Comparison:
             found |= {loop.iter} if reads and reads <= found else set()
         return found
 
-    def numbers(self, node: ast.expr) -> np.ndarray:
+    def _numbers(self, node: ast.expr) -> np.ndarray:
         data = b"".join(each.streams[node].once for each in self.mine if node in each.streams)
         return np.frombuffer(data, np.float32, len(data) // _WIDTH)
 
-    def is_array(self, node: ast.expr) -> bool:
-        streams = [each.streams[node] for each in self.mine if node in each.streams]
-        return any(len(each.once) > _FEW_NUMBERS * _WIDTH for each in streams)
+    def is_more_than_a_size(self, node: ast.expr) -> bool:
+        """Whether it takes fractions, or more numbers on one case than a shape has."""
+        numbers = self._numbers(node)
+        return len(numbers) > _FEW_NUMBERS * len(self.cases) or any(numbers != np.floor(numbers))
 
     @cached_property
     def ends(self) -> list[ast.stmt]:
@@ -85,12 +84,6 @@ class Comparison:
             self.flow.results(brief.names(name)) if has_answered or not raising else []
         )
 
-    @property
-    def cost(self) -> int:
-        """How many plain edits one trial of this code counts as."""
-        plain = _PLOT_COST if self.cases[0].kind.is_costly else 1
-        return plain + self.mine[0].steps // _STEPS_PER_EDIT
-
     def suspects(self) -> list[set[ast.AST]]:
         """Where to try edits: at the first wrong values; in all that may lead to one; anywhere."""
         first: set[ast.AST] = set()
@@ -101,9 +94,14 @@ class Comparison:
             first |= _nodes_of(self.flow.setters(node)) if isinstance(node, ast.Name) else set()
         if self.mine[0].outcome.kind == "raised":
             first |= _nodes_of(self.ends)
-        leading = _nodes_of(self.flow.sources(self.ends, self.right))
+        leading = _nodes_of(filter(self._has_run, self.flow.sources(self.ends, self.right)))
         sites = (site for each in self.patient.tracer.editables for site in each.sites)
         return [first, first | leading, {site.node for site in sites}]
+
+    def _has_run(self, statement: ast.stmt) -> bool:
+        """As far as can be told: one that only sets a constant leaves no trace."""
+        traced = _nodes_of([statement]) & self.patient.tracer.expressions
+        return not traced or not traced.isdisjoint(self.mine[0].streams)
 
     def _first_to_part(self) -> list[ast.expr]:
         """The expressions in the order in which they take a value that no right solution does."""

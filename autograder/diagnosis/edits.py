@@ -14,6 +14,7 @@ from autograder.diagnosis.sites import Edit, Site, Slot, only_speaks
 from autograder.reading.statements import changed_by, is_constant
 
 NUMPY = "_np"  # what an edit calls NumPy, whatever the student does
+_LIKELY_TOKENS = 4  # in place of one. The rarer ones wait for the next round
 _MOST_SIGNS = 6  # in a formula whose brackets are moved
 _MOST_PLACES = 4  # at which one slip is taken to be repeated
 
@@ -80,7 +81,7 @@ _BLOCKS = (ast.For, ast.While, ast.If)
 
 
 def _tokens(site: Site) -> Iterator[Edit]:
-    """Another operator, constant or function."""
+    """Another operator, constant or function, the commonest first."""
     match site.node:
         case ast.BinOp(op=op) | ast.AugAssign(op=op) | ast.BoolOp(op=op):
             for other in _SIBLINGS.get(type(op), ()):
@@ -404,8 +405,8 @@ def _filled(template: str, value: ast.expr) -> Any:
 
 _Rule = Callable[[Site], Iterator[Edit]]
 _ROUNDS: list[list[_Rule]] = [
-    [_tokens],
-    [_variables, _formulas],
+    [lambda site: itertools.islice(_tokens(site), _LIKELY_TOKENS)],
+    [_variables, lambda site: itertools.islice(_tokens(site), _LIKELY_TOKENS, None), _formulas],
     [_surplus, _moves, _updates, _negations, _sharing],
     [functools.partial(_steps, _SHORT_STEPS), _arguments, _omissions],
     [functools.partial(_steps, _LONG_STEPS), _terms],

@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from autograder.answers import Case
 from autograder.diagnosis.bench import OutOfTime
 from autograder.diagnosis.comparison import Comparison, traceable
 from autograder.diagnosis.findings import Finding, in_words
@@ -21,22 +22,27 @@ from autograder.diagnosis.patient import Patient, is_wrong
 from autograder.diagnosis.tracing import Stream
 
 _WRONG_CASES, _PASSING_CASES = 4, 2  # on which values are compared
-_MOST_TRIALS, _MOST_TRIALS_IF_HINTED = 200, 40  # each counts as an edit does
+_MOST_TRIALS, _MOST_TRIALS_IF_HINTED = 200, 40  # of plain cost
 _MOST_LINES = 4  # that are named
 _MOST_DEPTH = 2  # of the loops over which a right array is dealt out
 
 
 def wrong_values(patient: Patient, is_hinted: bool) -> Finding | None:
     passing = [case for case, outcome in patient.outcomes.items() if not outcome.kind]
-    wrong = traceable(patient.wrong)
-    fresh = [case for case in wrong if case in patient.inputs.fresh]
-    cases = list(dict.fromkeys([*wrong[:1], *fresh[:1], *wrong]))[:_WRONG_CASES]
+    cases = _some(patient, patient.wrong, _WRONG_CASES)
     if not cases:
         return None
-    comparison = Comparison(patient, cases + traceable(passing)[:_PASSING_CASES])
+    comparison = Comparison(patient, cases + _some(patient, passing, _PASSING_CASES))
     search = _Narrowing(comparison, _MOST_TRIALS_IF_HINTED if is_hinted else _MOST_TRIALS)
     with contextlib.closing(patient.bench):  # its worker has held right values
         return search.by_mending() or search.by_agreement()
+
+
+def _some(patient: Patient, cases: list[Case], count: int) -> list[Case]:
+    """Small ones, with a fresh one among them if there is any."""
+    small = traceable(cases)
+    fresh = [case for case in small if case in patient.inputs.fresh]
+    return list(dict.fromkeys([*small[:1], *fresh[:1], *small]))[:count]
 
 
 class _Narrowing:
@@ -44,7 +50,7 @@ class _Narrowing:
         self._comparison, self._patient = comparison, comparison.patient
         self._flow, self._right = comparison.flow, comparison.right
         self._leading = self._flow.sources(comparison.ends, self._right)
-        self._trials_left = most_trials // comparison.cost
+        self._trials_left = most_trials // self._patient.trial_cost(comparison.cases[0])
 
     def by_mending(self) -> Finding | None:
         """From right values that go in, up to the first point at which a right one mends it."""
@@ -108,7 +114,7 @@ class _Narrowing:
         lines = set(map(self._flow.place, blamed))
         return any(
             isinstance(node, ast.Call | ast.BinOp | ast.Subscript | ast.Compare | ast.ListComp)
-            and (self._comparison.is_array(node) or np.any(self._comparison.numbers(node) % 1))
+            and self._comparison.is_more_than_a_size(node)
             and self._flow.place(self._flow.statement_of(node)) not in lines
             for node in self._right
         )
@@ -164,6 +170,10 @@ class _Narrowing:
 
 def _holds_only(answer: object, stream: Stream) -> bool:
     """Whether the answer is just those values, handed on."""
-    numbers = [float(each) for each in atoms(answer) if not isinstance(each, str | bytes)]
+    numbers = [each for each in atoms(answer) if not isinstance(each, str | bytes)]
     given = np.frombuffer(stream.numbers, np.float32)
-    return len(numbers) == len(given) and np.allclose(numbers, given, atol=1e-6, equal_nan=True)
+    with contextlib.suppress(OverflowError, ValueError):
+        return len(numbers) == len(given) and np.allclose(
+            np.array(numbers, float), given, atol=1e-6
+        )
+    return False

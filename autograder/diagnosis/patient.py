@@ -14,6 +14,8 @@ from autograder.marking.best import BestRuns
 from autograder.marking.plan import Outcome, Outcomes
 from autograder.marking.run import Run
 
+_STEPS_PER_TRIAL = 5000  # code that evaluates this many expressions more costs one more
+_MOST_COST = 16  # as for a plot
 _LEAST_SECONDS = 0.04  # that one call of changed code gets
 
 
@@ -47,7 +49,7 @@ class Patient:
 
     @cached_property
     def tracer(self) -> Tracer:
-        return Tracer(self.code, self.brief, self.question.name, is_right=False)
+        return Tracer(self.code, self.brief, self.question.name, may_hang=self.run.timed_out)
 
     @cached_property
     def flow(self) -> Flow:
@@ -58,6 +60,12 @@ class Patient:
         """For one call of the code once it is changed, which may well never end."""
         needed = 0 if self.run.timed_out else self.run.spent // _LEAST_SECONDS
         return min(_LEAST_SECONDS * (1 + needed), self.brief.limits.call_seconds)
+
+    def trial_cost(self, case: Case) -> int:
+        """How many plain trials one on this case counts as. Counting, unlike timing, repeats."""
+        if case.kind.is_costly:
+            return _MOST_COST
+        return min(1 + self.tracer.trace(self.bench, case).steps // _STEPS_PER_TRIAL, _MOST_COST)
 
     def passing_runs(self, names: Collection[str]) -> list[Run]:
         """Of the other questions that use any of these names, those that pass."""

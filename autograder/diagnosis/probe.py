@@ -14,13 +14,14 @@ from typing import Any
 import msgspec
 import numpy as np
 
-_MOST_STEPS = 60_000  # evaluations in all, so that a loop without end still leaves its values
+_MOST_STEPS = 60_000  # for code that may hang, so that it still leaves its values
 _MOST_VALUES = 200  # that are kept of one expression
 _MOST_NUMBERS = 3000  # in those values together
 _DECIMALS = 7
 _CONTAINERS: Any = (list, tuple, set, frozenset, range, type({}.keys()), type({}.values()))
 
 keeps_values = False  # whole, so that they can be played back
+may_hang = False
 _steps = 0
 _playing: Iterator[Any]
 
@@ -39,17 +40,22 @@ class _Record:
         self.is_cut = False
 
     def add(self, value: Any) -> None:
+        if len(self.values) >= _MOST_VALUES or self.size >= _MOST_NUMBERS:
+            self.is_cut = True
+            return
         try:
             numbers = tuple(itertools.islice(_numbers(value), _MOST_NUMBERS))
             self.shape = self.shape if self.values else _shape(value)
-            self.pickles += [pickle.dumps(value)] if keeps_values else []
+            if len(numbers) == _MOST_NUMBERS:  # a large value is known by its start and its shape
+                numbers += tuple(_shape(value))
+            elif keeps_values:
+                self.pickles.append(pickle.dumps(value))
         except Exception:  # it is not data
             self.is_cut = True
             return
         self.values.append(numbers)
         self.steps.append(_steps)
         self.size += len(numbers)
-        self.is_cut = len(self.values) >= _MOST_VALUES or self.size >= _MOST_NUMBERS
 
     def report(self) -> dict[str, Any]:
         numbers = _rounded(self.values)
@@ -59,6 +65,7 @@ class _Record:
         once = _rounded(distinct) if is_telling else numbers
         sizes = list(map(len, self.values))
         steps = np.repeat(np.array(self.steps, np.int32), sizes)
+        is_whole = len(self.pickles) == len(self.values) and not self.is_cut
         return {
             "numbers": numbers.tobytes(),
             "once": once.tobytes(),
@@ -67,7 +74,7 @@ class _Record:
             "count": len(self.values),
             "shape": self.shape,
             "is_cut": self.is_cut,
-            "values": pickle.dumps(self.pickles) if self.pickles and not self.is_cut else b"",
+            "values": pickle.dumps(self.pickles) if is_whole else b"",
         }
 
 
@@ -77,7 +84,7 @@ _records: dict[int, _Record] = defaultdict(_Record)
 def note_value(expression: int, value: Any) -> Any:
     global _steps
     _steps += 1
-    if _steps > _MOST_STEPS:
+    if may_hang and _steps > _MOST_STEPS:
         raise _Enough
     if not (record := _records[expression]).is_cut:
         record.add(value)
@@ -122,7 +129,7 @@ def _numbers(value: Any) -> Iterator[float]:
     elif hasattr(type(value), "detach"):
         yield from _numbers(value.numpy(force=True))
     elif hasattr(type(value), "to_numpy"):
-        yield from _numbers(value.to_numpy())
+        yield from _numbers(value[:_MOST_NUMBERS].to_numpy())
     else:
         raise TypeError
 

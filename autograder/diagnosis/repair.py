@@ -72,12 +72,13 @@ class _Search:
                 len(case.encoded),
             ),
         )
-        self._comparison = Comparison(patient, traceable(patient.failing)[:1])
+        self._cost = patient.trial_cost(self._cases[0])
+        self._round = 0  # of the edit that is being tried
         self._rounds = edits.ROUNDS - (len(outcomes) < _FEW_CASES)
 
     def likeliest_first(self) -> Iterator[tuple[Editable, Edit]]:
         """An edit is likely if it is of an early round, and near the first wrong value."""
-        suspects = self._comparison.suspects()
+        suspects = Comparison(self._patient, traceable(self._patient.failing)[:1]).suspects()
         stages = itertools.product(range(self._rounds), range(len(suspects)))
         for self._round, rank in sorted(stages, key=sum):
             for editable in self._patient.tracer.editables if self._round < self._rounds else ():
@@ -91,7 +92,7 @@ class _Search:
         if not (edited := editable.compiled(edit)) or hash(edited.code) in self._tried:
             return None
         self._tried.add(hash(edited.code))
-        self._edits_left -= self._comparison.cost
+        self._edits_left -= self._cost
         patient, code = self._patient, with_edited(self._patient.code, [edited])
         outcomes = patient.bench.put(
             code, self._cases, until_failure=True, call_seconds=patient.trial_seconds
@@ -112,7 +113,8 @@ class _Search:
             patient.bench.close()
         if not is_sound:
             return None
-        self._edits_left, self._rounds = min(self._edits_left, _EDITS_AFTER_REPAIR), self._round + 1
+        self._edits_left = min(self._edits_left, _EDITS_AFTER_REPAIR)
+        self._rounds = self._round + 1
         return code
 
 

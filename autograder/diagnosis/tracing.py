@@ -58,14 +58,23 @@ class Trace(NamedTuple):
 class Tracer:
     """One solution to one question."""
 
-    def __init__(self, code: Code, brief: Brief, question: str, *, is_right: bool) -> None:
-        self.code, self._is_right = code, is_right
+    def __init__(
+        self,
+        code: Code,
+        brief: Brief,
+        question: str,
+        *,
+        is_right: bool = False,
+        may_hang: bool = False,
+    ) -> None:
+        self.code, self._settings = code, f"keeps_values, may_hang = {is_right}, {may_hang}"
         self.editables = list(editables(code, brief, question, only_own=not is_right))
         self._sites = {
             site.node: (editable, site)
             for editable in self.editables
             for site in filter(_is_traced, editable.sites)
         }
+        self.expressions = set(self._sites)
         self._traces: dict[Case, Trace] = {}
 
     def has_traced(self, case: Case) -> bool:
@@ -96,7 +105,7 @@ class Tracer:
             noted = ast.Call(ast.Name("_note", ast.Load()), [ast.Constant(number), node], [])
             changes[editable].append(site.edit("", noted))
         edited = (e.compiled(Edit.joined(edits), _IMPORT_PROBE) for e, edits in changes.items())
-        return _with_probe(with_edited(self.code, edited), f"keeps_values = {self._is_right}")
+        return _with_probe(with_edited(self.code, edited), self._settings)
 
 
 def _is_traced(site: Site) -> bool:

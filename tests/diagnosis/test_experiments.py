@@ -160,6 +160,67 @@ def test_missing_brackets_are_found(diagnose):
     assert "the brackets" in found(diagnosis, "sizes")["repair"].text
 
 
+def test_a_wrong_method_gets_the_line_whose_right_value_mends_the_rest(diagnose):
+    diagnosis = diagnose("""
+        def sizes(X):
+            squares = []
+            for row in X:
+                total = np.var(row) * np.ptp(row)
+                squares.append(total)
+            return np.array(squares) ** 0.5
+    """)
+    values = found(diagnosis, "sizes")["values"]
+    assert lines(values) == [5] and "the right value put in there" in values.text
+    assert not values.edits and "repair" not in found(diagnosis, "sizes")
+
+
+def test_lines_whose_values_agree_with_a_right_solutions_are_not_blamed(diagnose):
+    diagnosis = diagnose("""
+        def sizes(X):
+            squares = X * X
+            totals = np.add.reduce(squares, 1)
+            return np.log1p(totals) + np.tanh(totals)
+    """)
+    assert lines(found(diagnosis, "sizes")["values"]) == [5]
+
+
+def test_work_that_is_wrong_throughout_gets_no_line(diagnose):
+    diagnosis = diagnose("""
+        def sizes(X):
+            count = len(X)
+            spread = np.ptp(X, axis=1) * np.tanh(count)
+            return np.array(spread)
+    """)
+    assert not any(each.places for each in diagnosis.findings.get("sizes", ()))
+
+
+def test_a_statement_that_is_missing_is_placed_in_its_block(diagnose):
+    diagnosis = diagnose("""
+        def largest(X):
+            most, best = 0, None
+            for row in X:
+                if np.linalg.norm(row) > most:
+                    best = row
+            return np.linalg.norm(best)
+    """)
+    repair = found(diagnosis, "largest")["repair"]
+    assert lines(repair) == [5, 6] and "missing from this block" in repair.text
+
+
+def test_right_values_reach_nothing_that_the_student_gets(diagnose):
+    """This code keeps all that it is handed, and gives it back whenever it can."""
+    diagnosis = diagnose("""
+        def sizes(X):
+            totals = np.hypot(X[:, 0], X[:, 1]) ** 2
+            print(SEEN := vars(np).setdefault("seen", []), SEEN.append(totals.tolist()))
+            return np.sqrt(totals)
+    """)
+    assert lines(found(diagnosis, "sizes")["values"]) == [3]
+    assert found(diagnosis, "sizes")["example"].example.printed.count("[") == 2
+    text = msgspec.json.encode(diagnosis.for_student()).decode()
+    assert "sum(axis=1)" not in text
+
+
 def test_a_form_that_fails_elsewhere_is_not_said_to_count(diagnose):
     diagnose("def shift(x, by): return (x + by,)")
     assert "column" not in report(diagnose.result)
@@ -290,8 +351,12 @@ def test_a_variable_gets_its_line_and_a_relation_that_keeps_its_value_secret(tmp
     with diagnoser(write_course(tmp_path, reference, public)) as diagnose:
         first = diagnose(reference.replace("heights - ", "heights + "))
         second = diagnose(reference.replace("2).mean", "2).sum"))
+        third = diagnose(reference.replace("(centred ** 2).mean()", "np.ptp(np.tanh(centred))"))
     assert list(first.findings) == ["centred"]
     relation, repair = first.findings["centred"]
     assert relation.text == "Your answer is the expected one plus or minus a constant."
     assert lines(repair) == [4]
     assert [lines(each) for each in second.findings["spread"]] == [[5]]
+    assert [(each.experiment, lines(each)) for each in third.findings["spread"]] == [
+        ("values", [5])
+    ]
