@@ -99,6 +99,9 @@ def tokens(each: str = "20", *names: str) -> None:
                 if kinds and "syntax" not in kinds:
                     named, left = lines_named(diagnosis), left - 1
                     verdict = "its line" if line in named else "other lines" if named else "no line"
+                    raised = [f for q in result.questions for f in q.failures if f.kind == "raised"]
+                    if line not in named and any(f.place and f.place.line == line for f in raised):
+                        verdict = "its line, by its exception only"
                     counts[verdict] += 1
                     counts["(its line alone)"] += named == {line}
                     if line not in named:

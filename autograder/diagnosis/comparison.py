@@ -10,7 +10,7 @@ import numpy as np
 from autograder.answers import Case
 from autograder.diagnosis.flow import parts_of
 from autograder.diagnosis.patient import Patient
-from autograder.diagnosis.tracing import Stream, Trace
+from autograder.diagnosis.tracing import Recording, Stream
 
 _FIRST_TO_PART = 2  # expressions, around which edits are tried first
 _SMALL_PART = 10  # nodes. Such a part of one is edited too, as a slip there may give a right value
@@ -123,7 +123,7 @@ def _by_first_number(streams: Streams) -> dict[bytes, list[ast.expr]]:
     return found
 
 
-def _is_same(mine: Stream, theirs: Stream, trace: Trace) -> bool:
+def _is_same(mine: Stream, theirs: Stream, trace: Recording) -> bool:
     if mine.is_cut:
         return False
     if trace.outcome.kind == "raised" and mine.shape == theirs.shape:  # it got only so far

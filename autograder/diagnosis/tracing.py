@@ -49,7 +49,7 @@ class Stream(msgspec.Struct, frozen=True):
 _decode = msgspec.msgpack.Decoder(tuple[int, dict[int, Stream]]).decode
 
 
-class Trace(NamedTuple):
+class Recording(NamedTuple):
     outcome: Outcome
     steps: int  # how many expressions were evaluated. Unlike time, it is the same on every run
     streams: dict[ast.expr, Stream]
@@ -75,20 +75,20 @@ class Tracer:
             for site in filter(_is_traced, editable.sites)
         }
         self.expressions = set(self._sites)
-        self._traces: dict[Case, Trace] = {}
+        self._traces: dict[Case, Recording] = {}
 
     def has_traced(self, case: Case) -> bool:
         return case in self._traces
 
-    def trace(self, bench: Bench, case: Case) -> Trace:
+    def trace(self, bench: Bench, case: Case) -> Recording:
         """It has no streams if the worker died."""
         if case not in self._traces:
             outcome, nodes = bench.outcome(self._noting, case), dict(enumerate(self._sites))
-            self._traces[case] = Trace(outcome, 0, {})
+            self._traces[case] = Recording(outcome, 0, {})
             with contextlib.suppress(msgspec.MsgspecError, TypeError):
                 steps, noted = _decode(bench.ask(_PROBE))
                 streams = {nodes[i]: stream for i, stream in noted.items() if i in nodes}
-                self._traces[case] = Trace(outcome, max(steps, 0), streams)
+                self._traces[case] = Recording(outcome, max(steps, 0), streams)
         return self._traces[case]
 
     def playing(self, node: ast.expr) -> Callable[[Stream, int], Code]:
