@@ -162,9 +162,7 @@ def explain(student: str, assignment: str | None, out: Path, course: Path | None
 )
 @click.option("--assignment", metavar="NAME", help="Only this one.")
 @click.option("--column", metavar="TITLE", help="Its column, if that has another name.")
-@click.option(
-    "--out-of", type=click.FloatRange(0.01, 1e6), metavar="N", help="Scale to this maximum."
-)
+@options.out_of
 @options.missing_as_zero
 @options.despite_doubts
 @click.option("--comments", is_flag=True, help="Add short feedback, for Moodle or Blackboard.")

@@ -24,6 +24,9 @@ missing_as_zero = click.option(
 despite_doubts = click.option(
     "--despite-doubts", is_flag=True, help="Take drafts, and late work with no time, as scored."
 )
+out_of = click.option(
+    "--out-of", type=click.FloatRange(0.01, 1e6), metavar="N", help="Scale to this maximum."
+)
 unconfined = click.option(
     "--unconfined", is_flag=True, help="Run students' code with no sandbox. It can then do harm."
 )

@@ -30,8 +30,7 @@ from autograder.reports.tables import as_text, otter_table, to_csv
 
 _SCALED_POINTS = (
     "The `points` in the adjustments sheet would be scaled up with the rest. If they are marks for "
-    "further questions, declare those as written questions. If they are a bonus, give "
-    "`export` --out-of, or `push` --despite-doubts."
+    "further questions, declare those as written questions. If they are a bonus, give --out-of."
 )
 
 
