@@ -77,6 +77,7 @@ def pull(url: str | None, diagnose: bool, **given: Any) -> None:
 @click.argument("assignment")
 @_url
 @click.option("--yes", is_flag=True, help="Don't ask first.")
+@options.out_of
 @options.missing_as_zero
 @options.despite_doubts
 @options.out()
@@ -92,29 +93,30 @@ def push(url: str | None, yes: bool, out: Path, course: Path | None, **given: An
 
     def confirm(plan: "PushPlan") -> bool:
         _print_plan(plan)
-        return bool(plan.updates) and (yes or click.confirm("Send?"))
+        return bool(plan.updates or plan.overwritten) and (yes or click.confirm("Send?"))
 
-    failures = push_grades(out, course, url, ExportOptions(**given), confirm)
-    if failures:
-        say_list("Did not arrive", failures)
+    pushed = push_grades(out, course, url, ExportOptions(**given), confirm)
+    if pushed is None:
+        say("Nothing was sent.")
+        return
+    say_list("Also", pushed.notices)
+    if pushed.failures:
+        say_list("Did not arrive", pushed.failures)
         say("", "The rest is in Canvas. Run this again to finish.")
         sys.exit(1)
-    say("Nothing was sent." if failures is None else "All of it is in Canvas.")
+    say("Done.")
 
 
 def _print_plan(plan: "PushPlan") -> None:
     from autograder.gradebook.book import count
     from autograder.reports.terminal import say, say_changes, say_list
 
-    updates, lines = plan.updates.values(), []
-    for update in updates:
-        grade = f"{update.old or 'no grade'} -> {update.new}" if update.is_grade_due else ""
-        what = ", ".join(filter(None, [grade, "a new page" if update.page else ""]))
-        lines.append(f"{update.entry.student}: {what}")
+    updates = plan.updates.values()
     say_changes("Scores that moved", plan.changes)
-    say_list("To send", lines)
+    say_list("To send", list(map(str, updates)))
+    say_list("Typed in Canvas during the last push, and to be put back", plan.overwritten)
     say_list("Not sent", plan.skipped)
-    say_list("Look before you send", plan.caveats if lines else [])
+    say_list("Look before you send", plan.caveats if updates else [])
     say_list("Also", plan.notices)
     grades, pages = sum(u.is_grade_due for u in updates), sum(bool(u.page) for u in updates)
     say(
@@ -122,5 +124,5 @@ def _print_plan(plan: "PushPlan") -> None:
         f"{plan.title}: {count(grades, 'grade')} and {count(pages, 'page')} to send; "
         f"{plan.unchanged} up to date.",
     )
-    if lines:
+    if updates:
         say(f"Students see them {'once you post the grades' if plan.is_hidden else 'at once'}.")

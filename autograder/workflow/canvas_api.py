@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
+from decimal import Decimal
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -21,6 +22,8 @@ from msgspec import Struct
 from requests.adapters import HTTPAdapter, Retry
 
 from autograder.data.errors import UserError
+from autograder.data.results import format_points
+from autograder.gradebook.scoring import rounded
 
 TOKEN = "CANVAS_TOKEN"
 EXCUSED = "EX"
@@ -31,7 +34,6 @@ _ADDRESS = re.compile(
 )
 _PAUSES = (1, 2, 4, 8, 16, 32)  # seconds before each further try
 _TIMEOUT = 120  # seconds of silence
-_JOB_SECONDS = 900
 
 T = TypeVar("T")
 
@@ -78,7 +80,7 @@ class CanvasComment(Struct):
 
 
 class CanvasSubmission(Struct):
-    """One student's, as it is now. Each of its history is the same at an earlier attempt."""
+    """One student's, as it is now. Its history shows it as it was at each attempt."""
 
     user_id: int
     submitted_at: datetime | None = None
@@ -88,29 +90,33 @@ class CanvasSubmission(Struct):
     url: str | None = None
     group: CanvasGroup | None = None
     late: bool = False
+    late_policy_status: str | None = None  # if set, it decides `late` in place of the due date
     excused: bool | None = False
     entered_score: float | None = None  # before Canvas's own late penalty
     grader_id: int | None = None
+    graded_at: datetime | None = None
     grade_matches_current_submission: bool = True
     submission_history: list["CanvasSubmission"] = []
     submission_comments: list[CanvasComment] = []
 
     @property
     def serial(self) -> int:
-        """As in a download."""
+        """The highest id of its files, by which a download knows an attempt too."""
         return max((file.id for file in self.attachments), default=0)
+
+    @property
+    def grade(self) -> str:
+        """A number as we would send it, `EXCUSED`, or empty."""
+        if self.excused:
+            return EXCUSED
+        score = self.entered_score
+        return "" if score is None else format_points(rounded(Decimal(str(score)), 2))
 
 
 class LatePolicy(Struct):
     late_submission_deduction_enabled: bool = False
     late_submission_deduction: float = 0
     missing_submission_deduction_enabled: bool = False
-
-
-class _Job(Struct):
-    id: int
-    workflow_state: str
-    message: str | None = None
 
 
 class _UploadTicket(Struct):
@@ -212,6 +218,15 @@ class Canvas:
         found = self._list("list the submissions", CanvasSubmission, path, include=include)
         return {submission.user_id: submission for submission in found}
 
+    def submission(self, user: int) -> CanvasSubmission:
+        path = f"{self._assignment}/submissions/{user}"
+        return self._ask("show the submission", CanvasSubmission, "GET", path)
+
+    def grade_history(self) -> list[CanvasSubmission]:
+        """Every version of every submission, newest first. A grade that is replaced leaves one."""
+        path, id_ = f"{self._course}/gradebook_history/feed", self._assignment.rpartition("/")[2]
+        return self._list("show the gradebook's history", CanvasSubmission, path, assignment_id=id_)
+
     def teams(self, category: int) -> list[list[int]]:
         """Each group's members."""
         groups = self._list("list the groups", CanvasGroup, f"group_categories/{category}/groups")
@@ -238,26 +253,20 @@ class Canvas:
         if left:  # a page that asks for a login, say
             raise Declined(f"Canvas sent something other than {file.display_name}.")
 
-    def set_grades(self, grades: dict[int, str]) -> str:
-        """Waits for Canvas's job, and returns its complaint, if any. It may have set only some."""
-        # Excusals go first, since a team's grade passes over those who are excused.
-        data: dict[int, object] = {u: {"excuse": True} for u in grades if grades[u] == EXCUSED}
-        data |= {u: {"posted_grade": grades[u]} for u in grades if grades[u] != EXCUSED}
-        path = f"{self._assignment}/submissions/update_grades"
-        job = self._ask("take the grades", _Job, "POST", path, grade_data=data)
-        start = time.monotonic()
-        while job.workflow_state not in ("completed", "failed"):
-            if (waited := time.monotonic() - start) > _JOB_SECONDS:
-                return "it has not finished"
-            time.sleep(min(waited / 2, 5))
-            job = self._ask("report on its job", _Job, "GET", f"progress/{job.id}")
-        return (job.message or "it failed") if job.workflow_state == "failed" else ""
+    def set_grade(self, user: int, grade: str, *, clears_lateness: bool = False) -> None:
+        """Canvas's bulk update is not used: its job overwrites whatever is typed while it waits."""
+        change: dict[str, object] = (
+            {"excuse": True} if grade == EXCUSED else {"posted_grade": grade}
+        )
+        if clears_lateness:
+            change["late_policy_status"] = "none"
+        path = f"{self._assignment}/submissions/{user}"
+        # In a scheme whose letter grades are numbers, 4 would otherwise mean the grade "4".
+        data = {"submission": change, "prefer_points_over_scheme": True}
+        self._ask("take the grade", object, "PUT", path, **data)
 
     def add_comment(self, user: int, text: str, name: str, page: bytes) -> None:
-        """For this student alone, even in a group.
-
-        It is not left to a job, which might still be waiting when a later run looks for it.
-        """
+        """For this student alone, even in a group."""
         path, doing = f"{self._assignment}/submissions/{user}", "take the page"
         about = {"name": name, "size": len(page), "content_type": "text/html"}
         ticket = self._ask(doing, _UploadTicket, "POST", f"{path}/comments/files", **about)
@@ -270,10 +279,6 @@ class Canvas:
             file = msgspec.json.decode(reply.content.removeprefix(b"while(1);"), type=CanvasFile)
         comment = {"text_comment": text, "file_ids": [file.id], "group_comment": False}
         self._ask("add the comment", object, "PUT", path, comment=comment)
-
-    def remove_comment(self, user: int, comment: int) -> None:
-        path = f"{self._assignment}/submissions/{user}/comments/{comment}"
-        self._ask("remove a comment that lost its page", object, "DELETE", path)
 
     def _ask(self, doing: str, kind: type[T], method: str, path: str, **data: object) -> T:
         with self._errors(doing):

@@ -6,6 +6,7 @@ Every run starts from Canvas's own state, so one that was cut short is finished 
 import hashlib
 import re
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
@@ -16,28 +17,22 @@ from autograder.data.errors import UserError
 from autograder.data.results import format_points
 from autograder.gradebook.book import ZERO, Book, Entry
 from autograder.gradebook.changes import ScoreChange, find_changes
-from autograder.gradebook.scoring import rounded
 from autograder.gradebook.store import Store
 from autograder.lms.sheets import Sheet
 from autograder.reports.export import ExportOptions, fill_sheet, scaled
 from autograder.reports.pages import feedback_page
 from autograder.reports.terminal import progress_bar
-from autograder.workflow.canvas_api import (
-    EXCUSED,
-    Canvas,
-    CanvasComment,
-    CanvasSubmission,
-    Declined,
-)
+from autograder.workflow.canvas_api import EXCUSED, Canvas, CanvasSubmission, Declined
 from autograder.workflow.pull import connect
 from autograder.workflow.returning import doubt_about_owner
+from autograder.workflow.sent_grades import SentGrades
 from autograder.workflow.term import open_book, publish
 
 _LABEL = re.compile(r"\[numgrade ([\da-f]{8})\]")  # ends our comments, and tells pages apart
 _IN_POINTS = ("points", "percent", "letter_grade")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Update:
     """What one student should have in Canvas. A grade is a number, `EXCUSED` or empty."""
 
@@ -45,8 +40,15 @@ class Update:
     old: str
     new: str
     is_grade_due: bool
-    page: bytes  # empty if they have it already, or get none
-    comment: str
+    clears_lateness: bool = False  # so that Canvas takes off no penalty of its own
+    page: bytes = b""  # empty if they have it already, or get none
+    comment: str = ""
+
+    def __str__(self) -> str:
+        parts = [f"{self.old or 'no grade'} -> {self.new}"] if self.is_grade_due else []
+        parts += ["no late penalty from Canvas"] if self.clears_lateness else []
+        parts += ["a new page"] if self.page else []
+        return f"{self.entry.student}: {', '.join(parts)}"
 
 
 @dataclass
@@ -56,8 +58,15 @@ class PushPlan:
     changes: list[ScoreChange]
     updates: dict[int, Update] = field(default_factory=dict)  # by user
     unchanged: int = 0
+    overwritten: list[str] = field(default_factory=list)  # by a run that was cut short
     skipped: list[str] = field(default_factory=list)
     caveats: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Pushed:
+    failures: list[str] = field(default_factory=list)  # what a later run is to try again
     notices: list[str] = field(default_factory=list)
 
 
@@ -67,53 +76,80 @@ def push_grades(
     url: str | None,
     options: ExportOptions,
     confirm: Callable[[PushPlan], bool],
-) -> list[str] | None:
-    """Returns a line for each thing that did not arrive, or None if the plan was not confirmed."""
+) -> Pushed | None:
+    """Returns None if the plan was not confirmed."""
     with open_book(out, course, publishing=True) as (book, store):
         (name,) = book.assignments(options.assignment)
-        push = _Push(connect(store, name, url), store, book, name)
-        plan = push.plan(options)
+        target = _Target(connect(store, name, url), store)
+        plan = _Planner(target, book, name, options).make(find_changes(book, store))
         plan.notices += [*publish(store, book, name), *book.notices]
-        return push.send(plan.updates) if confirm(plan) else None
+        if not confirm(plan):
+            return None
+        store.save_canvas_url(name, target.canvas.url)
+        return _Sender(target, name).send(plan.updates)
 
 
-def _grade_in(submission: CanvasSubmission) -> str:
-    if submission.excused:
-        return EXCUSED
-    score = submission.entered_score
-    return "" if score is None else format_points(rounded(Decimal(str(score)), 2))
+class _Target:
+    """The assignment in Canvas, as it was last seen."""
 
-
-class _Push:
-    def __init__(self, canvas: Canvas, store: Store, book: Book, name: str) -> None:
-        self.canvas, self.store, self.book, self.name = canvas, store, book, name
+    def __init__(self, canvas: Canvas, store: Store) -> None:
+        self.canvas = canvas
         self.assignment = assignment = canvas.assignment()
-        if not assignment.points_possible or assignment.grading_type not in _IN_POINTS:
-            raise UserError(f"{assignment.name} is not graded in points. Give it some in Canvas.")
+        if assignment.grading_type not in _IN_POINTS:
+            raise UserError(f"{assignment.name} is not graded in points. Change that in Canvas.")
         if assignment.moderated_grading:
             raise UserError(f"{assignment.name} is moderated, so its grades are set in Canvas.")
-        self.maximum = Decimal(str(assignment.points_possible))
-        self.late_policy = canvas.late_policy()
-        self.sent = store.sent_grades(canvas.url)
+        policy = canvas.late_policy()
+        self.penalises = policy.late_submission_deduction_enabled and bool(
+            policy.late_submission_deduction
+        )
+        self.sent = SentGrades(
+            canvas, store, grades_missing_work=policy.missing_submission_deduction_enabled
+        )
+        self.students = {user.id: user for user in canvas.students()}
         self.teams: list[list[int]] = []  # those to which Canvas gives one grade
         if assignment.group_category_id and not assignment.grade_group_students_individually:
             self.teams = canvas.teams(assignment.group_category_id)
-        self._look()
+        self.look()
 
-    def _look(self) -> None:
+    def look(self) -> None:
         self.submissions = self.canvas.submissions("submission_comments")
 
-    # Planning
+    def who(self, user: int) -> str:
+        student = self.students.get(user)
+        return f"{user} ({student.sortable_name})" if student else str(user)
 
-    def plan(self, options: ExportOptions) -> PushPlan:
-        changes = find_changes(self.book, self.store)
-        plan = PushPlan(self.assignment.name, self.assignment.post_manually, changes)
+    def has_page(self, user: int, comment: str) -> bool:
+        """Whether it is the last that we sent. A student's copy of a label does not count."""
+        comments = self.submissions[user].submission_comments if user in self.submissions else []
+        labels = [
+            label
+            for each in sorted(comments, key=lambda each: each.id)
+            if each.attachments and each.author_id not in self.submissions
+            for label in _LABEL.findall(each.comment)
+        ]
+        return labels[-1:] == _LABEL.findall(comment)
+
+
+class _Planner:
+    def __init__(self, target: _Target, book: Book, name: str, options: ExportOptions) -> None:
+        self.target, self.book, self.name, self.options = target, book, name, options
+        assignment = target.assignment
+        if not (maximum := options.out_of or assignment.points_possible):
+            raise UserError(f"{assignment.name} has no points in Canvas. Give some, or --out-of.")
+        self.maximum = Decimal(str(maximum))
+
+    def make(self, changes: list[ScoreChange]) -> PushPlan:
+        target = self.target
+        plan = PushPlan(target.assignment.name, target.assignment.post_manually, changes)
+        lost = target.sent.settle(target.submissions.values(), plan.notices)
+        plan.overwritten = [f"{target.who(user)}: {grade}" for user, grade in lost.items()]
         updates = {}
-        for user, entry in self._exportable(options, plan).items():
-            update = self._update(entry, self.submissions[user], plan)
-            if why := self._obstacle(update, self.submissions[user]):
+        for user, entry in self._exportable(plan).items():
+            update = self._update(entry, target.submissions[user])
+            if why := self._obstacle(update, target.submissions[user]):
                 plan.skipped.append(f"{entry.student}, {self.name}: {why}")
-            else:
+            elif user not in lost:
                 updates[user] = update
         for user in list(self._in_split_teams(updates)):
             plan.skipped.append(
@@ -123,144 +159,203 @@ class _Push:
             )
         plan.updates = {user: u for user, u in updates.items() if u.is_grade_due or u.page}
         plan.unchanged = len(updates) - len(plan.updates)
+        plan.caveats += (
+            f"{update.entry.student}, {self.name}: {remark}"
+            for user, update in plan.updates.items()
+            if (remark := self._about_lateness(update, target.submissions[user]))
+        )
         return plan
 
-    def _exportable(self, options: ExportOptions, plan: PushPlan) -> dict[int, Entry]:
+    def _exportable(self, plan: PushPlan) -> dict[int, Entry]:
         """By user: the entries that `export` would write into Canvas's own sheet."""
-        users = [user for user in self.canvas.students() if user.id in self.submissions]
         header = ["Student", "ID", "SIS User ID", "SIS Login ID", self.name]
         rows = {0: ["Points Possible", "", "", "", format_points(self.maximum)]} | {
-            u.id: [u.sortable_name, str(u.id), u.sis_user_id or "", u.login_id or "", ""]
-            for u in users
+            id_: [user.sortable_name, str(id_), user.sis_user_id or "", user.login_id or "", ""]
+            for id_, user in self.target.students.items()
+            if id_ in self.target.submissions
         }
-        export = fill_sheet(self.book, "canvas", Sheet(Path("Canvas"), ",", header, rows), options)
+        sheet = Sheet(Path("Canvas"), ",", header, rows)  # each row's number is its user's id
+        export = fill_sheet(self.book, "canvas", sheet, self.options)
         plan.skipped += export.skipped
         plan.caveats += export.caveats
         return export.entries[self.name]
 
-    def _update(self, entry: Entry, submission: CanvasSubmission, plan: PushPlan) -> Update:
-        old = _grade_in(submission)
+    def _is_penalised(self, submission: CanvasSubmission) -> bool:
+        return self.target.penalises and submission.late
+
+    def _update(self, entry: Entry, submission: CanvasSubmission) -> Update:
+        old = submission.grade
         if entry.score is None:
-            return Update(entry, old, EXCUSED, old != EXCUSED, b"", "")
-        policy, note = self.late_policy, ""
-        deducts = policy.late_submission_deduction_enabled and policy.late_submission_deduction
-        if deducts and submission.late:
-            entry = replace(entry, score=entry.score + entry.penalty, penalty=ZERO)
-            note = " Canvas applies the late penalty."
-            plan.caveats.append(
-                f"{entry.student}, {self.name}: Canvas takes off its own late penalty, whatever "
-                "was granted here, so this score has none of ours."
-            )
+            return Update(entry=entry, old=old, new=EXCUSED, is_grade_due=old != EXCUSED)
+        is_ours = not self.target.sent.is_by_person(submission)
+        clears_lateness, note = False, ""
+        if self._is_penalised(submission):
+            if is_ours and not submission.late_policy_status and _has_relief(entry, submission):
+                clears_lateness = True
+            else:
+                entry = replace(entry, score=entry.score + entry.penalty, penalty=ZERO)
+                note = " Canvas applies the late penalty."
         new = format_points(scaled(entry, self.maximum))
         page = feedback_page(self.book, entry)
         digest = hashlib.sha256(page).hexdigest()[:8]
         comment = f"Download the attached page for your feedback.{note} [numgrade {digest}]"
         # Sending the same grade again takes a resubmission off Canvas's list of things to do.
-        is_stale = not submission.grade_matches_current_submission and self._is_ours(submission)
-        page = b"" if self._has_page(submission, comment) else page
-        return Update(entry, old, new, old != new or is_stale, page, comment)
+        is_stale = is_ours and not submission.grade_matches_current_submission
+        return Update(
+            entry=entry,
+            old=old,
+            new=new,
+            is_grade_due=old != new or is_stale or clears_lateness,
+            clears_lateness=clears_lateness,
+            page=b"" if self.target.has_page(submission.user_id, comment) else page,
+            comment=comment,
+        )
 
     def _obstacle(self, update: Update, submission: CanvasSubmission) -> str:
-        entry = update.entry
+        entry, late = update.entry, update.entry.lateness
         if doubt := doubt_about_owner(entry):
             return doubt
-        if update.old != update.new and not self._is_ours(submission):
+        if update.old != update.new and self.target.sent.is_by_person(submission):
             return f"someone set it to {update.old or 'blank'} in Canvas. Here it is {update.new}"
-        if entry.overridden or update.new == EXCUSED or not submission.submitted_at:
+        if entry.overridden or update.new == EXCUSED:
             return ""
-        is_known = any(
-            (attempt.system, attempt.serial) == ("canvas", submission.serial)
-            and attempt.author.submitted_at in (None, submission.submitted_at)
-            for attempt in entry.attempts
-        )
-        return "" if is_known else f"has newer work in Canvas. Run: autograder pull {self.name}"
+        if update.clears_lateness and late.days > late.forgiven and not late.costs:
+            return "late despite an extension, and only Canvas has a penalty. Extend it there too"
+        attempts = [attempt for attempt in entry.attempts if attempt.system == "canvas"]
+        if not submission.submitted_at:
+            is_elsewhere = any(each.author.id == str(submission.user_id) for each in attempts)
+            if is_elsewhere and not self.options.despite_doubts:
+                return "their work came from another assignment in Canvas. Is --url right?"
+        elif not any(
+            each.serial == submission.serial
+            and each.author.submitted_at in (None, submission.submitted_at)
+            for each in attempts
+        ):
+            return f"has newer work in Canvas. Run: autograder pull {self.name}"
+        return ""
 
-    def _is_ours(self, submission: CanvasSubmission) -> bool:
-        """Whether no person has set the grade. Canvas itself may have, for missing work."""
-        grade, sent = _grade_in(submission), self.sent.get(submission.user_id, [""])
-        is_automatic = (
-            self.late_policy.missing_submission_deduction_enabled
-            and not submission.grader_id
-            and grade != EXCUSED
-        )
-        return grade in sent or (is_automatic and "" in sent)
+    def _about_lateness(self, update: Update, submission: CanvasSubmission) -> str:
+        if update.clears_lateness or update.new == EXCUSED:
+            return ""
+        if self._is_penalised(submission):
+            return "Canvas takes off its own late penalty, so this score has none of ours."
+        if update.entry.penalty and submission.late_policy_status in ("none", "extended"):
+            return "This score has our late penalty, although Canvas has it marked as not late."
+        return ""
 
     def _in_split_teams(self, updates: dict[int, Update]) -> Iterator[int]:
         """Those whose grade Canvas would copy to a teammate who is to have another, or none."""
-        for team in self.teams:
-            graded = [u for u in team if u in self.submissions and not self.submissions[u].excused]
-            grades = {user: updates[user].new if user in updates else None for user in graded}
-            if len({*grades.values()} - {EXCUSED}) > 1:
-                due = (user for user in graded if user in updates and updates[user].is_grade_due)
-                yield from (user for user in due if grades[user] != EXCUSED)
+        submissions = self.target.submissions
+        for team in self.target.teams:
+            graded = {u: updates[u] for u in team if u in updates and updates[u].new != EXCUSED}
+            outcomes = {(update.new, update.clears_lateness) for update in graded.values()}
+            held = (u for u in team if u in submissions and u not in updates)
+            if len(outcomes) > 1 or any(not submissions[user].excused for user in held):
+                yield from (user for user, update in graded.items() if update.is_grade_due)
 
-    def _own_comments(self, submission: CanvasSubmission) -> list[CanvasComment]:
-        """Oldest first. A student can copy a label, so theirs don't count."""
-        comments = sorted(submission.submission_comments, key=lambda comment: comment.id)
-        labelled = (comment for comment in comments if _LABEL.search(comment.comment))
-        return [comment for comment in labelled if comment.author_id not in self.submissions]
 
-    def _has_page(self, submission: CanvasSubmission, comment: str) -> bool:
-        """Whether it is the last that we sent."""
-        pages = [each.comment for each in self._own_comments(submission) if each.attachments]
-        return bool(pages) and _LABEL.findall(pages[-1]) == _LABEL.findall(comment)
+def _has_relief(entry: Entry, submission: CanvasSubmission) -> bool:
+    """Whether Canvas's late penalty would ignore something that was granted or is known here."""
+    late, due = entry.lateness, submission.cached_due_date
+    if entry.overridden or late.forgiven:
+        return True
+    is_extended = due and late.extended and late.due and late.due > due
+    # The attempt that counts need not be the last, by which Canvas goes.
+    is_on_time = due and late.submitted_at and late.submitted_at.timestamp() <= due.timestamp()
+    return bool(is_extended or is_on_time)
 
-    # Sending
 
-    def send(self, updates: dict[int, Update]) -> list[str]:
-        self.store.save_canvas_url(self.name, self.canvas.url)
-        failures = self._send_grades(updates)
-        arrived = {u: update for u, update in updates.items() if self._grade_of(u) == update.new}
-        failures += (
-            f"{update.entry.student}: the grade is not in Canvas"
-            for user, update in updates.items()
-            if user not in arrived
-        )
-        return failures + self._send_pages({user: u for user, u in arrived.items() if u.page})
+class _Sender:
+    """Sends the grades, and then a page to each student whose grade has arrived."""
 
-    def _grade_of(self, user: int) -> str | None:
-        return _grade_in(self.submissions[user]) if user in self.submissions else None
+    def __init__(self, target: _Target, name: str) -> None:
+        self.target, self.name = target, name
+        self.pushed = Pushed()
+        self.reasons: dict[int, str] = {}  # why something did not reach a user
 
-    def _send_grades(self, updates: dict[int, Update]) -> list[str]:
-        complaint = ""
-        if grades := {user: u.new for user, u in updates.items() if u.is_grade_due}:
-            planned = {user: self._grade_of(user) for user in self.submissions}
-            self._look()  # someone may have been grading while the question was open
-            moved = {user for user, grade in planned.items() if self._grade_of(user) != grade}
-            moved.update(*(team for team in self.teams if moved.intersection(team)))
-            grades = {user: grade for user, grade in grades.items() if user not in moved}
-        if grades:
-            # Until a grade is seen to have arrived, Canvas may hold either it or the one before.
-            self._remember({u: [*self.sent.get(u, [""]), grade] for u, grade in grades.items()})
-            complaint = self.canvas.set_grades(grades)
-            self._look()
-        held = ((user, self._grade_of(user)) for user in self.sent)
-        self._remember({user: [grade] for user, grade in held if grade == self.sent[user][-1]})
-        return [f"Canvas's job did not set every grade: {complaint}"] if complaint else []
+    def send(self, updates: dict[int, Update]) -> Pushed:
+        self._send_grades({user: update for user, update in updates.items() if update.is_grade_due})
+        lost = self._put_back()
+        updates = {user: update for user, update in updates.items() if user not in lost}
+        arrived = {user: u for user, u in updates.items() if self._has_grade(user, u)}
+        self._send_pages({user: update for user, update in arrived.items() if update.page})
+        for user, update in updates.items():
+            if user not in arrived:
+                self._fail(user, "the grade is not in Canvas")
+            elif update.page and not self.target.has_page(user, update.comment):
+                self._fail(user, "the page is not in Canvas")
+        return self.pushed
 
-    def _remember(self, grades: dict[int, list[str]]) -> None:
-        self.sent |= grades
-        self.store.save_sent_grades(self.canvas.url, grades)
-
-    def _send_pages(self, updates: dict[int, Update]) -> list[str]:
+    def _send_grades(self, updates: dict[int, Update]) -> None:
         if not updates:
-            return []
-        refusals = {}
-        with progress_bar(updates.items(), len(updates), "Sending") as bar:
+            return
+        teams = {user: tuple(team) for team in self.target.teams for user in team}
+        units = list(dict.fromkeys(teams.get(user, (user,)) for user in updates))
+        with progress_bar(units, len(units), "Sending grades") as bar:
+            for users in bar:
+                with self._noting_refusal(*users):
+                    self._send_grade(users, {u: updates[u] for u in users if u in updates})
+        self.target.look()
+
+    def _send_grade(self, users: tuple[int, ...], updates: dict[int, Update]) -> None:
+        """To one student, or to a team that shares one grade, unless it changed since the plan."""
+        canvas, planned = self.target.canvas, self.target.submissions
+        for user in (user for user in users if user in planned):
+            now, then = canvas.submission(user), planned[user]
+            if (now.grade, now.submitted_at, now.late) != (
+                then.grade,
+                then.submitted_at,
+                then.late,
+            ):
+                self.reasons |= dict.fromkeys(users, "it has just changed in Canvas")
+                return
+        self.target.sent.record({user: update.new for user, update in updates.items()})
+        # Canvas copies a grade to all of a team but the excused, so excusals go first.
+        excusals = [user for user, update in updates.items() if update.new == EXCUSED]
+        unexcused = [user for user, update in updates.items() if update.old == EXCUSED]
+        graded = [user for user in updates if user not in excusals]
+        for user in excusals + (unexcused or graded[:1]):
+            canvas.set_grade(user, updates[user].new, clears_lateness=updates[user].clears_lateness)
+
+    def _put_back(self) -> dict[int, str]:
+        """Restores each grade that was typed between our look and our change, and returns them."""
+        target = self.target
+        lost = target.sent.settle(target.submissions.values(), self.pushed.notices)
+        for user, grade in lost.items():
+            try:
+                target.canvas.set_grade(user, grade)
+            except Declined as error:
+                self._fail(user, f"{grade}, which someone typed, is still overwritten. {error}")
+            else:
+                self.pushed.notices.append(
+                    f"{target.who(user)}: someone set it to {grade} in Canvas just as ours was "
+                    "sent. Theirs has been put back."
+                )
+        return lost
+
+    def _has_grade(self, user: int, update: Update) -> bool:
+        held = self.target.submissions.get(user)
+        return bool(
+            held and held.grade == update.new and not (update.clears_lateness and held.late)
+        )
+
+    def _send_pages(self, updates: dict[int, Update]) -> None:
+        if not updates:
+            return
+        name = f"{self.name}-feedback.html"
+        with progress_bar(updates.items(), len(updates), "Sending pages") as bar:
             for user, update in bar:
-                try:
-                    for comment in self._own_comments(self.submissions[user]):
-                        if not comment.attachments:
-                            self.canvas.remove_comment(user, comment.id)
-                    name = f"{self.name}-feedback.html"
-                    self.canvas.add_comment(user, update.comment, name, update.page)
-                except Declined as error:
-                    refusals[user] = str(error)
-        self._look()
-        return [
-            f"{update.entry.student}: {refusals.get(user, 'the page is not in Canvas')}"
-            for user, update in updates.items()
-            if not (
-                user in self.submissions and self._has_page(self.submissions[user], update.comment)
-            )
-        ]
+                with self._noting_refusal(user):
+                    self.target.canvas.add_comment(user, update.comment, name, update.page)
+        self.target.look()
+
+    @contextmanager
+    def _noting_refusal(self, *users: int) -> Iterator[None]:
+        try:
+            yield
+        except Declined as error:
+            self.reasons |= dict.fromkeys(users, str(error))
+
+    def _fail(self, user: int, what: str) -> None:
+        why = f" ({self.reasons[user].rstrip('.')})" if user in self.reasons else ""
+        self.pushed.failures.append(f"{self.target.who(user)}: {what}{why}")

@@ -9,6 +9,7 @@ import json
 import re
 import threading
 from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -27,21 +28,27 @@ class Record:
     score: float | None = None  # as entered
     grader: int | None = None
     excused: bool = False
+    graded_at: str | None = None
     graded_attempts: int = 0
+    late_status: str | None = None
+    replaced: list = field(default_factory=list)  # its earlier versions, for the history
     comments: list = field(default_factory=list)
 
 
 class LoopbackCanvas:
     def __init__(self, students):
         self.students = dict(students)  # sortable names, by id
-        self.records, self.files, self.jobs, self.tickets = {}, {}, {}, set()
+        self.records, self.files, self.tickets = {}, {}, set()
         self.settings = {"points_possible": 20.0, "grading_type": "points"}
         self.groups, self.late_policy = {}, None
         self.page_size = 3
         self.log = []  # each request's server, method, path and token
         self.cut = None  # the first request to go unanswered, and whether it takes effect
         self.throttle = []  # statuses with which to refuse the next requests
-        self.job_skips, self.drops_files_of, self.lost_files = set(), set(), set()
+        self.refuses_grades_of, self.refuses_comments_of, self.lost_files = set(), set(), set()
+        self.before = {}  # by method and end of path: what people do just before that request
+        self.has_history = True
+        self.now = datetime(2026, 2, 10, tzinfo=UTC)
         self.confirms_with = 302
         self.next_links_to = None
         self._ids = itertools.count(9000)
@@ -66,10 +73,10 @@ class LoopbackCanvas:
         ids = [self._keep(name, text.encode()) for name, text in files.items()]
         for member in self.groups.get(group, [user]):
             self.record(member, assignment).attempts.append((at, ids, group))
+            self.record(member, assignment).late_status = None
 
     def grade_by_hand(self, user, score, assignment=5):
-        record = self.record(user, assignment)
-        record.score, record.grader = score, TEACHER  # the token's owner, too
+        self._grade(assignment, user, score)  # by the token's owner, too
 
     def download(self, assignment=5):
         """The files of "Download Submissions", without groups."""
@@ -113,7 +120,9 @@ class LoopbackCanvas:
 
         def version(at, ids, group):
             found = {"user_id": user, "submitted_at": at, "cached_due_date": record.due}
-            found["late"] = bool(at and record.due and at > record.due)
+            is_late = bool(at and record.due and at > record.due)
+            found["late"] = record.late_status == "late" if record.late_status else is_late
+            found["late_policy_status"] = record.late_status
             if "group" in include:
                 found["group"] = {"id": group and [*self.groups].index(group) + 1, "name": group}
             return found | ({"attachments": list(map(self._file, ids))} if ids else {})
@@ -124,6 +133,7 @@ class LoopbackCanvas:
             percent = self.late_policy.get("late_submission_deduction", 0)
             found["score"] -= self.settings["points_possible"] * percent / 100
         found |= {"excused": record.excused, "grader_id": record.grader}
+        found["graded_at"] = record.graded_at
         is_current = record.score is None or record.graded_attempts == len(record.attempts)
         found["grade_matches_current_submission"] = is_current
         if "submission_history" in include:
@@ -136,29 +146,46 @@ class LoopbackCanvas:
             ]
         return found
 
-    def _run(self, job):
-        """Saves what it can, and then fails if it met a user whom it could not find."""
-        unknown = set()
-        for key, value in job.pop("form"):
-            user, what = re.fullmatch(r"grade_data\[(\d+)\]\[(\w+)\]", key).groups()
-            user, assignment = int(user), job["assignment"]
-            team = next((members for members in self.groups.values() if user in members), [user])
-            if user in self.job_skips or user not in self.students:
-                unknown.add(user)
-            elif what == "excuse":
-                self.record(user, assignment).excused = True
-            else:
-                for member in (
-                    [user] if self.settings.get("grade_group_students_individually") else team
-                ):
-                    record = self.record(member, assignment)
-                    if member == user or not record.excused:
-                        record.score, record.grader, record.excused = float(value), TEACHER, False
-                        record.graded_attempts = len(record.attempts)
-        job["workflow_state"] = "failed" if unknown else "completed"
-        job["message"] = (
-            f"Couldn't find User(s) with API ids {sorted(unknown)}" if unknown else None
-        )
+    def _sharing_a_grade(self, user):
+        is_shared = not self.settings.get("grade_group_students_individually")
+        return next((team for team in self.groups.values() if is_shared and user in team), [user])
+
+    def _grade(self, assignment, user, grade):
+        """A first grade goes into the last version, and any later one makes a new version."""
+        self.now += timedelta(seconds=1)
+        for member in [user] if grade == "EX" else self._sharing_a_grade(user):
+            record = self.record(member, assignment)
+            if member == user or not record.excused:
+                if record.score is not None or record.excused or record.replaced:
+                    record.replaced.append(self._submission(assignment, member, []))
+                record.score, record.excused = (None, True) if grade == "EX" else (grade, False)
+                record.grader, record.graded_at = TEACHER, self.now.isoformat()
+                record.graded_attempts = len(record.attempts)
+
+    def _update(self, assignment, user, form):
+        """Grades, or comments on, one submission."""
+        given = dict(form)
+        is_comment = "comment[text_comment]" in given
+        if user in (self.refuses_comments_of if is_comment else self.refuses_grades_of):
+            return 401, {"status": "unauthorized"}
+        if "submission[excuse]" in given:
+            self._grade(assignment, user, "EX")
+        elif grade := given.get("submission[posted_grade]"):
+            is_points = given.get("prefer_points_over_scheme") == "true"
+            scheme = {} if is_points else self.settings.get("scheme", {})
+            self._grade(assignment, user, scheme.get(grade, float(grade)))
+        if status := given.get("submission[late_policy_status]"):
+            for member in self._sharing_a_grade(user):
+                self.record(member, assignment).late_status = status
+        if is_comment:
+            comment = {"id": next(self._ids), "author_id": TEACHER}
+            comment["comment"] = given["comment[text_comment]"]
+            comment["files"] = [int(value) for key, value in form if key == "comment[file_ids][]"]
+            is_for_group = given.get("comment[group_comment]") == "true"
+            teams = (team for team in self.groups.values() if is_for_group and user in team)
+            for member in next(teams, [user]):
+                self.record(member, assignment).comments.append(comment)
+        return 200, self._submission(assignment, user, [])
 
     def _paged(self, items, path, query):
         page = int(dict(query).get("page", 1))
@@ -195,34 +222,21 @@ class LoopbackCanvas:
             return self._paged(
                 [{"id": u} for u in [*self.groups.values()][found[0] - 1]], path, query
             )
-        if found := route("POST", f"{_ASSIGNMENT}/submissions/update_grades"):
-            id_ = next(self._ids)
-            self.jobs[id_] = {"id": id_, "assignment": found[0], "form": form}
-            return 200, {"id": id_, "workflow_state": "queued"}
-        if found := route("GET", r"/api/v1/progress/(\d+)"):
-            for job in self.jobs.values():  # those that nobody waited for, too
-                if "form" in job:
-                    self._run(job)
-            return 200, self.jobs[found[0]]
+        if found := route("GET", rf"{_ASSIGNMENT}/submissions/(\d+)"):
+            return 200, self._submission(found[0], found[1], [])
+        if route("GET", "/api/v1/courses/1/gradebook_history/feed") and self.has_history:
+            assignment, versions = int(dict(query)["assignment_id"]), []
+            for user in self.students:
+                versions += self.record(user, assignment).replaced
+                versions.append(self._submission(assignment, user, []))
+            return self._paged(versions[::-1], path, query)
         if route("POST", rf"{_ASSIGNMENT}/submissions/\d+/comments/files"):
             self.tickets.add(key := f"key{next(self._ids)}")
             return 200, {"upload_url": f"{self.file_site}/upload", "upload_params": {"key": key}}
         if found := route("GET", r"/api/v1/files/(\d+)/create_success"):
             return 200, self._file(found[0])
         if found := route("PUT", rf"{_ASSIGNMENT}/submissions/(\d+)"):
-            ids = [int(value) for key, value in form if key == "comment[file_ids][]"]
-            comment = {"id": next(self._ids), "author_id": TEACHER}
-            comment["comment"] = dict(form)["comment[text_comment]"]
-            comment["files"] = [] if found[1] in self.drops_files_of else ids
-            is_for_group = dict(form).get("comment[group_comment]") == "true"
-            teams = (team for team in self.groups.values() if is_for_group and found[1] in team)
-            for user in next(teams, [found[1]]):
-                self.record(user, found[0]).comments.append(comment)
-            return 200, self._submission(found[0], found[1], [])
-        if found := route("DELETE", rf"{_ASSIGNMENT}/submissions/(\d+)/comments/(\d+)"):
-            record = self.record(found[1], found[0])
-            record.comments = [each for each in record.comments if each["id"] != found[2]]
-            return 200, {}
+            return self._update(found[0], found[1], form)
         if (found := route("GET", r"/files/(\d+)/download")) and found[0] not in self.lost_files:
             return 302, {}, {"Location": f"{self.file_site}/{found[0]}"}
         return 404, {"errors": [{"message": "The specified resource does not exist."}]}
@@ -243,6 +257,7 @@ class LoopbackCanvas:
         self.log.append((server, method, parts.path, token))
         if self.cut and len(self.log) >= self.cut[0] + self.cut[1]:
             return None
+        self.before.pop((method, parts.path.rpartition("/")[2]), lambda: None)()
         if server == "files":
             reply = self._file_host(method, parts.path, headers, body)
         elif token != f"Bearer {TOKEN}":
@@ -271,7 +286,7 @@ class LoopbackCanvas:
                     self.end_headers()
                     self.wfile.write(content)
 
-            do_POST = do_PUT = do_DELETE = do_GET
+            do_POST = do_PUT = do_GET
 
             def log_message(self, *_):
                 pass

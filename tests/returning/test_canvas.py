@@ -14,6 +14,7 @@ from tests.returning.loopback import TEACHER, TOKEN, LoopbackCanvas
 
 ADA, BO, ZOE, ALEX = 40117, 40160, 40152, 40171
 STUDENTS = {ADA: "Quill, Ada", BO: "Okafor, Bo", ZOE: "Park, Zoë", ALEX: "Kim, Alex"}
+PENALTY = {"late_submission_deduction_enabled": True, "late_submission_deduction": 25.0}
 LATE = "2026-02-04T15:00:00Z"
 POLICY = """timezone = "America/New_York"
 percent_per_day = 10
@@ -147,12 +148,119 @@ def test_a_grade_that_is_changed_while_push_is_asking_stays(pulled, canvas, monk
     assert canvas.grades()[BO] == 15 and not canvas.pages(BO)
 
 
+def test_a_grade_that_is_typed_while_others_are_being_sent_stays(pulled, canvas):
+    canvas.before["PUT", str(ADA)] = lambda: canvas.grade_by_hand(BO, 15)
+    assert "Bo): the grade is not in Canvas (it has just changed" in push(pulled).output
+    assert canvas.grades()[BO] == 15 and not canvas.record(BO).replaced
+
+
+def test_work_that_is_handed_in_while_others_are_being_sent_gets_no_grade(pulled, canvas):
+    canvas.before["PUT", str(ADA)] = lambda: canvas.hand_in(BO, {"work.py": RIGHT}, LATE)
+    assert push(pulled).exit_code == 1 and canvas.grades()[BO] is None
+
+
+@pytest.mark.parametrize("typed", [15, 0, "EX"])
+def test_a_grade_that_is_typed_just_before_ours_lands_is_put_back(pulled, canvas, typed):
+    canvas.before["PUT", str(BO)] = lambda: canvas.grade_by_hand(BO, typed)
+    assert f"Bo): someone set it to {typed} in Canvas just as" in push(pulled).output
+    assert "2 up to date" in push(pulled).output
+    assert canvas.grades() == {ADA: 20, BO: typed, ZOE: 4, ALEX: None} and not canvas.pages(BO)
+
+
+def test_it_is_put_back_by_the_next_push_if_that_one_is_cut_short(pulled, canvas):
+    def type_and_cut():
+        canvas.grade_by_hand(BO, 15)
+        canvas.cut = len(canvas.log), True
+
+    canvas.before["PUT", str(BO)] = type_and_cut
+    with pytest.raises(UserError, match="The connection failed"):
+        push(pulled)
+    canvas.cut = None
+    assert canvas.grades()[BO] == 14
+    assert "to be put back (1):\n  40160 (Okafor, Bo): 15" in push(pulled).output
+    assert canvas.grades() == {ADA: 20, BO: 15, ZOE: 4, ALEX: None} and not canvas.pages(BO)
+
+
+def test_no_earlier_grade_is_taken_for_one_that_was_overwritten(pulled, canvas):
+    canvas.grade_by_hand(ADA, 3)
+    canvas.grade_by_hand(ADA, None)
+    push(pulled)
+    pulled.adjust("40160,sums,-1,slip", columns="points")
+    push(pulled)
+    canvas.hand_in(BO, {"work.py": PARTLY}, "2026-02-03T21:00:00Z")
+    pull(pulled)
+    assert "12 -> 12" in push(pulled).output
+    assert canvas.grades() == {ADA: 20, BO: 12, ZOE: 4, ALEX: None}
+
+
+def test_a_canvas_that_keeps_its_history_to_itself_is_pointed_out(pulled, canvas):
+    canvas.has_history = False
+    result = push(pulled)
+    assert result.exit_code == 0 and "would not show the gradebook's history" in result.output
+    assert "history" not in push(pulled).output
+
+
+def test_the_scale(pulled, canvas):
+    canvas.settings |= {"points_possible": 0, "grading_type": "letter_grade", "scheme": {"4": 5.0}}
+    with pytest.raises(UserError, match="no points in Canvas"):
+        push(pulled)
+    push(pulled, "--out-of", "4")
+    assert canvas.grades() == {ADA: 4, BO: 2.8, ZOE: 0.8, ALEX: None}
+
+
+def test_out_of_confirms_a_bonus(pulled, canvas):
+    pulled.adjust("40117,sums,2,bonus", "40160,sums,1,bonus", columns="points")
+    assert "--out-of" in push(pulled).output and not changes(canvas)
+    push(pulled, "--out-of", "20")
+    assert canvas.grades()[ADA] == 24
+
+
+def test_grades_do_not_go_to_next_week_s_assignment(pulled, canvas):
+    assert "Is --url right?" in push(pulled, "--url", canvas.url(6)).output
+    assert not changes(canvas) and push(pulled).exit_code == 0 and canvas.grades()[ADA] == 20
+
+
+@pytest.mark.parametrize(
+    ("columns", "row", "policy", "seen"),
+    [
+        ("extension", "1", "", 6),
+        ("extension", "2026-02-04 09:00", "", 4),  # an hour late still, at our own penalty
+        ("override", "5", "", 10),
+        ("submitted", "2026-02-03 20:00", "", 6),
+        ("points", "0", "late_days = 2", 6),
+    ],
+)
+def test_canvas_does_not_penalise_what_was_forgiven_here(
+    pulled, canvas, columns, row, policy, seen
+):
+    canvas.late_policy = PENALTY
+    pulled.policy(POLICY + policy)
+    pulled.adjust(f"40152,sums,{row},ill", columns=columns)
+    assert "no late penalty from Canvas" in push(pulled).output
+    assert canvas.grades()[ZOE] == seen and "3 up to date" in push(pulled).output
+
+
+def test_a_stray_late_upload_costs_nothing_in_canvas(pulled, canvas):
+    canvas.late_policy = PENALTY
+    canvas.hand_in(ADA, {"other.py": OTHER}, LATE)
+    pull(pulled)
+    push(pulled)
+    assert canvas.grades()[ADA] == 20
+
+
+def test_lateness_that_a_person_set_or_only_canvas_prices_is_left_to_canvas(pulled, canvas):
+    canvas.late_policy, canvas.record(BO).late_status = PENALTY, "late"
+    pulled.policy(POLICY.replace("percent_per_day = 10", ""))
+    pulled.adjust("40152,sums,2026-02-04 09:00,ill", columns="extension")
+    assert "Extend it there too" in push(pulled).output
+    assert canvas.grades() == {ADA: 20, BO: 14 - 5, ZOE: None, ALEX: None}
+    canvas.record(ZOE).due = "2026-02-04T14:00:59Z"
+    push(pulled)
+    assert canvas.grades()[ZOE] == 6 - 5
+
+
 def test_lateness_is_penalised_once_and_canvas_s_own_zero_is_replaced(pulled, canvas):
-    canvas.late_policy = {
-        "late_submission_deduction_enabled": True,
-        "late_submission_deduction": 25.0,
-        "missing_submission_deduction_enabled": True,
-    }
+    canvas.late_policy = PENALTY | {"missing_submission_deduction_enabled": True}
     canvas.record(ZOE).score = 0.0  # by nobody, while it was missing
     push(pulled)
     assert canvas.grades()[ZOE] == 6 - 5 and "Late penalty" not in canvas.pages(ZOE)[0]
@@ -166,22 +274,38 @@ def test_excusals_and_zeros(pulled, canvas):
     assert canvas.grades() == {ADA: "EX", BO: "EX", ZOE: 4, ALEX: 0}
 
 
-def test_a_job_that_fails_partway_is_finished_by_the_next_push(pulled, canvas):
-    canvas.job_skips, canvas.drops_files_of = {BO}, {ZOE}
+def test_a_push_that_fails_partway_is_finished_by_the_next(pulled, canvas):
+    canvas.refuses_grades_of, canvas.refuses_comments_of = {BO}, {ZOE}
     result = push(pulled)
-    assert result.exit_code == 1 and "Couldn't find User(s)" in result.output
+    assert result.exit_code == 1 and "this token may not do that" in result.output
     assert "Bo): the grade is not in" in result.output and "Zoë): the page is not" in result.output
-    canvas.job_skips = canvas.drops_files_of = set()
+    canvas.refuses_grades_of = canvas.refuses_comments_of = set()
     assert push(pulled).exit_code == 0
     assert canvas.grades() == {ADA: 20, BO: 14, ZOE: 4, ALEX: None}
     assert [list(map(bool, canvas.pages(user))) for user in (ADA, BO, ZOE)] == [[True]] * 3
 
 
-def test_a_student_s_copy_of_our_comment_is_left_alone(pulled, canvas):
-    quote = {"id": 1, "author_id": BO, "comment": "What is [numgrade 0123abcd]?", "files": []}
+@pytest.mark.parametrize("author", [BO, TEACHER])
+def test_a_comment_that_quotes_ours_is_left_alone(pulled, canvas, author):
+    quote = {"id": 1, "author_id": author, "comment": "See [numgrade 0123abcd]", "files": []}
     canvas.record(BO).comments.append(quote)
     push(pulled)
-    assert [comment["author_id"] for comment in canvas.record(BO).comments] == [BO, TEACHER]
+    assert canvas.record(BO).comments[0] == quote and canvas.pages(BO)[1]
+
+
+def test_a_team_s_one_grade(term, canvas):
+    canvas.groups = {"Kestrels": [ADA, BO, ZOE]}
+    canvas.hand_in(ADA, {"work.py": RIGHT})
+    pull(term, "--url", canvas.url())
+    term.adjust("40117,sums,yes,ill", columns="excused")
+    canvas.before["PUT", str(BO)] = lambda: canvas.grade_by_hand(ZOE, 15)
+    push(term)
+    assert canvas.grades() == {ADA: "EX", BO: 15, ZOE: 15, ALEX: None}
+    term.adjust(columns="excused")  # her grade would now be copied over theirs
+    assert "a teammate who should not get it" in push(term).output
+    canvas.grade_by_hand(ZOE, None)
+    assert push(term).exit_code == 0
+    assert canvas.grades() == {ADA: 20, BO: 20, ZOE: 20, ALEX: None}
 
 
 def test_teams(term, canvas):
@@ -289,7 +413,7 @@ def test_a_term_through_the_api_is_one_through_downloads_wherever_it_is_cut(term
     def attempt(cut):
         shutil.rmtree(api.out, ignore_errors=True)
         shutil.copytree(empty, api.out)
-        canvas.records, canvas.jobs, canvas.log, canvas.cut = copy.deepcopy(untouched), {}, [], cut
+        canvas.records, canvas.log, canvas.cut = copy.deepcopy(untouched), [], cut
         if cut:
             with pytest.raises(UserError, match="The connection failed"):
                 round_trip(api, canvas)
