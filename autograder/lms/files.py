@@ -13,6 +13,7 @@ from autograder.lms.tree import File, Folder, FolderEntry, Hazard, at_path, walk
 
 # Not empty, so that a lone large PDF is not reported as an empty file.
 NOT_READ = b"(too large to read)"
+_OUR_PAGE = b'<meta name="generator" content="numgrade">'
 
 
 def read_files(path: Path) -> dict[str, bytes]:
@@ -56,7 +57,7 @@ def _find(
         budget.files.spend(1)
         if isinstance(entry, Hazard):
             raise Refused(f"{path} {entry.why}.")
-        if isinstance(entry, File):
+        if isinstance(entry, File) and (depth or not _is_our_page(entry)):
             found.append((path, entry))
     budget.unpacked.spend(sum(f.size for _, f in found if depth or filenames.is_archive(f.name)))
     for path, file in found:
@@ -68,6 +69,12 @@ def _find(
             # Beside other files an archive acts as a folder, so that two attempts never mix.
             inside = parent if len(found) == 1 else f"{path}/"
             yield from _find(open_archive(file, budget).contents(), budget, inside, depth + 1)
+
+
+def _is_our_page(file: File) -> bool:
+    """Feedback that was returned into the student's folder must not make their work a new one."""
+    is_page = file.name.endswith(".html") and file.size <= limits.DATA_FILE_BYTES
+    return is_page and _OUR_PAGE in file.read()[:1000]
 
 
 def _keep(files: dict[str, bytes], path: str, content: bytes) -> None:
