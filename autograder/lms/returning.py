@@ -18,16 +18,18 @@ class HandIn(Protocol):
     def origin(self) -> str: ...
     @property
     def entries(self) -> tuple[str, ...]: ...
+    @property
+    def paths(self) -> tuple[str, ...]: ...
 
 
 @dataclass(frozen=True)
 class ReturnFormat:
-    """`paths` gives the places in the zip from which a file reaches whoever handed that in.
+    """`places` gives the paths in the zip from which a file reaches whoever handed that in.
 
     Any one of them will do, and the file must be of the kind that its extension names. A system
-    that takes no zip has no `paths`.
+    that takes no zip has no `places`.
     """
 
     name: str
     steps: tuple[str, ...]  # what the instructor is to do, in order
-    paths: Callable[[HandIn], list[str]] | None = None
+    places: Callable[[HandIn], list[str]] | None = None

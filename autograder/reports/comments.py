@@ -9,7 +9,9 @@ from autograder.gradebook.book import ZERO, Book, Entry
 from autograder.lms.gradesheets import GradeColumn, GradeSheetFormat, comment_columns
 from autograder.lms.sheets import Sheet
 
-_OPENING = "Autograder: "  # tells our comment from one that a person wrote
+# Between these is our comment. What a person has written before or after it stays.
+_OPENING, _CLOSING = "Autograder: ", " [numgrade]"
+_OURS = re.compile(r"Autograder:\s.*\[numgrade\]", re.DOTALL)
 _LENGTH = 1000
 _REASON = 160
 
@@ -21,11 +23,16 @@ def add_comments(
     place, format_place = comment_columns(lms, sheet, column)
     notices = []
     for row, entry in entries.items():
-        old = re.sub("<[^>]*>", "", sheet.text(row, place))
-        if old.strip() and not old.startswith(_OPENING):
+        old = sheet.text(row, place)
+        words = re.sub("<[^>]*>", "", old).strip()
+        if ours := _OURS.search(old):
+            before, after = old[: ours.start()], old[ours.end() :]
+        elif not words or words.startswith(_OPENING):
+            before = after = ""
+        else:
             notices.append(f"{entry.student}, {entry.assignment}: keeps the comment that is there.")
             continue
-        sheet.rows[row][place] = _comment(book, entry)
+        sheet.rows[row][place] = before + _comment(book, entry) + after
         if format_place is not None:
             sheet.rows[row][format_place] = "HTML"
     return notices
@@ -51,4 +58,5 @@ def _comment(book: Book, entry: Entry) -> str:
             parts.append(f"{question.name}, {earned}: {reason.rstrip('.')}.")
     elif not entry.attempt:
         parts.append("No submission was found.")
-    return _OPENING + html.escape(textwrap.shorten(" ".join(parts), _LENGTH), quote=False)
+    text = textwrap.shorten(" ".join(parts), _LENGTH - len(_OPENING + _CLOSING))
+    return _OPENING + html.escape(text, quote=False) + _CLOSING

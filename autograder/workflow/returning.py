@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -13,7 +14,7 @@ from autograder.gradebook.book import ZERO, Book, Entry, Student
 from autograder.gradebook.changes import ScoreChange, find_changes
 from autograder.gradebook.derive import find_student
 from autograder.gradebook.identity import NAMESAKE
-from autograder.gradebook.matching import ids_differ, names_conflict
+from autograder.gradebook.matching import ids_differ, names_agree, names_conflict
 from autograder.gradebook.policy import Policy
 from autograder.gradebook.records import Attempt
 from autograder.gradebook.scoring import apply_policy
@@ -27,6 +28,7 @@ from autograder.reports.pages import feedback_page
 from autograder.workflow.term import open_book, publish
 
 _FOLDERS = ("folder", "git")
+_TEAM = "Your team's work"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,10 +56,11 @@ class Returned:
 def return_feedback(out: Path, course: Path | None, name: str, options: ReturnOptions) -> Returned:
     with open_book(out, course, publishing=True) as (book, store):
         (name,) = book.assignments(name)
-        packer = _Packer(book, name, out, options)
-        returned = packer.pack(store.worksheets().get(name, []))
-        returned.changes = find_changes(book, store)
-        returned.notices += [*publish(store, book, name), *book.notices]
+        changes = find_changes(book, store)
+        notices = publish(store, book, name)  # first, since the pages that it writes are packed
+        returned = _Packer(book, name, out, options).pack(store.worksheets().get(name, []))
+        returned.changes = changes
+        returned.notices += [*notices, *book.notices]
         if returned.files:
             write_atomically(returned.path, _zipped(returned.files))
         else:  # an earlier zip must not be uploaded for this one
@@ -71,6 +74,14 @@ def _zipped(files: dict[str, bytes]) -> bytes:
         for path, content in files.items():
             zipped.writestr(path, content)
     return file.getvalue()
+
+
+class _Address(NamedTuple):
+    """Where a student's page goes."""
+
+    key: Hashable  # equal for all whom one file reaches
+    paths: list[str]  # in the zip. Any one of them will do
+    attempt: Attempt | None = None  # the upload that it answers
 
 
 class _Packer:
@@ -91,12 +102,12 @@ class _Packer:
         sharing: dict[Hashable, list[Entry]] = defaultdict(list)
         addresses = {}
         for entry in self.entries:
-            key, paths, attempt = self._address(entry, on_worksheet)
-            sharing[key].append(entry)
-            addresses[key] = paths, attempt
+            address = self._address(entry, on_worksheet)
+            sharing[address.key].append(entry)
+            addresses[address.key] = address
         for key, entries in sharing.items():
             if not self.wanted or any(entry.student.id in self.wanted for entry in entries):
-                self._add(entries, *addresses[key])
+                self._add(entries, addresses[key])
         return self.returned
 
     def _paths_on(self, worksheet: list[Person]) -> dict[str, list[str]]:
@@ -107,28 +118,23 @@ class _Packer:
         people = {id_: worksheet[row] for id_, row in rows.items()}
         return {id_: [moodle.page_path(p.name, p.ids["moodle"])] for id_, p in people.items()}
 
-    def _address(
-        self, entry: Entry, on_worksheet: dict[str, list[str]]
-    ) -> tuple[Hashable, list[str], Attempt | None]:
-        """A key that is equal for those whom one file reaches, its paths, and their source.
-
-        That is the last attempt, even if an earlier one counts: Canvas knows no other.
-        """
-        student, find_paths = entry.student, self.returned.lms.paths
-        if not find_paths:
-            return student.id, [f"{student.page}.html"], None
-        attempts = [a for a in entry.attempts if RETURNS[a.system] is self.returned.lms]
+    def _address(self, entry: Entry, on_worksheet: dict[str, list[str]]) -> _Address:
+        """It answers the last attempt, even if an earlier one counts: Canvas knows no other."""
+        student, lms = entry.student, self.returned.lms
+        if not lms.places:
+            return _Address(student.id, [f"{student.page}.html"])
+        attempts = [attempt for attempt in entry.attempts if RETURNS[attempt.system] is lms]
         if not attempts:
-            return student.id, on_worksheet.get(student.id, []), None
+            return _Address(student.id, on_worksheet.get(student.id, []))
         last = max(attempts, key=lambda attempt: (attempt.serial, attempt.number))
-        paths = find_paths(last)
-        # In Canvas, each member of a team has a submission, but all have the same files.
-        key = (last.serial, last.work) if last.serial else tuple(paths) or student.id
-        return key, paths, last
+        paths = lms.places(last)
+        if last.serial:  # In Canvas, each member of a team has a submission, with the same files.
+            return _Address((last.serial, last.work), paths, last)
+        return _Address(tuple(paths) or student.id, paths, last)
 
-    def _add(self, entries: list[Entry], paths: list[str], attempt: Attempt | None) -> None:
+    def _add(self, entries: list[Entry], address: _Address) -> None:
         """Adds the one file that these students get, or says why there is none."""
-        returned, first = self.returned, entries[0]
+        returned, first, attempt = self.returned, entries[0], address.attempt
         who = ", ".join(str(entry.student) for entry in entries)
         if first.status == "missing" and not (
             first.overridden or first.manual or self.options.missing_as_zero
@@ -139,23 +145,35 @@ class _Packer:
         if why := next(filter(None, map(self._why_held, counted)), ""):
             returned.held.append(f"{who}: {why}")
             return
-        is_team = attempt and (len(entries) > 1 or _is_team_work(attempt, first.student))
-        shown = _for_team(counted) if is_team else first
+        heading = _shared_heading(entries, attempt) if attempt else ""
+        shown = _work_alone(counted, heading) if heading else first
         if shown.score is None:
             returned.held.append(f"{who}: the team's work is not fully marked")
         elif why := _why_not_theirs(entries, attempt):
             self._cannot_reach(entries, why)
-        elif found := best_form(paths, feedback_page(self.book, shown)):
-            returned.files[found[0]] = found[1]
+        elif not address.paths:
+            self._cannot_reach(entries, f"{returned.lms.name} has no file of theirs to answer")
+        elif not (found := best_form(address.paths, self._page(shown, is_shared=bool(heading)))):
+            self._cannot_reach(entries, "feedback can't take the form of any file they handed in")
+        else:
+            path, content = found
+            returned.files[path] = content
             if attempt and self.system not in _FOLDERS and _are_joined_by_hand(entries):
                 returned.notices.append(
                     f"{who} share one page, sent to {attempt.author.name or attempt.author.id}. "
                     f"It reaches the others only if they are a group in {returned.lms.name}."
                 )
-        elif paths:
-            self._cannot_reach(entries, "feedback can't take the form of any file they handed in")
-        else:
-            self._cannot_reach(entries, f"{returned.lms.name} has no file of theirs to answer")
+            elif heading != _TEAM and shown.score != first.score:
+                returned.notices.append(
+                    f"{who}: the page leaves out their late penalty or adjustment, as the upload "
+                    "may be a team's. Canvas's gradebook, given to `grade` with --roster, tells."
+                )
+
+    def _page(self, entry: Entry, *, is_shared: bool) -> bytes:
+        return feedback_page(self.book, entry) if is_shared else self._file(entry).read_bytes()
+
+    def _file(self, entry: Entry) -> Path:
+        return self.pages / f"{entry.student.page}.html"
 
     def _why_held(self, entry: Entry) -> str:
         if doubt := doubt_about_owner(entry):
@@ -170,8 +188,7 @@ class _Packer:
 
     def _cannot_reach(self, entries: list[Entry], why: str) -> None:
         self.returned.unreachable += (
-            f"{entry.student}: {why}. Send {self.pages / entry.student.page}.html"
-            for entry in entries
+            f"{entry.student}: {why}. Send {self._file(entry)}" for entry in entries
         )
 
 
@@ -181,11 +198,20 @@ def doubt_about_owner(entry: Entry) -> str:
     return entry.student.doubt or next((r for r in remarks if r.startswith(NAMESAKE)), "")
 
 
-def _is_team_work(attempt: Attempt, student: Student) -> bool:
-    """Canvas's download has a team's name beside one member's id, and names no others."""
-    if attempt.author.group or canvas.GROUP_WORK in attempt.attention:
-        return True
-    return attempt.system == "canvas" and names_conflict(attempt.author.name, student.name)
+def _shared_heading(entries: list[Entry], attempt: Attempt) -> str:
+    """The heading of a page that a team will or may read. Empty if it is for one student alone.
+
+    Canvas's download has a team's name beside one member's id, and names no others. So only a
+    name that agrees with the roster's shows that an upload is one student's.
+    """
+    author, student = attempt.author, entries[0].student
+    if len(entries) > 1 or author.group or canvas.GROUP_WORK in attempt.attention:
+        return _TEAM
+    if attempt.system != "canvas" or (student.enrolled and names_agree(author.name, student.name)):
+        return ""
+    if names_conflict(author.name, student.name):
+        return _TEAM
+    return f"{author.id} ({author.name})" if author.name else author.id
 
 
 def _are_joined_by_hand(entries: list[Entry]) -> bool:
@@ -202,11 +228,10 @@ def _why_not_theirs(entries: list[Entry], attempt: Attempt | None) -> str:
     return ""
 
 
-def _for_team(members: list[Entry]) -> Entry:
-    """The work alone. One member's id, extension, penalty or adjustment is not for the others."""
+def _work_alone(members: list[Entry], heading: str) -> Entry:
+    """One member's id, extension, penalty or adjustment is not for the others."""
     work = replace(members[0], adjustments=(), overridden=False, penalty=ZERO, score=None)
     (work,) = apply_policy([work], Policy())
-    label = "Your team's work"
     if any(member.score != work.score for member in members):
-        label += ", before any late penalty or adjustment"
-    return replace(work, student=Student(label, "", "", {}, True))
+        heading += ", before any late penalty or adjustment"
+    return replace(work, student=Student(heading, "", "", {}, True))

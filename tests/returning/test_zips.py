@@ -21,6 +21,7 @@ from tests.gradebook.term import (
     brightspace,
     moodle,
     table,
+    write,
 )
 
 TEAMS = """\
@@ -112,6 +113,16 @@ def test_a_canvas_team_sees_nothing_of_one_member(term):
     }
 
 
+@pytest.mark.parametrize("roster", [None, CANVAS_ROSTER])
+def test_an_upload_that_may_be_a_team_s_shows_nothing_of_its_one_named_member(term, roster):
+    term.grade({"quillandco_40117_9002_work.py": PARTLY}, roster=roster)
+    term.adjust("40117,sums,-2,did less", columns="points")
+    files, output = returned(term)
+    label = "40117 (quillandco), before any late penalty or adjustment"
+    assert through_canvas(files, {"40117": [9002]}) == {"40117": [(label, "7")]}
+    assert "Adjusted" not in "".join(files.values()) and "may be a team's" in output
+
+
 def test_canvas_anonymous_typed_and_foreign_work(term):
     work = {
         "anon_x7Kq2_9001_work.py": RIGHT,
@@ -200,6 +211,22 @@ def test_folders_and_clones(term, work, paths):
     assert set(files.values()) == {p.read_text() for p in (term.out / "feedback/sums").iterdir()}
 
 
+def test_pages_that_are_unzipped_among_the_work_are_not_taken_for_new_work(term):
+    term.policy('percent_per_day = 10\ndue = { sums = "2026-02-03 23:59 UTC" }')
+    folder = term.download({"ada/work.py": RIGHT, "bo.py": RIGHT, "cy.py": RIGHT, "cy.html": "<p>"})
+    term.adjust(
+        *(f"{who},sums,2026-02-04 10:00,seen" for who in ("ada", "bo")), columns="submitted"
+    )
+    term.grade(folder)
+    files, _ = returned(term)
+    assert list(files) == ["ada/feedback.html", "bo.html", "cy/feedback.html"]
+    write(folder, files)
+    term.grade(folder)
+    assert term.column() == {"ada": "9", "bo": "9", "cy": "10"} and returned(term)[0] == files
+    term.grade(write(folder, {"bo.py": POOR}))
+    assert list(returned(term, "--despite-doubts")[0]) == list(files)
+
+
 def test_a_score_that_may_change_is_held_back(term):
     term.policy('percent_per_day = 10\ndue = { sums = "2026-02-03 23:59 UTC" }')
     term.grade({"quillada_40117_9002_work.py": RIGHT, "park_LATE_40152_9004_work.py": RIGHT})
@@ -263,3 +290,17 @@ def test_blackboard_s_sheet_carries_a_comment(term):
     row = table(term.out / "blackboard.csv", "Username")["aquill"]
     assert row["Feedback to Learner"].startswith("Autograder: 3 of 10. add, 0 of 7: ")
     assert row["Feedback Format"] == "HTML"
+
+
+def test_what_a_person_adds_to_our_comment_stays(term):
+    def export(comment):
+        header = "Username,Sums [Total Pts: 10 Score] |16,Feedback to Learner"
+        sheet = term.sheet(f'{header}\naquill,,"{comment}"')
+        term.command("export", "blackboard", "--into", sheet, "--comments")
+        return table(term.out / "blackboard.csv", "Username")["aquill"]["Feedback to Learner"]
+
+    term.grade({"Sums_aquill_attempt_2026-02-03-21-14-09_work.py": POOR})
+    first = export("")
+    term.grade({"Sums_aquill_attempt_2026-02-03-22-14-09_work.py": RIGHT})
+    second = export(f"<p>{first}</p><p>Come and see me.</p>")
+    assert second == "<p>Autograder: 10 of 10. [numgrade]</p><p>Come and see me.</p>"

@@ -110,7 +110,8 @@ def _return_paths(hand_in: HandIn) -> list[str]:
     """One for each file. Canvas reads the first two numbers, and shows that file's name."""
     user = hand_in.author.id
     name = re.sub(r"[\W\d_]", "", hand_in.author.name.lower())[:60]
-    who = user if user.startswith("anon_") else f"{name if len(name) > 4 else 'student'}_{user}"
+    name = "student" if name in ("", "anon") else name  # after `anon`, it expects no user's id
+    who = user if user.startswith("anon_") else f"{name}_{user}"
     pattern = rf"(?:^|_){re.escape(user)}_(\d+)_.*?((?:\.tar)?\.[^\W_]+)\Z"
     files = (re.search(pattern, entry, re.DOTALL) for entry in hand_in.entries)
     return [f"{who}_{file[1]}_feedback{file[2]}" for file in files if file]

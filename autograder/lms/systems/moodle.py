@@ -62,8 +62,8 @@ RETURN = ReturnFormat(
         'In the assignment\'s settings, tick "Feedback files" and "Offline grading worksheet".',
         "Upload the grades first, from `autograder export moodle --into WORKSHEET`. After the zip, "
         "Moodle would skip that worksheet's rows as out of date.",
-        'With no group selected, choose "Upload multiple feedback files in a zip". A second upload '
-        "replaces the pages.",
+        'With no group selected, choose "Upload multiple feedback files in a zip". Moodle lists '
+        "who gets each page before it saves them. A second upload replaces the pages.",
     ),
     _return_paths,
 )

@@ -63,7 +63,7 @@ def _return_paths(hand_in: HandIn) -> list[str]:
         filenames.may_hold_code(entry) or filenames.is_document(entry) or entry.endswith(".txt")
     )
     stem = filenames.stem(entry) if is_file else entry
-    is_beside = is_file and f"{stem}.html" not in hand_in.entries
+    is_beside = is_file and f"{stem}.html" not in hand_in.paths
     path = (above[0] if above else "") + (f"{stem}.html" if is_beside else f"{stem}/{PAGE}")
     return [path.replace("\\", "_")]  # on Windows, it would lead to another folder
 
