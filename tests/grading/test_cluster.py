@@ -15,6 +15,7 @@ from autograder.demo import MISBEHAVIOUR, Inventor
 from autograder.grading.cluster import require_privacy
 from autograder.grading.pool import grade_all
 from tests.answers.homework import write_course
+from tests.returning.loopback import TOKEN, LoopbackCanvas
 from tests.support import ROOT, autograder, grade, scores
 
 ASSIGNMENT = find_course(ROOT).assignment("perceptron")
@@ -79,6 +80,21 @@ def test_the_gradebook_equals_the_local_one(cluster, tmp_path):
     for name in ("perceptron.csv", "gradebook.csv"):
         assert (tmp_path / "remote" / name).read_bytes() == (tmp_path / "local" / name).read_bytes()
     assert "Blocked by the sandbox" in (tmp_path / "remote" / "perceptron.csv").read_text()
+
+
+@pytest.mark.slow
+def test_pull_grades_on_it(cluster, tmp_path, monkeypatch):
+    monkeypatch.setenv("CANVAS_TOKEN", TOKEN)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with contextlib.closing(LoopbackCanvas({n: f"Invented, No{n}" for n in (1, 2, 3)})) as canvas:
+        for user, source in zip(canvas.students, CLASS):
+            canvas.hand_in(user, {"perceptron.py": source})
+        for out, options in (("local", []), ("remote", ["--scheduler", cluster[0]])):
+            options += ["--url", canvas.url(), "--out", out]
+            done = autograder("pull", "perceptron", *options, cwd=tmp_path)
+            assert done.returncode == 0, done.stderr
+    local, remote = ((tmp_path / out / "perceptron.csv").read_text() for out in ("local", "remote"))
+    assert remote == local and "Blocked by the sandbox" in remote
 
 
 @pytest.mark.slow
