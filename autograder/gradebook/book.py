@@ -41,7 +41,7 @@ class Student(Struct, frozen=True):
 class Adjustment(Struct, frozen=True):
     """One row of the instructor's sheet."""
 
-    row: int
+    row: int  # 0 for an excusal that was pulled from Canvas
     student: str  # empty for the whole class
     assignment: str  # empty for all of them
     reason: str
@@ -52,6 +52,14 @@ class Adjustment(Struct, frozen=True):
     override: Decimal | None = None
     submission: str = ""  # the id, in the download, of work that is this student's
     disowned: str = ""  # the same, of work that is not
+
+    @property
+    def is_from_canvas(self) -> bool:
+        return not self.row
+
+    @property
+    def title(self) -> str:
+        return "Pulled" if self.is_from_canvas else f"Adjusted on row {self.row}"
 
     @property
     def effect(self) -> str:

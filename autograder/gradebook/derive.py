@@ -39,6 +39,7 @@ def derive_book(
         received = with_worksheets(received, store.worksheets(), matches, timings)
         received = _with_deadlines(received, store.canvas_deadlines())
         students, owned = identify(received, members, matches)
+        excusals = {name: store.canvas_excusals(name) for name in outlines}
         strays = {name: store.strays(name) for name in outlines}
         written = {name: WrittenPart(store, each, policy) for name, each in outlines.items()}
     notices: list[str] = []
@@ -56,6 +57,7 @@ def derive_book(
         active = any(attempts[id_, name] for name in outlines)
         in_class = student.enrolled or (active and not members and not student.doubt)
         own = sorted([*rows[""], *rows[id_]], key=lambda row: row.row)
+        own += _excused_in_canvas(student, excusals, rows[id_])
         unscored = [
             maker.entry(student, attempts[id_, name], own)
             for name, maker in makers.items()
@@ -93,6 +95,18 @@ def _with_deadlines(
             attempt = replace(attempt, author=replace(author, extension=due))
         found.append(attempt)
     return found
+
+
+def _excused_in_canvas(
+    student: Student, excusals: dict[str, list[str]], own: list[Adjustment]
+) -> Iterator[Adjustment]:
+    """A row of their own that sets the score comes first."""
+    for name, users in excusals.items():
+        if student.ids.get("canvas") in users and not any(
+            row.assignment in ("", name) and (row.excused or row.override is not None)
+            for row in own
+        ):
+            yield Adjustment(0, student.id, name, "in Canvas", excused=True)
 
 
 def _candidates(texts: set[str], students: dict[str, Student]) -> dict[str, list[Student]]:

@@ -198,6 +198,15 @@ class Store:
         rows = ({"user": user, "due": due} for user, due in deadlines.items())
         self._replace("canvas_deadlines", rows, assignment=assignment)
 
+    def canvas_excusals(self, assignment: str) -> list[str]:
+        """The users whom someone had excused there, as of the last pull."""
+        query = "SELECT value FROM facts WHERE name = ?"
+        return _whole(self._value(query, f"excused in Canvas: {assignment}") or "", str).split()
+
+    def save_canvas_excusals(self, assignment: str, users: list[str]) -> None:
+        fact = {"name": f"excused in Canvas: {assignment}", "value": " ".join(users)}
+        self._insert("facts", [fact])
+
     def sent_grades(self, url: str) -> dict[int, list[str]]:
         """By user: the grade last seen to have arrived at that assignment, and any sent since."""
         return {row["user"]: row["grades"] for row in self._rows("sent_grades", url=url)}

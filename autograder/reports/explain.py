@@ -64,7 +64,7 @@ def _arithmetic(entry: Entry) -> Iterator[str]:
     ]
     if any(facts):
         yield f"Time: {'; '.join(filter(None, facts))}"
-    yield from (f"Adjusted on row {row.row}: {row}" for row in entry.adjustments)
+    yield from (f"{row.title}: {row}" for row in entry.adjustments)
     yield from (f"Note: {remark}" for remark in entry.attention)
 
 

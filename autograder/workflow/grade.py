@@ -152,6 +152,7 @@ class _Run:
             if self.pulled:
                 store.save_canvas_url(name, self.pulled.url)
                 store.save_canvas_deadlines(name, self.pulled.deadlines)
+                store.save_canvas_excusals(name, self.pulled.excused)
             members = store.members()
             notices += receive(store, name, roster, delivery, force=self.request.replace)
             book = current_book(store, self.course)

@@ -17,6 +17,7 @@ from autograder.lms.systems import canvas as canvas_names
 from autograder.lms.tree import File
 from autograder.reports.terminal import GradeSummary
 from autograder.workflow.canvas_api import (
+    EXCUSED,
     Canvas,
     CanvasFile,
     CanvasSubmission,
@@ -43,6 +44,7 @@ def pull_class(request: GradeRequest, url: str | None) -> tuple[GradeSummary, li
         canvas = connect(store, name, url)
         is_linked = bool(store and store.canvas_url(name) == canvas.url)
         attempts = store.attempts(name) if store and not request.replace else []
+        sent = store.sent_grades(canvas.url) if store else {}
     known = {(a.author.id, a.author.submitted_at, a.serial) for a in attempts}
 
     canvas.assignment()  # refuses a wrong address, and anonymous grading
@@ -59,8 +61,14 @@ def pull_class(request: GradeRequest, url: str | None) -> tuple[GradeSummary, li
             for user, submission in submissions.items()
             if (due := submission.cached_due_date)
         }
+        excused = [
+            str(user)
+            for user, submission in submissions.items()
+            if submission.excused and EXCUSED not in sent.get(user, ())
+        ]
         roster = Roster(canvas.url, list(map(_person, users)), False, [])
-        pulled = Pulled(canvas.url, is_linked, roster, Download("canvas", new, []), deadlines)
+        download = Download("canvas", new, [])
+        pulled = Pulled(canvas.url, is_linked, roster, download, deadlines, excused)
         summary = grade_class(request, pulled)
     summary.notices.extend(_about_deadlines(summary.book, name))
     return summary, fetcher.failures
@@ -137,9 +145,11 @@ def _about_deadlines(book: Book, name: str) -> Iterator[str]:
     """Canvas's dates can only extend the policy's deadline, so say where one has no effect."""
     unheeded = []
     for entry in book.entries[name].values():
-        ours, theirs = entry.lateness, entry.attempt and entry.attempt.author.extension
-        if theirs and ours.submitted_at and not ours.extended and ours.due != theirs:
-            unheeded += [theirs] if ours.submitted_at.replace(second=0) > theirs else []
+        here, due_in_canvas = entry.lateness, entry.attempt and entry.attempt.author.extension
+        if not due_in_canvas or not here.submitted_at or here.extended:
+            continue
+        if here.due != due_in_canvas and here.submitted_at.replace(second=0) > due_in_canvas:
+            unheeded.append(due_in_canvas)
     if unheeded:
         yield (
             f"Late in Canvas, but course.toml has a later deadline or none: "

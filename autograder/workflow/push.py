@@ -217,6 +217,8 @@ class _Planner:
             return doubt
         if update.old != update.new and self.target.sent.is_by_person(submission):
             return f"someone set it to {update.old or 'blank'} in Canvas. Here it is {update.new}"
+        if update.is_grade_due and any(row.is_from_canvas for row in entry.adjustments):
+            return f"no longer excused in Canvas. Run: autograder pull {self.name}"
         if entry.overridden or update.new == EXCUSED:
             return ""
         if update.clears_lateness and late.days > late.forgiven and not late.costs:

@@ -47,6 +47,7 @@ class Pulled:
     roster: Roster
     download: Download  # only the attempts that are new
     deadlines: dict[str, datetime]  # by user
+    excused: list[str]  # the users whom someone other than `push` has excused
 
 
 @dataclass(frozen=True)

@@ -274,6 +274,27 @@ def test_excusals_and_zeros(pulled, canvas):
     assert canvas.grades() == {ADA: "EX", BO: "EX", ZOE: 4, ALEX: 0}
 
 
+def test_an_excusal_in_canvas_counts_here_for_as_long_as_it_stands(pulled, canvas):
+    for user in (ALEX, BO):
+        canvas.grade_by_hand(user, "EX")
+    pulled.adjust("40160,sums,8,agreed", columns="override")
+    pull(pulled)
+    assert pulled.column("status")["40171"] == "excused" and pulled.column()["40160"] == "8"
+    canvas.grade_by_hand(ALEX, None)
+    assert "Alex), sums: no longer excused in Canvas" in push(pulled).output
+    pull(pulled)
+    assert pulled.column("status")["40171"] == "missing" and canvas.grades()[ALEX] is None
+
+
+def test_an_excusal_of_ours_does_not_come_back_from_canvas(pulled, canvas):
+    pulled.adjust("40160,sums,yes,ill", columns="excused")
+    push(pulled)
+    pulled.adjust(columns="excused")
+    pull(pulled)
+    push(pulled)
+    assert canvas.grades()[BO] == 14
+
+
 def test_a_push_that_fails_partway_is_finished_by_the_next(pulled, canvas):
     canvas.refuses_grades_of, canvas.refuses_comments_of = {BO}, {ZOE}
     result = push(pulled)
