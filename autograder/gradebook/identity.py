@@ -159,7 +159,7 @@ def learned_ids(attempts: Sequence[Attempt], matches: Matches, assignment: str =
 def _match(attempt: Attempt, found: Finding, members: list[Member]) -> Match:
     numbers = tuple(members[place].number for place in found.candidates)
     if not found.certain:
-        return Match(*_key(attempt), None, candidates=numbers[:5])
+        return Match(*_key(attempt), None, candidates=numbers)
     author, kind = attempt.author, found.kind
     evidence = f"{_BY_NAME} {author.name or author.id}"
     if kind:
@@ -201,7 +201,7 @@ def identify(
             owner = outsiders[keys[attempt.sender]] = _unused(author.id, students)
             candidates = [students[ids[number]] for number in match.candidates if number in ids]
             is_namesake = keys[attempt.sender] == attempt.sender and bool(author.name)
-            doubt = _doubt(candidates, bool(members), is_namesake)
+            doubt = _doubt(candidates[:5], bool(members), is_namesake)
             could_be = tuple(student.id for student in candidates)
             students[owner] = Student(owner, author.name, "", {}, False, doubt, candidates=could_be)
         if author.name and not students[owner].name:

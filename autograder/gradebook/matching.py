@@ -123,7 +123,7 @@ def names_agree(one: str, other: str) -> bool:
 def names_conflict(one: str, other: str) -> bool:
     """Whether they have no word in common, as they would after a marriage or with a nickname."""
     these, those = _words(one), _words(other)
-    if not these or not those:
+    if not these or not those or names_agree(one, other):
         return False
     pairs = (these, "".join(those)), (those, "".join(these))
     return not any(word in joined for words, joined in pairs for word in words if len(word) > 1)

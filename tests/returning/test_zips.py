@@ -157,6 +157,27 @@ def test_moodle(term):
     assert through_moodle(returned(term, "--missing-as-zero")[0], participants) == expected
 
 
+def test_namesakes_whose_names_are_single_characters(term):
+    term.grade(
+        {moodle("明 李", 11): RIGHT, moodle("明 李", 12): POOR},
+        roster=WORKSHEET.replace("Alex Kim", "明 李"),
+    )
+    assert through_moodle(returned(term)[0], {"11": ["ak1"], "12": ["ak2"]}) == {
+        "ak1": [("ak1@example.edu (明 李)", "10")],
+        "ak2": [("ak2@example.edu (明 李)", "3")],
+    }
+
+
+def test_none_of_many_namesakes_gets_a_zero_for_work_that_may_be_theirs(term):
+    rows = [f"{number},Wei Li" for number in range(1, 8)]
+    work = {
+        brightspace(name, user, "Feb 3, 2026 914 PM"): RIGHT
+        for user, name in [(701, "Wei Li"), (702, "Ada Quill")]
+    }
+    term.grade(work, roster="\n".join(["id,name", "9,Ada Quill", *rows]))
+    assert returned(term, "--missing-as-zero")[1].count("may be the author") == 7
+
+
 def test_moodle_teams_whose_numbers_are_also_participants(term):
     term.grade({moodle("Kestrels", 3): RIGHT, moodle("Owls", 4): POOR}, roster=TEAMS)
     files, output = returned(term, "--missing-as-zero")
