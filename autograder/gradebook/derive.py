@@ -39,9 +39,9 @@ def derive_book(
         received = with_worksheets(received, store.worksheets(), matches, timings)
         received = _with_deadlines(received, store.canvas_deadlines())
         students, owned = identify(received, members, matches)
-        excusals = {name: store.canvas_excusals(name) for name in outlines}
         strays = {name: store.strays(name) for name in outlines}
         written = {name: WrittenPart(store, each, policy) for name, each in outlines.items()}
+        excusals = {name: store.canvas_excusals(name) for name in outlines}
     notices: list[str] = []
     rows = _adjustments_by_student(read_adjustments(store.folder, policy, names), students, notices)
     attempts = _attempts_by_entry(owned, students, rows, notices)
@@ -84,6 +84,18 @@ def derive_book(
     )
 
 
+def _excused_in_canvas(
+    student: Student, excusals: dict[str, list[str]], own: list[Adjustment]
+) -> Iterator[Adjustment]:
+    """A row of their own that sets the score comes first."""
+    for name, users in excusals.items():
+        if student.ids.get("canvas") in users and not any(
+            row.assignment in ("", name) and (row.excused or row.override is not None)
+            for row in own
+        ):
+            yield Adjustment(0, student.id, name, "in Canvas", excused=True)
+
+
 def _with_deadlines(
     attempts: list[Attempt], deadlines: dict[tuple[str, str], datetime]
 ) -> list[Attempt]:
@@ -95,18 +107,6 @@ def _with_deadlines(
             attempt = replace(attempt, author=replace(author, extension=due))
         found.append(attempt)
     return found
-
-
-def _excused_in_canvas(
-    student: Student, excusals: dict[str, list[str]], own: list[Adjustment]
-) -> Iterator[Adjustment]:
-    """A row of their own that sets the score comes first."""
-    for name, users in excusals.items():
-        if student.ids.get("canvas") in users and not any(
-            row.assignment in ("", name) and (row.excused or row.override is not None)
-            for row in own
-        ):
-            yield Adjustment(0, student.id, name, "in Canvas", excused=True)
 
 
 def _candidates(texts: set[str], students: dict[str, Student]) -> dict[str, list[Student]]:
