@@ -33,11 +33,11 @@ class Comparison:
     def counterparts(self) -> dict[ast.expr, set[ast.expr]]:
         """For each expression, those of right solutions that take the same values."""
         found: dict[ast.expr, set[ast.expr]] = {}
-        for trace, theirs in zip(self.mine, self.theirs):
+        for recording, theirs in zip(self.mine, self.theirs):
             starts = _by_first_number(theirs)
-            for node, stream in trace.streams.items():
+            for node, stream in recording.streams.items():
                 near = starts[stream.numbers[:_WIDTH]]
-                same = {each for each in near if _is_same(stream, theirs[each], trace)}
+                same = {each for each in near if _is_same(stream, theirs[each], recording)}
                 found[node] = found.get(node, same) & same
         return found
 
@@ -70,7 +70,9 @@ class Comparison:
     def ends(self) -> list[ast.stmt]:
         """The statements at which it shows that something is wrong."""
         brief, name = self.patient.brief, self.patient.question.name
-        places = [trace.outcome.place for trace in self.mine if trace.outcome.kind == "raised"]
+        places = [
+            recording.outcome.place for recording in self.mine if recording.outcome.kind == "raised"
+        ]
         lines = {(place.file, place.cell, place.line) for place in places if place}
         raising = [
             each
@@ -80,9 +82,8 @@ class Comparison:
             if any((place.file, place.cell, line) in lines for line in _lines_of(part))
         ]
         has_answered = any(each.outcome.kind and each.outcome.answered for each in self.mine)
-        return raising + (
-            self.flow.results(brief.names(name)) if has_answered or not raising else []
-        )
+        results = self.flow.results(brief.names(name))
+        return raising + results if has_answered else raising or results
 
     def suspects(self) -> list[set[ast.AST]]:
         """Where to try edits: at the first wrong values; in all that may lead to one; anywhere."""
@@ -105,9 +106,9 @@ class Comparison:
 
     def _first_to_part(self) -> list[ast.expr]:
         """The expressions in the order in which they take a value that no right solution does."""
-        (trace, *_), (theirs, *_) = self.mine, self.theirs
+        (recording, *_), (theirs, *_) = self.mine, self.theirs
         starts, moments = _by_first_number(theirs), {}
-        for node, stream in trace.streams.items():
+        for node, stream in recording.streams.items():
             if not self.counterparts[node]:
                 near = (theirs[each].numbers for each in starts[stream.numbers[:_WIDTH]])
                 same = max((_common_length(stream.numbers, each) for each in near), default=0)
@@ -123,10 +124,10 @@ def _by_first_number(streams: Streams) -> dict[bytes, list[ast.expr]]:
     return found
 
 
-def _is_same(mine: Stream, theirs: Stream, trace: Recording) -> bool:
+def _is_same(mine: Stream, theirs: Stream, recording: Recording) -> bool:
     if mine.is_cut:
         return False
-    if trace.outcome.kind == "raised" and mine.shape == theirs.shape:  # it got only so far
+    if recording.outcome.kind == "raised" and mine.shape == theirs.shape:  # it got only so far
         return theirs.numbers.startswith(mine.numbers) or mine.once == theirs.once
     is_alike = not theirs.is_cut and mine.grouping == theirs.grouping
     return is_alike and (mine.numbers == theirs.numbers or mine.once == theirs.once)

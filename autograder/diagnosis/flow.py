@@ -1,6 +1,7 @@
 """Which statements a value comes from, as far back as values that are known to be right."""
 
 import ast
+import itertools
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 
@@ -27,6 +28,10 @@ class Flow:
                     self._homes[node] = editable
                     for name in _set_by(node):
                         self._setters[name].append(node)
+        # To change an item that a loop hands out, or a value under a second name, changes both.
+        for alias, original in {pair for each in self._homes for pair in _aliases(each)}:
+            changing = [each for each in self._homes if alias in changed_by(each)]
+            self._setters[original] += changing
 
     @property
     def statements(self) -> list[ast.stmt]:
@@ -142,6 +147,17 @@ def _set_by(statement: ast.stmt) -> set[str]:
             return {first}  # as in `random.shuffle(rows)`
     inside = [node for part in parts_of(statement) if _is_set(part) for node in ast.walk(part)]
     return {_owner(node) for node in inside if _is_set(node)}.union(changed_by(statement))
+
+
+def _aliases(statement: ast.stmt) -> Iterator[tuple[str, str]]:
+    """Each name that it binds, with the names whose values or items that may then stand for."""
+    match statement:
+        case ast.For(target, source) | ast.Assign([target], ast.Name() as source):
+            new, old = (
+                [each.id for each in ast.walk(side) if isinstance(each, ast.Name)]
+                for side in (target, source)
+            )
+            yield from () if isinstance(target, ast.Subscript) else itertools.product(new, old)
 
 
 def _owner(target: ast.AST) -> str:

@@ -50,6 +50,8 @@ class _Narrowing:
         self._comparison, self._patient = comparison, comparison.patient
         self._flow, self._right = comparison.flow, comparison.right
         self._leading = self._flow.sources(comparison.ends, self._right)
+        working = (each for each in self._flow.statements if works_out(each, right=()))
+        self._all_work = set(map(self._flow.place, working))
         self._trials_left = most_trials // self._patient.trial_cost(comparison.cases[0])
 
     def by_mending(self) -> Finding | None:
@@ -60,7 +62,7 @@ class _Narrowing:
             for node in traced
             if node not in self._right and self._flow.statement_of(node) in self._leading
         }
-        few = [node for node in blamed if len(blamed[node]) <= _MOST_LINES]
+        few = [node for node in blamed if self._is_narrow(blamed[node])]
         few.sort(key=lambda node: (len(blamed[node]), len(list(ast.walk(node)))))
         with contextlib.suppress(OutOfTime):
             for is_close in (True, False):
@@ -76,10 +78,10 @@ class _Narrowing:
     def by_agreement(self) -> Finding | None:
         """From right values that go in, up to the answer."""
         ends = self._comparison.ends
-        blamed = self._working(self._leading) or self._with_setters(ends)
+        blamed = self._behind(ends) or set(ends)
         # What a function draws or prints may be wrong for want of a statement, anywhere.
         has_result = ends and not any(isinstance(each, ast.Expr) for each in ends)
-        if not (has_result and len(blamed) <= _MOST_LINES and self._has_right_work(blamed)):
+        if not (has_result and self._is_narrow(blamed) and self._has_right_work(blamed)):
             return None
         return self._finding(
             blamed,
@@ -95,19 +97,29 @@ class _Narrowing:
     def _blamed(self, node: ast.expr) -> set[ast.stmt]:
         """The statements that work out its value from right ones."""
         own = self._flow.statement_of(node)
-        earlier = self._working(self._flow.sources([node], self._right) - {own})
-        if isinstance(node, ast.Name):  # its own statement only reads it
-            return earlier or self._with_setters([node])
-        return earlier | {own}
+        earlier = self._behind([node]) - {own}
+        is_only_read = earlier and isinstance(node, ast.Name)
+        return earlier if is_only_read else earlier | {own}
 
-    def _working(self, statements: set[ast.stmt]) -> set[ast.stmt]:
-        return {each for each in statements if works_out(each, self._right)}
+    def _behind(self, nodes: Sequence[ast.AST]) -> set[ast.stmt]:
+        """The statements that may make these wrong."""
+        blamed = self._working(nodes)
+        for read in (each for node in nodes for each in ast.walk(node)):
+            # A variable can be wrong though it is only ever given right values.
+            if isinstance(read, ast.Name) and self._comparison.counterparts.get(read) == set():
+                setters = list(self._flow.setters(read))
+                blamed |= set() if self._working(setters) else set(setters)
+        return blamed
 
-    def _with_setters(self, nodes: Sequence[ast.AST]) -> set[ast.stmt]:
-        """Where right values are only handed on, and yet come out wrong."""
-        reads = (each for node in nodes for each in ast.walk(node) if isinstance(each, ast.Name))
-        setters = {setter for read in reads for setter in self._flow.setters(read)}
-        return setters.union(map(self._flow.statement_of, nodes))
+    def _working(self, nodes: Sequence[ast.AST]) -> set[ast.stmt]:
+        sources = self._flow.sources(nodes, self._right)
+        return {each for each in sources if works_out(each, self._right)}
+
+    def _is_narrow(self, blamed: set[ast.stmt]) -> bool:
+        """Whether they are few, and not all the lines that work anything out."""
+        return len(blamed) <= _MOST_LINES and not self._all_work <= set(
+            map(self._flow.place, blamed)
+        )
 
     def _has_right_work(self, blamed: set[ast.stmt]) -> bool:
         """Whether some other line works out a right value that is more than a size."""
@@ -173,7 +185,6 @@ def _holds_only(answer: object, stream: Stream) -> bool:
     numbers = [each for each in atoms(answer) if not isinstance(each, str | bytes)]
     given = np.frombuffer(stream.numbers, np.float32)
     with contextlib.suppress(OverflowError, ValueError):
-        return len(numbers) == len(given) and np.allclose(
-            np.array(numbers, float), given, atol=1e-6
-        )
+        floats = np.array(numbers, float)
+        return floats.shape == given.shape and np.allclose(floats, given, atol=1e-6)
     return False
