@@ -1,6 +1,7 @@
 """Which statements a value comes from, as far back as values that are known to be right."""
 
 import ast
+import functools
 import itertools
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
@@ -21,6 +22,7 @@ class Flow:
         self._parents: dict[ast.AST, ast.AST] = {}
         self._homes: dict[ast.stmt, Editable] = {}
         self._setters: dict[str, list[ast.stmt]] = defaultdict(list)
+        self._needs = functools.cache(lambda node: list(self._rests_on(node)))
         for editable in editables:
             for node in ast.walk(editable.node):
                 self._parents |= dict.fromkeys(ast.iter_child_nodes(node), node)
@@ -76,7 +78,7 @@ class Flow:
             if is_reached:
                 yield from self._giving(setter)
 
-    def _needs(self, node: ast.AST) -> Iterator[ast.AST]:
+    def _rests_on(self, node: ast.AST) -> Iterator[ast.AST]:
         if isinstance(node, ast.Name):
             if type(node.ctx) is ast.Load or isinstance(self._parents[node], ast.AugAssign):
                 yield from (*self.setters(node), *self._passed_to(node))

@@ -23,6 +23,7 @@ from autograder.diagnosis.tracing import Stream
 
 _WRONG_CASES, _PASSING_CASES = 4, 2  # on which values are compared
 _MOST_TRIALS, _MOST_TRIALS_IF_HINTED = 200, 40  # of plain cost
+_MOST_EXPRESSIONS = 200  # for which they are tried, the first to be evaluated
 _MOST_LINES = 4  # that are named
 _MOST_DEPTH = 2  # of the loops over which a right array is dealt out
 
@@ -56,12 +57,12 @@ class _Narrowing:
 
     def by_mending(self) -> Finding | None:
         """From right values that go in, up to the first point at which a right one mends it."""
-        traced = (node for trace in self._comparison.mine for node in trace.streams)
-        blamed = {
-            node: self._blamed(node)
-            for node in traced
+        doubted = [
+            node
+            for node in self._comparison.mine[0].streams
             if node not in self._right and self._flow.statement_of(node) in self._leading
-        }
+        ]
+        blamed = {node: self._blamed(node) for node in doubted[:_MOST_EXPRESSIONS]}
         few = [node for node in blamed if self._is_narrow(blamed[node])]
         few.sort(key=lambda node: (len(blamed[node]), len(list(ast.walk(node)))))
         with contextlib.suppress(OutOfTime):
@@ -159,21 +160,20 @@ class _Narrowing:
 
         `is_close`: those that have as many numbers on every case. Otherwise, the rest.
         """
-        own = [trace.streams.get(node) for trace in self._comparison.mine]
-        if not own[0]:
-            return
+        own = [each.streams.get(node) for each in self._comparison.mine]
+        first = self._comparison.mine[0].streams[node]
         tried = {tuple(each.numbers if each else b"" for each in own)} if is_close else set()
         for other in self._comparison.theirs[0]:
             found = [theirs.get(other) for theirs in self._comparison.theirs]
             streams = [each for each in found if each and each.values]
-            depth = len(found[0].shape) - len(own[0].shape) if found[0] else -1
+            depth = len(found[0].shape) - len(first.shape) if found[0] else -1
             if len(streams) < len(own) or not 0 <= depth <= _MOST_DEPTH:
                 continue
             pairs = [(mine, theirs) for mine, theirs in zip(own, streams) if mine]
             is_as_large = all(len(a.numbers) == len(b.numbers) for a, b in pairs)
-            is_as_long = own[0].count == streams[0].count * math.prod(streams[0].shape[:depth])
-            fits = is_as_large and own[0].shape == streams[0].shape[depth:]
-            is_near = is_as_long or own[0].shape == streams[0].shape != []
+            is_as_long = first.count == streams[0].count * math.prod(streams[0].shape[:depth])
+            fits = is_as_large and first.shape == streams[0].shape[depth:]
+            is_near = is_as_long or first.shape == streams[0].shape != []
             key = tuple(each.numbers for each in streams)
             if (fits if is_close else is_near and not fits) and key not in tried:
                 tried.add(key)
