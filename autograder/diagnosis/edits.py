@@ -23,7 +23,7 @@ _OPERATORS: list[tuple[type, ...]] = [
     (ast.Pow, ast.BitXor),
     (ast.BitAnd, ast.BitOr),
     (ast.And, ast.Or),
-    *[(ast.Lt, ast.LtE), (ast.Gt, ast.GtE)],
+    *[(ast.Lt, ast.LtE), (ast.Gt, ast.GtE), (ast.Eq, ast.NotEq)],
     (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq),
     (ast.In, ast.NotIn),
     (ast.Is, ast.IsNot),
