@@ -60,6 +60,20 @@ class Flow:
                 waiting += (each for each in self._needs(node) if each not in right)
         return self._homes.keys() & (found | seen)
 
+    def last_work(self, statements: Iterable[ast.stmt]) -> set[ast.stmt]:
+        """Those of them that work something out. For the rest, the same of their setters."""
+        waiting, found = list(statements), set()
+        for statement in waiting:  # the list grows
+            if works_out(statement, right=()):
+                found.add(statement)
+                continue
+            reads = (node for part in parts_of(statement) for node in ast.walk(part))
+            setters = [
+                s for node in reads if isinstance(node, ast.Name) for s in self.setters(node)
+            ]
+            waiting += (each for each in dict.fromkeys(setters) if each not in waiting)
+        return found
+
     def setters(self, read: ast.Name) -> Iterator[ast.stmt]:
         """The statements whose value it may get."""
         around = [read, *self._around(read)]

@@ -79,10 +79,11 @@ class _Narrowing:
     def by_agreement(self) -> Finding | None:
         """From right values that go in, up to the answer."""
         ends = self._comparison.ends
-        blamed = self._behind(ends) or set(ends)
+        # If every value agrees and the answer is still wrong, the last ones agree by chance.
+        blamed = self._behind(ends) or self._flow.last_work(ends)
         # What a function draws or prints may be wrong for want of a statement, anywhere.
         has_result = ends and not any(isinstance(each, ast.Expr) for each in ends)
-        if not (has_result and self._is_narrow(blamed) and self._has_right_work(blamed)):
+        if not (has_result and blamed and self._is_narrow(blamed) and self._has_right_work(blamed)):
             return None
         return self._finding(
             blamed,

@@ -194,6 +194,17 @@ def test_work_that_is_wrong_throughout_gets_no_line(diagnose):
     assert not any(each.places for each in diagnosis.findings.get("sizes", ()))
 
 
+def test_a_return_that_only_hands_a_value_on_is_not_blamed(diagnose):
+    """These are the right solution's values, though not its answer."""
+    diagnosis = diagnose("""
+        def sizes(X):
+            totals = np.add.reduce(X * X, 1)
+            found = np.einsum("ij,ik->ij", X, X[:, :1] * 0 + 1) * X
+            return found
+    """)
+    assert lines(found(diagnosis, "sizes")["values"]) == [4]
+
+
 def test_a_statement_that_is_missing_is_placed_in_its_block(diagnose):
     diagnosis = diagnose("""
         def largest(X):
