@@ -9,9 +9,11 @@ from pathlib import Path
 import pytest
 
 from autograder.data.errors import UserError
+from autograder.gradebook.changes import scores_of
 from autograder.gradebook.store import Store, open_store
 from autograder.workflow.term import open_book
 from tests.gradebook.term import CANVAS_ROSTER, PARTLY, POOR, RIGHT, write
+from tests.written.essays import SETTINGS
 
 CLASS = {f"s{n}": f"{work}# {n}\n" for n, work in enumerate([RIGHT, PARTLY, POOR] * 2)}
 STOP = """
@@ -25,6 +27,7 @@ def stop(*arguments):
 {function} = stop
 """
 FORMAT_1 = Path(__file__).with_name("format_1.sql").read_text(encoding="utf-8")
+FORMAT_2 = Path(__file__).with_name("format_2.sql").read_text(encoding="utf-8")
 FULL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, -1))"
 
 
@@ -191,3 +194,58 @@ def test_a_store_of_format_1_opens_whole(fresh):
         assert [check.points for check in lost] == [Decimal(p) for p in ["0.1", "0.2", "2.7"]]
         assert store.published()["sums", "2"].status == "missing"
         assert book.strays["sums"][0].startswith("notes.txt")
+
+
+def test_a_store_of_format_2_opens_whole(fresh):
+    sql(fresh, FORMAT_2)
+    fresh.policy(
+        'timezone = "America/New_York"\npercent_per_day = 10\nquestions.more_sums.double = 6\n'
+        "due = { sums = 2026-02-03, more_sums = 2026-02-03 }"
+    )
+    write(fresh.course, {"assignments/sums/settings.toml": SETTINGS})
+    rows = "40117,more_sums,2026-02-04 09:00,,seen", "40152,sums,,1,a slip"
+    fresh.adjust(*rows, columns="submitted,points")
+    with open_book(fresh.out) as (book, store):
+        scores = {name: [e.score for e in each.values()] for name, each in book.entries.items()}
+        assert scores == {
+            "sums": [15, 4, Decimal("9.7"), 0],
+            "more_sums": [Decimal("11.7"), 0, Decimal("5.7"), 0],
+        }
+        assert scores_of(book) == store.published()
+        assert (store.course(), [*store.outlines(forgotten=True)]) == ("../course", ["last_sums"])
+        assert book.strays["more_sums"][0].startswith("notes.txt")
+        assert [row.ids["moodle"] for row in store.worksheets()["more_sums"]] == ["11", "12"]
+        assert len(store.timings()) == 3 and set(book.timings) < set(store.timings())
+        assert [[*store.files(each.work)] for each in store.attempts()] == [["work.py"]] * 7
+        assert [store.result(n).score for n in range(1, 7)] == [
+            store.grading(n).score for n in range(1, 7)
+        ]
+
+        zoe, bo = (book.entries["sums"][id_] for id_ in ("40152", "40160"))
+        assert (zoe.student.name, zoe.attempt.evidence) == ("Park, Zoë", "the Canvas id 40152")
+        assert len(bo.attempts) == 2
+        assert "line 6" in book.diagnosis(bo).findings["double"][0].text
+
+        why = zoe.written["why"]
+        assert why.items == ((1, "Gives an example"), (Decimal("0.5"), "Brief"))
+        assert (why.marker, why.comment) == ("Ada", "Say why.")
+        assert [block.content for block in store.blocks(why.answer.digest)] == ["It just is."]
+        assert [mark.by_sheet for mark in store.marks("sums")] == [False, True, True, True]
+        assert len(store.sheet_cells("sums")) == 6
+        assert {link.name: link.secret for link in store.links()} == {"Ada": "invented", "Bo": ""}
+
+        sent = store.sent_grades(store.canvas_url("sums"))
+        assert sent == {40117: ["20"], 40152: ["4"], 40160: ["12.93"]}
+        assert store.canvas_deadlines()["sums", "40152"].date().isoformat() == "2026-02-04"
+    assert fresh.grade().changes == []
+
+
+def test_the_tables_are_those_of_the_last_released_format(fresh):
+    """If this fails, the change needs a new format, and a migration."""
+
+    def schema(folder):
+        with open_store(folder), closing(sqlite3.connect(folder / "store.sqlite")) as database:
+            return sorted(database.execute("SELECT name, sql FROM sqlite_master"))
+
+    sql(fresh, FORMAT_2)
+    assert schema(fresh.out) == schema(fresh.root / "new")
