@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from autograder.data.filenames import is_document
 from autograder.data.results import Outline
 from autograder.gradebook.book import ZERO, Entry, Student
-from autograder.gradebook.marks import MarkBook, Marked, StoredAnswer, own_key
+from autograder.gradebook.marks import Marked, StoredAnswer, own_key
 from autograder.gradebook.policy import Policy
 from autograder.gradebook.records import Attempt
 from autograder.gradebook.store import Store
@@ -17,7 +17,7 @@ class WrittenPart:
     def __init__(self, store: Store, outline: Outline, policy: Policy) -> None:
         name, self._points = outline.name, outline.written
         self._rulings = policy.rulings(name, outline.written)
-        self._marks = MarkBook(store.marks(name), store.rubric_items(name))
+        self._marks = store.mark_book(name)
         self._answers = {(each.work, each.question): each for each in store.answers(name)}
 
     def add_to(self, entry: Entry, eligible: list[Attempt]) -> Entry:
