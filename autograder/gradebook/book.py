@@ -16,7 +16,8 @@ from autograder.data.written import Block
 from autograder.diagnosis.findings import Diagnosis
 from autograder.gradebook.marks import Marked
 from autograder.gradebook.policy import Ruling
-from autograder.gradebook.records import Attempt, Grading, Timing, Work
+from autograder.gradebook.records import Attempt, Grading, Timing, Work, with_name
+from autograder.lms.records import Person
 from autograder.lms.sheets import squash
 
 ZERO = Decimal(0)
@@ -35,7 +36,12 @@ class Student(Struct, frozen=True):
     candidates: tuple[str, ...] = ()  # the students whom they could be
 
     def __str__(self) -> str:
-        return self.id if self.name in ("", self.id) else f"{self.id} ({self.name})"
+        return with_name(self.id, self.name)
+
+    @property
+    def person(self) -> Person:
+        """To look them up by whatever an instructor may type."""
+        return Person(self.id, self.name, self.ids | {"id": self.id})
 
 
 class Adjustment(Struct, frozen=True):
@@ -122,6 +128,7 @@ class Entry(Struct, frozen=True, kw_only=True):
     outdated: bool = False  # graded before the assignment last changed
     caveats: tuple[str, ...] = ()  # those of `attention` that an export must repeat
     doubts: tuple[str, ...] = ()  # those that could change the score, and so hold back its export
+    unclaimed: str = ""  # if they seem missing: why work that was handed in may be theirs
 
     @property
     def by_hand(self) -> Decimal:
@@ -141,13 +148,25 @@ class Entry(Struct, frozen=True, kw_only=True):
         return "awaits marking" if self.unmarked and self.raw is not None else self.status
 
     @property
+    def reservations(self) -> tuple[str, ...]:
+        """Why the score is not final. Empty if it is, or if there is none."""
+        if self.score is None or self.overridden:
+            return ()
+        regrade = "Awaits regrading." if self.outdated else ""
+        return tuple(filter(None, [regrade, self.unclaimed, *self.doubts]))
+
+    @property
+    def final_score(self) -> Decimal | None:
+        return None if self.reservations else self.score
+
+    @property
     def stamp(self) -> str:
         """Changes when anything here does, the result included."""
         return hashlib.sha256(msgspec.json.encode(self)).hexdigest()[:16]
 
 
 class Total(Struct, frozen=True):
-    """A student's course total. It is unknown while an assignment that counts has no score."""
+    """A student's course total. It is unknown while one that counts has no final score."""
 
     score: Decimal | None
     maximum: Decimal

@@ -1,7 +1,6 @@
 """Works out the book from the store, the course's policy and the adjustments sheet."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from datetime import datetime
 from decimal import Decimal
 
@@ -12,20 +11,22 @@ from autograder.data.results import Outline
 from autograder.gradebook.adjustments import read_adjustments
 from autograder.gradebook.attempts import AttemptChooser, Verdict
 from autograder.gradebook.book import ZERO, Adjustment, Book, Entry, Student
-from autograder.gradebook.identity import flag_namesakes, identify
-from autograder.gradebook.matching import PeopleIndex
+from autograder.gradebook.identity import NAMESAKE, flag_namesakes, identify
+from autograder.gradebook.placing import adjustments_by_student, attempts_by_entry, students_meant
 from autograder.gradebook.policy import Policy
 from autograder.gradebook.records import Attempt, GradingHistory, Timing
 from autograder.gradebook.scoring import apply_policy, course_total
 from autograder.gradebook.store import Store
+from autograder.gradebook.unclaimed import UnclaimedWork
 from autograder.gradebook.worksheets import CHANGED_SINCE, CHANGED_TEAM, with_worksheets
 from autograder.gradebook.written import WrittenPart
-from autograder.lms.records import Person
+from autograder.lms.times import is_credible
 
 _DRAFT = (
     "Moodle has this as a draft, which was never submitted. To accept it, give its time under "
     "`submitted` in the adjustments sheet."
 )
+_DOUBTS = CHANGED_SINCE, CHANGED_TEAM, NAMESAKE  # how the remarks start that hold a score back
 
 
 def derive_book(
@@ -38,15 +39,15 @@ def derive_book(
         matches = store.matches()
         received = with_worksheets(received, store.worksheets(), matches, timings)
         received = _with_deadlines(received, store.canvas_deadlines())
-        students, owned = identify(received, members, matches)
+        students, owned = identify([*map(_with_credible_times, received)], members, matches)
         strays = {name: store.strays(name) for name in outlines}
         written = {name: WrittenPart(store, each, policy) for name, each in outlines.items()}
     notices: list[str] = []
-    rows = _adjustments_by_student(read_adjustments(store.folder, policy, names), students, notices)
-    attempts = _attempts_by_entry(owned, students, rows, notices)
-    flag_namesakes(attempts, students)
+    rows = adjustments_by_student(read_adjustments(store.folder, policy, names), students, notices)
+    attempts = attempts_by_entry(owned, students, rows, notices)
+    unclaimed = UnclaimedWork(attempts, students, flag_namesakes(attempts, students))
     makers = {
-        name: _EntryMaker(each, policy, history, timings, written[name])
+        name: _EntryMaker(each, policy, history, timings, written[name], unclaimed)
         for name, each in outlines.items()
     }
 
@@ -95,109 +96,27 @@ def _with_deadlines(
     return found
 
 
-def _candidates(texts: set[str], students: dict[str, Student]) -> dict[str, list[Student]]:
-    """Whom each text could mean: an id, even one from before the roster, an address or a name."""
-    found: dict[str, list[Student]] = {}
-    for student in students.values():
-        for text in texts.intersection(student.aliases):
-            found.setdefault(text, []).append(student)
-    found |= {text: [students[text]] for text in texts & students.keys()}
-    if texts - found.keys():
-        people = [Person(s.id, s.name, s.ids | {"id": s.id}) for s in students.values()]
-        index = PeopleIndex(people)
-        for text in texts - found.keys():
-            fits = [students[people[place].id] for place in index.find(text).candidates]
-            found[text] = [student for student in fits if student.number] or fits
-    return found
+def _with_credible_times(attempt: Attempt) -> Attempt:
+    """A time such as the year 1 is a system's way of giving none."""
+    author = attempt.author
+    if author.extension and not is_credible(author.extension):
+        author = replace(author, extension=None)
+    if author.submitted_at and not is_credible(author.submitted_at):
+        remark = f"The time of submission, in the year {author.submitted_at.year}, can't be right."
+        attempt = replace(attempt, attention=(*attempt.attention, remark))
+        author = replace(author, submitted_at=None)
+    return attempt if author is attempt.author else replace(attempt, author=author)
 
 
 def find_student(book: Book, text: str) -> Student:
     """The one student whom the text means. Part of a name will do."""
-    fits = _candidates({text}, {student.id: student for student in book.students})[text]
+    fits = students_meant({text}, {student.id: student for student in book.students})[text]
     fits = fits or [s for s in book.students if text.casefold() in str(s).casefold()]
     if not fits:
         raise UserError(f"No student has the id, email or name {text!r}.")
     if len(fits) > 1:
         raise UserError(f"{text!r} could be {' or '.join(map(str, fits[:8]))}. Give the id.")
     return fits[0]
-
-
-def _adjustments_by_student(
-    adjustments: list[Adjustment], students: dict[str, Student], notices: list[str]
-) -> dict[str, list[Adjustment]]:
-    """Those for the whole class come under the empty id."""
-    found = _candidates({row.student for row in adjustments if row.student}, students)
-    rows = defaultdict(list)
-    for row in adjustments:
-        if not row.student:
-            rows[""].append(row)
-        elif len(fits := found[row.student]) == 1:
-            rows[fits[0].id].append(row)
-        else:
-            who = f"could be {' or '.join(s.id for s in fits)}" if fits else "is no known student"
-            notices.append(f"Adjustments, row {row.row}, is not applied: {row.student!r} {who}.")
-    return rows
-
-
-def _attempts_by_entry(
-    owned: list[tuple[str, Attempt]],
-    students: dict[str, Student],
-    rows: dict[str, list[Adjustment]],
-    notices: list[str],
-) -> dict[tuple[str, str], list[Attempt]]:
-    """Attempts by student and assignment, with those that the instructor has placed by hand."""
-    links = defaultdict(list)
-    for id_, own in rows.items():
-        for row in own:
-            if label := row.submission or row.disowned:
-                links[label].append((id_, row))
-    unused = {row for claims in links.values() for _, row in claims}
-    meant = _owners_meant(owned, students, links.keys())
-    attempts = defaultdict(list)
-    for owner, attempt in owned:
-        claims = [
-            (id_, row)
-            for label in {owner, attempt.author.id}
-            for id_, row in links.get(label, ())
-            if row.assignment in ("", attempt.assignment)
-            and (owner in meant[label, attempt.assignment] or (row.disowned and id_ == owner))
-        ]
-        unused -= {row for _, row in claims}
-        owners = {
-            id_: replace(attempt, evidence=f"row {row.row} of the adjustments sheet")
-            for id_, row in claims
-            if row.submission
-        }
-        disowning = [row for id_, row in claims if row.disowned and id_ == owner]
-        if disowning and not owners:
-            raise UserError(
-                f"Row {disowning[0].row} of the adjustments sheet takes a submission from "
-                f"{owner}. Add a row that says whose it is."
-            )
-        if not owners or (students[owner].enrolled and not disowning):
-            owners.setdefault(owner, attempt)
-        for id_, own_attempt in owners.items():
-            attempts[id_, attempt.assignment].append(own_attempt)
-    for row in sorted(unused, key=lambda row: row.row):
-        label = row.submission or row.disowned
-        notices.append(f"Adjustments, row {row.row}: no submission has the id {label!r}.")
-    return attempts
-
-
-def _owners_meant(
-    owned: list[tuple[str, Attempt]], students: dict[str, Student], labels: Collection[str]
-) -> dict[tuple[str, str], set[str]]:
-    """By label and assignment: whose work a label under `submission` means.
-
-    One student's id in the download can be another's on the roster. The download's comes first,
-    and of two such, the one that has not been placed.
-    """
-    ranked: dict[tuple[str, str], dict[tuple[bool, bool], set[str]]] = defaultdict(dict)
-    for owner, attempt in owned if labels else ():
-        for label in (label for label in (owner, attempt.author.id) if label in labels):
-            rank = label == attempt.author.id, not students[owner].enrolled
-            ranked[label, attempt.assignment].setdefault(rank, set()).add(owner)
-    return {key: owners[max(owners)] for key, owners in ranked.items()}
 
 
 class _EntryMaker:
@@ -210,10 +129,11 @@ class _EntryMaker:
         history: GradingHistory,
         timings: list[Timing],
         written: WrittenPart,
+        unclaimed: UnclaimedWork,
     ) -> None:
         self._name, self.maximum = outline.name, policy.maximum(outline)
         self._rulings = policy.rulings(outline.name, outline.points)
-        self._written = written
+        self._written, self._unclaimed = written, unclaimed
         self._penalises = policy.penalises(outline.name)
         self._chooser = AttemptChooser(outline, history, policy.zone(outline.name))
         own = [timing for timing in timings if timing.assignment == outline.name]
@@ -243,6 +163,8 @@ class _EntryMaker:
             entry = self._written.add_to(entry, verdict.eligible)
         else:  # points or a score for the whole class are for those who handed something in
             rows = [r if r.student else replace(r, points=None, override=None) for r in rows]
+            if unclaimed := self._unclaimed.bearing_on(student.id, self._name):
+                entry = replace(entry, unclaimed=unclaimed, attention=(*entry.attention, unclaimed))
         adjustments = tuple(row for row in rows if row.effect)
         _refuse_conflicts(adjustments, student, self._name)
         return replace(entry, adjustments=adjustments)
@@ -253,7 +175,7 @@ class _EntryMaker:
         attempt, grading = verdict.attempt, verdict.grading
         draft = _DRAFT if attempt.author.draft and not accepted else ""
         caveats = [entry.student.doubt, untimed, draft, *attempt.attention, *verdict.remarks]
-        doubts = [draft, *{CHANGED_SINCE, CHANGED_TEAM}.intersection(attempt.attention)]
+        doubts = [draft, *(each for each in attempt.attention if each.startswith(_DOUBTS))]
         if self._penalises and attempt.late is not False:
             doubts.append(untimed)
         attention = [*caveats, *(grading.attention if grading else ())]

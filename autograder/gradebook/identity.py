@@ -14,13 +14,13 @@ from msgspec.structs import replace
 from autograder.gradebook.book import Student
 from autograder.gradebook.matching import Finding, PeopleIndex, ids_differ, names_agree
 from autograder.gradebook.records import Attempt, Match, Matches, Member
+from autograder.gradebook.unclaimed import REMEDY
 from autograder.lms.records import Person
 from autograder.lms.roster import doubtful_rows
 
 LearnedIds = dict[int, dict[str, str]]  # by member: the ids that their work came under
 
 _FOLDERS = ("folder", "git")  # whose names are chosen by hand
-_REMEDY = "Say whose it is under `submission` in the adjustments sheet."
 _BY_NAME = "the name"
 NAMESAKE = "Matched by name, and could also be"
 _KINDS = {"sid": "student number", "github": "GitHub login", "moodle": "participant number"}
@@ -226,21 +226,24 @@ def identify(
 
 def flag_namesakes(
     attempts: dict[tuple[str, str], list[Attempt]], students: dict[str, Student]
-) -> None:
+) -> dict[tuple[str, str], str]:
     """Adds a remark to work that was matched by a name which a newcomer shares.
 
     They may have handed it in before they were on the roster, unless they have work of their own.
-    `attempts` are by student and assignment.
+    `attempts` are by student and assignment. Returns, by newcomer and assignment, who has the work.
     """
     enrolled = [student for student in students.values() if student.enrolled]
     index = PeopleIndex([Person(student.id, student.name, student.ids) for student in enrolled])
+    holders: dict[tuple[str, str], str] = {}
     for (owner, assignment), own in attempts.items():
         for place, attempt in enumerate(own):
             if attempt.evidence.startswith(_BY_NAME) and students[owner].enrolled:
                 fits = (enrolled[each] for each in index.by_name(attempt.author))
-                if rivals := [str(s) for s in fits if (s.id, assignment) not in attempts]:
-                    remark = f"{NAMESAKE} {' or '.join(rivals)}. {_REMEDY}"
+                if rivals := [s for s in fits if (s.id, assignment) not in attempts]:
+                    remark = f"{NAMESAKE} {' or '.join(map(str, rivals))}. {REMEDY}"
                     own[place] = replace(attempt, attention=(*attempt.attention, remark))
+                    holders |= {(rival.id, assignment): owner for rival in rivals}
+    return holders
 
 
 def _outsider_keys(authors: list[Attempt]) -> dict[Hashable, Hashable]:
@@ -266,9 +269,9 @@ def _outsider_keys(authors: list[Attempt]) -> dict[Hashable, Hashable]:
 
 def _doubt(candidates: list[Student], has_roster: bool, is_namesake: bool) -> str:
     if candidates:
-        return f"Ambiguous: could be {' or '.join(map(str, candidates))}. {_REMEDY}"
+        return f"Ambiguous: could be {' or '.join(map(str, candidates))}. {REMEDY}"
     if has_roster:
-        return f"Matches nobody on the roster. {_REMEDY}"
+        return f"Matches nobody on the roster. {REMEDY}"
     if is_namesake:
         return "Shares a name with another student. Give Moodle's worksheet with --roster."
     return ""

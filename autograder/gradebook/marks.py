@@ -95,6 +95,11 @@ def own_key(digest: str, student: str) -> str:
     return f"{digest}/{student}"
 
 
+def digest_in(key: str) -> str:
+    """The answer's digest, from that or from an `own_key`."""
+    return key.partition("/")[0]
+
+
 class MarkBook:
     """One assignment's marks and rubrics as they stand."""
 
@@ -121,9 +126,14 @@ class MarkBook:
     def points(self, question: str, key: str, maximum: Decimal) -> Decimal | None:
         """From 0 to the maximum. None if the answer awaits marking, as a blank one never does."""
         mark = self.marks[question].get(key)
-        items = self.applied(mark) if mark else []
-        if not mark or (mark.base is None and not items):
-            return Decimal(0) if key.startswith(BLANK) else None
+        points = self.points_of(mark, maximum) if mark else None
+        return Decimal(0) if points is None and key.startswith(BLANK) else points
+
+    def points_of(self, mark: Mark, maximum: Decimal) -> Decimal | None:
+        """By today's rubric. None if it gives neither a number nor an item."""
+        items = self.applied(mark)
+        if mark.base is None and not items:
+            return None
         total = sum((item.points for item in items), mark.base or Decimal(0))
         return max(min(total, maximum), Decimal(0))
 

@@ -13,6 +13,7 @@ from autograder.lms.records import Person
 _INSTITUTIONS = {"sid", "username", "email"}
 # What may lie behind an "id" of unknown kind, such as a file's name or your own sheet's column.
 _BEHIND_UNKNOWN = _INSTITUTIONS | {"canvas", "github", "brightspace"}
+_WORDS_IN_A_NAME = 20  # more is prose, in the wrong column
 _GROUP_NAME = re.compile(r"team|group|\d$", re.IGNORECASE)
 
 
@@ -165,7 +166,8 @@ def _spellings(name: str) -> frozenset[str]:
     words = _words(name)
     if any(character.isdigit() for character in name):  # 1-12 is not 11-2
         return frozenset({"".join(words) if len(re.findall(r"\d+", name)) == 1 else name})
-    return frozenset("".join(words[start:] + words[:start]) for start in range(len(words)))
+    starts = range(min(len(words), _WORDS_IN_A_NAME))
+    return frozenset("".join(words[start:] + words[:start]) for start in starts)
 
 
 def _words(text: str) -> list[str]:

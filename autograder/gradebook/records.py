@@ -29,7 +29,7 @@ class Member(Struct, frozen=True):
     former_ids: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        return self.id if self.name in ("", self.id) else f"{self.id} ({self.name})"
+        return with_name(self.id, self.name)
 
 
 class Match(Struct, frozen=True):
@@ -153,6 +153,10 @@ class PublishedScore(Struct, frozen=True):
 PublishedScores = dict[tuple[str, str], PublishedScore]  # by assignment and student
 GradingHistory = dict[tuple[str, str], list[Grading]]  # by assignment and work, oldest first
 Matches = dict[tuple[int, str], Match]  # by attempt and author
+
+
+def with_name(id_: str, name: str) -> str:
+    return id_ if name in ("", id_) else f"{id_} ({name})"
 
 
 def is_skipped(question: QuestionResult) -> bool:

@@ -32,9 +32,9 @@ def course_total(entries: list[Entry], policy: Policy) -> Total:
     counted = [e for e in entries if e.status != "excused" and weights[e.assignment] and e.maximum]
     late_days = sum(entry.lateness.forgiven for entry in entries)
     shares = {
-        entry.assignment: entry.score / entry.maximum
+        entry.assignment: earned / entry.maximum
         for entry in counted
-        if entry.score is not None
+        if (earned := entry.final_score) is not None
     }
     if len(shares) < len(counted) or not counted:
         return Total(None, sum((weights[e.assignment] for e in counted), ZERO), None, (), late_days)
@@ -59,19 +59,12 @@ def _score(entry: Entry, policy: Policy, budget: int) -> Entry:
     # A student's own row outranks one for the whole class.
     for row in sorted(entry.adjustments, key=lambda row: not row.student):
         if row.excused:
-            return replace(entry, status="excused", attention=(), caveats=(), doubts=())
+            return _decided(entry, status="excused", attention=())
         if row.override is not None:
             attention = entry.attention if entry.student.doubt else ()
             if row.override > entry.maximum:
                 attention += (f"The override on row {row.row} is above the maximum.",)
-            return replace(
-                entry,
-                score=row.override,
-                overridden=True,
-                attention=attention,
-                caveats=(),
-                doubts=(),
-            )
+            return _decided(entry, score=row.override, overridden=True, attention=attention)
     if entry.raw is None and entry.status != "missing":
         return entry
 
@@ -87,6 +80,11 @@ def _score(entry: Entry, policy: Policy, budget: int) -> Entry:
         entry = replace(entry, attention=(*entry.attention, _NO_TIME), doubts=doubts)
     lateness = replace(lateness, forgiven=forgiven)
     return replace(entry, lateness=lateness, penalty=penalty, score=earned - penalty)
+
+
+def _decided(entry: Entry, **changes: object) -> Entry:
+    """The instructor's word leaves nothing in doubt."""
+    return replace(entry, caveats=(), doubts=(), unclaimed="", **changes)
 
 
 def _lateness(entry: Entry, policy: Policy) -> Lateness:

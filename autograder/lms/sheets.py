@@ -7,6 +7,7 @@ import csv
 import io
 import re
 import unicodedata
+import zipfile
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
@@ -20,6 +21,9 @@ from autograder.data.errors import UserError
 from autograder.data.text import decode_text
 
 MAX_BYTES = 20_000_000
+MAX_UNPACKED_BYTES = 100_000_000  # of a workbook
+MAX_ROWS = 200_000
+MAX_CELLS = 5_000_000
 _HEADER_WITHIN = 30  # rows
 _SEPARATORS = ",;\t|"
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -102,8 +106,7 @@ def read_sheet(
         raise UserError(f"{path}: found no header row. It needs {wanted}.")
 
     separator, rows, start, header = found
-    while not header[-1].strip():
-        header = header[:-1]
+    header = header[: max(place for place, title in enumerate(header, 1) if title.strip())]
     sheet, width = Sheet(path, separator, header, {}), len(header)
     for number, row in enumerate(rows(True), 1):
         if number <= start or not "".join(row).strip() or row[:width] == header:
@@ -114,8 +117,17 @@ def read_sheet(
                 f"it has more cells than the header. Title every column, and put quotes around "
                 f"text with {separator!r} in it",
             )
+        _require_small(path, len(sheet.rows) + 1, width)
         sheet.rows[number] = row[:width] + [""] * (width - len(row))
     return sheet
+
+
+def _require_small(path: Path, rows: int, columns: int) -> None:
+    if rows > MAX_ROWS or rows * columns > MAX_CELLS:
+        raise UserError(
+            f"{path} has over {MAX_ROWS:,} rows or {MAX_CELLS:,} cells, too many for a class's "
+            "sheet. Is there a stray cell far from the rest?"
+        )
 
 
 def _candidate_tables(path: Path) -> Iterator[tuple[str, Callable[[bool], Iterable[list[str]]]]]:
@@ -150,13 +162,18 @@ def _tabs(path: Path, content: bytes) -> Iterator[list[list[str]]]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
+        if content.startswith(b"PK"):
+            parts = zipfile.ZipFile(io.BytesIO(content)).infolist()
+            if sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
+                raise UserError(f"{path} unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB.")
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         for name in workbook.sheet_names:
-            rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(
-                skip_empty_area=False
-            )
+            tab = workbook.get_sheet_by_name(name, load_merged_cells=False)
+            last_row, last_column = tab.end or (0, 0)
+            _require_small(path, last_row + 1, last_column + 1)
+            rows = tab.to_python(skip_empty_area=False)
             yield [[_cell_text(cell) for cell in row] for row in rows]
-    except CalamineError as error:
+    except (CalamineError, zipfile.BadZipFile, NotImplementedError, ValueError) as error:
         raise UserError(f"{path} can't be read as a spreadsheet ({error}).") from None
 
 

@@ -14,8 +14,13 @@ _ZONE_NAME = re.compile(r"\s+\[?([A-Z][A-Za-z]+(?:/[A-Za-z_+-]+)+)\]?$")
 _DOTTED_CLOCK = re.compile(r"(?<![\d.:])(\d\d?)\.(\d\d)(?![\d.])")
 _CLOCK = re.compile(r"(?<![\d.:])(\d\d?) ?[:.h] ?(\d\d)(?![\d.])(?::\d\d)?")
 _YEAR = re.compile(r"(?<!\d)20\d\d(?!\d)")
+_YEARS = range(1971, 3000)  # far from where arithmetic overflows, and after Unix's time 0
 _CONTEXTS = "format", "stand-alone"  # a name may be spelled differently within a date
 _HALVES = {0: r"\ba\.? ?m\b|上午|午前|오전|\bص\b", 12: r"\bp\.? ?m\b|下午|午後|오후|\bم\b"}
+
+
+def is_credible(moment: datetime) -> bool:
+    return moment.year in _YEARS
 
 
 def parse_zone(name: str) -> ZoneInfo:
@@ -64,6 +69,8 @@ def _read_time(text: str, zone: tzinfo | None, day_first: bool) -> datetime:
         raise ValueError("is not a time, such as 2026-02-03 23:59") from None
     if moment.date() != other.date():
         raise ValueError("needs a year, a month and a day, such as 2026-02-03 23:59")
+    if not is_credible(moment):
+        raise ValueError(f"is not in the years {_YEARS[0]} to {_YEARS[-1]}")
     if moment.hour != other.hour:
         moment = moment.replace(hour=23, minute=59)
     if any(name and name != moment.tzname() for name in abbreviations):

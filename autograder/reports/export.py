@@ -4,13 +4,15 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
-from pathlib import Path
+
+from msgspec.structs import replace
 
 from autograder.data.errors import UserError
 from autograder.data.results import format_points
 from autograder.gradebook.book import Book, Entry, count
-from autograder.gradebook.matching import PeopleIndex, names_agree
+from autograder.gradebook.matching import PeopleIndex, ids_differ, names_agree
 from autograder.gradebook.scoring import rounded
+from autograder.gradebook.unclaimed import may_be_author_of
 from autograder.gradebook.worksheets import CHANGED_SINCE, WorksheetIndex
 from autograder.lms.gradesheets import (
     GradeColumn,
@@ -21,7 +23,7 @@ from autograder.lms.gradesheets import (
     read_maximum,
 )
 from autograder.lms.records import Person
-from autograder.lms.roster import participants_in, people_in, read_class_sheet
+from autograder.lms.roster import participants_in, people_in
 from autograder.lms.sheets import Sheet, parse_number, squash
 from autograder.lms.systems import GRADE_SHEETS
 from autograder.lms.worksheet import worksheet_columns
@@ -72,10 +74,6 @@ def export_otter(book: Book, options: ExportOptions) -> Export:
     return Export(to_csv(as_text(rows), bom=False), done, skipped=skipped)
 
 
-def export_into(book: Book, system: str, path: Path, options: ExportOptions) -> Export:
-    return fill_sheet(book, system, read_class_sheet(path), options)
-
-
 def fill_sheet(book: Book, system: str, sheet: Sheet, options: ExportOptions) -> Export:
     lms, export = GRADE_SHEETS[system], Export()
     people = people_in(sheet)
@@ -85,7 +83,7 @@ def fill_sheet(book: Book, system: str, sheet: Sheet, options: ExportOptions) ->
     separator = sheet.separator if lms.any_separator and sheet.separator == ";" else ","
     mark = decimal_mark(sheet, available) if lms.any_separator else "."
     for name, column in columns.items():
-        filler = _ColumnFiller(lms, sheet, column, options, mark, export)
+        filler = _ColumnFiller(lms, sheet, people, column, options, mark, export)
         filler.fill(name, list(book.entries[name].values()), rows)
         if options.comments:
             export.notices += add_comments(book, lms, sheet, column, export.entries[name])
@@ -211,7 +209,7 @@ def _in_doubt_of_scale(entries: list[Entry], column_maximum: Decimal) -> list[En
     """A larger column may be no other scale, but have room for points that were added by hand.
 
     If most students have points of their own, those look like marks, and every score is in doubt.
-    A few look like a bonus, unless the column is only somewhat larger.
+    If few do, theirs are. Points for the whole class are a bonus if the column is double or more.
     """
     scored = [entry for entry in entries if entry.score and not entry.overridden]
     raised = [entry for entry in scored if entry.manual > 0]
@@ -220,7 +218,7 @@ def _in_doubt_of_scale(entries: list[Entry], column_maximum: Decimal) -> list[En
     own = [entry for entry in raised if any(r.student and r.points for r in entry.adjustments)]
     if 2 * len(own) > len(scored):
         return scored
-    return [entry for entry in raised if column_maximum < 2 * entry.maximum]
+    return raised if column_maximum < 2 * scored[0].maximum else own
 
 
 def scaled(entry: Entry, maximum: Decimal) -> Decimal:
@@ -234,12 +232,14 @@ class _ColumnFiller:
         self,
         lms: GradeSheetFormat,
         sheet: Sheet,
+        people: dict[int, Person],
         column: GradeColumn,
         options: ExportOptions,
         decimal_mark: str,
         export: Export,
     ) -> None:
         self.lms, self.sheet, self.column, self.export = lms, sheet, column, export
+        self.people = people
         self.decimal_mark, self.missing_as_zero = decimal_mark, options.missing_as_zero
         out_of = options.out_of
         self.maximum = Decimal(str(out_of)) if out_of else read_maximum(sheet, column)
@@ -255,6 +255,8 @@ class _ColumnFiller:
     def fill(self, name: str, entries: list[Entry], rows: dict[str, int]) -> None:
         if self.maximum and not self.is_scale_given:
             self.scale_doubted = {e.student.id for e in _in_doubt_of_scale(entries, self.maximum)}
+        if not self.maximum:
+            self._refuse_larger_scale(entries)
         claims: dict[int | None, list[Entry]] = defaultdict(list)
         missing = 0
         for entry in entries:
@@ -263,7 +265,7 @@ class _ColumnFiller:
             else:
                 missing += 1
         if self.missing_as_zero:
-            self._claim_zeros(name, entries, rows, claims)
+            self._claim_zeros(entries, rows, claims)
 
         written = self.export.entries[name] = {}
         in_doubt = 0
@@ -288,25 +290,35 @@ class _ColumnFiller:
             f"{name}: {count(len(written), 'grade')} in {self.column.title!r}, {scale}{left}"
         )
 
+    def _refuse_larger_scale(self, entries: list[Entry]) -> None:
+        """A column that states no maximum may show it by the grades that it already has."""
+        highest = max((max(entry.maximum, entry.score or 0) for entry in entries), default=0)
+        for row in self.people:
+            with suppress(ValueError):  # it holds no grade
+                if (grade := parse_number(self.sheet.text(row, self.column.place))) > highest > 0:
+                    raise self.sheet.error(
+                        row,
+                        f"{self.column.title!r} has a grade of {grade}, so it seems to be out of "
+                        "more than this assignment is. Give its maximum with --out-of",
+                    )
+
     def _claim_zeros(
-        self,
-        name: str,
-        entries: list[Entry],
-        rows: dict[str, int],
-        claims: dict[int | None, list[Entry]],
+        self, entries: list[Entry], rows: dict[str, int], claims: dict[int | None, list[Entry]]
     ) -> None:
-        """Adds the missing, apart from any who may be the author of work that is in doubt."""
-        unplaced = [entry.student for entry in claims.get(None, ()) if entry.attempt]
-        contested = {id_: student for student in unplaced for id_ in student.candidates}
+        """Adds the missing. Work that found no row may be theirs, unless its ids say otherwise."""
+        strangers = [
+            entry.student
+            for entry in claims.get(None, ())
+            if entry.attempt and entry.status != "excused"
+            if not entry.student.number and not entry.student.candidates
+        ]
         for entry in entries:
             if (row := rows.get(entry.student.id)) and row not in claims:
-                if author := contested.get(entry.student.id):
-                    self.export.skipped.append(f"{entry.student}, {name}: may be {author}")
-                else:
-                    claims[row].append(entry)
-        if unplaced:
-            whose = count(len(unplaced), "submission")
-            self.export.caveats.append(f"{name}: a zero may be wrong, since {whose} found no row.")
+                known = Person(entry.student.id, ids=self.people[row].ids | entry.student.ids)
+                stranger = next((s for s in strangers if not ids_differ(s.person, known)), None)
+                if stranger and not entry.unclaimed:
+                    entry = replace(entry, unclaimed=may_be_author_of(stranger.id))
+                claims[row].append(entry)
 
     def _obstacle(self, entry: Entry, row: int, rivals: list[Entry]) -> str:
         """Why this grade can't be written. Empty if it can."""
@@ -316,6 +328,8 @@ class _ColumnFiller:
             return "" if self.lms.excused else f"excused, which you must set in {self.lms.name}"
         if entry.score is None:
             return entry.state
+        if entry.unclaimed:
+            return entry.unclaimed
         if entry.outdated:
             return f"awaits regrading. Run: autograder grade {entry.assignment}"
         if is_closed(self.sheet, row, self.column, self.lock):

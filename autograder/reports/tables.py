@@ -51,18 +51,21 @@ def _gradebook_table(book: Book) -> list[Row]:
     rows: list[Row] = [["student", "name", *_titles(book.outlines), *ending]]
     for student in book.students:
         entries = [book.entries[name].get(student.id) for name in book.outlines]
-        notes = [
-            f"{entry.assignment}: {'awaits regrading' if entry.outdated else entry.state}."
-            for entry in entries
-            if entry and (entry.state != "graded" or entry.outdated)
-        ]
+        notes = [note for entry in entries if entry and (note := _gradebook_note(entry))]
         total = book.totals[student.id]
         rows.append(
-            [student.id, student.name, *(entry.score if entry else None for entry in entries)]
+            [student.id, student.name, *(e.final_score if e else None for e in entries)]
             + [total.score, total.maximum, total.percent, ", ".join(total.dropped)]
             + [total.late_days_used, " ".join([student.doubt, *notes]).strip()]
         )
     return rows
+
+
+def _gradebook_note(entry: Entry) -> str:
+    if entry.score is not None and entry.reservations:
+        reasons = " ".join(entry.reservations)
+        return f"{entry.assignment}: {format_points(entry.score)} is not final. {reasons}"
+    return "" if entry.state == "graded" else f"{entry.assignment}: {entry.state}."
 
 
 def otter_table(book: Book, assignment: str) -> list[Row]:

@@ -15,7 +15,8 @@ from autograder.gradebook.changes import ScoreChange, find_changes, is_published
 from autograder.gradebook.derive import derive_book
 from autograder.gradebook.policy import Policy, read_policy
 from autograder.gradebook.store import FILENAME, Store, open_store
-from autograder.reports.export import Export, ExportOptions, export_into, export_otter
+from autograder.lms.roster import read_class_sheet
+from autograder.reports.export import Export, ExportOptions, export_otter, fill_sheet
 from autograder.reports.files import remove_keeping_edits, write_keeping_edits
 from autograder.reports.tables import write_tables
 from autograder.reports.terminal import print_waiting
@@ -147,7 +148,10 @@ def export_grades(
     """
     path = out / (f"{system}.csv" if into else "final_grades.csv")
     with open_book(out, course, publishing=True) as (book, store):
-        export = export_into(book, system, into, options) if into else export_otter(book, options)
+        if into:
+            export = fill_sheet(book, system, read_class_sheet(into), options)
+        else:
+            export = export_otter(book, options)
         notices = write_keeping_edits(store, path, export.content)
         changes = []
         remember_times(store, book)

@@ -13,7 +13,7 @@ from autograder.course.written import read_guide
 from autograder.data.errors import UserError
 from autograder.data.written import BLANK, WrittenAnswer
 from autograder.gradebook.book import Book, Entry
-from autograder.gradebook.marks import MarkBook, Marked, StoredAnswer, rubric_changes
+from autograder.gradebook.marks import MarkBook, Marked, StoredAnswer, digest_in, rubric_changes
 from autograder.gradebook.store import Store
 from autograder.reading.written import find_answers
 from autograder.workflow.term import course_of, current_book, open_book, publish
@@ -84,7 +84,7 @@ def collect_answers(store: Store, assignment: Assignment, book: Book) -> None:
     name, form = assignment.name, assignment.brief.form
     rules = msgspec.json.encode([form, assignment.digests["engine"]])
     form_digest = hashlib.sha256(rules).hexdigest()[:16]
-    marked = {(mark.question, mark.answer.partition("/")[0]) for mark in store.marks(name)}
+    marked = {(mark.question, digest_in(mark.answer)) for mark in store.marks(name)}
     marked -= {(question, BLANK) for question in form.questions}
     settled = {
         (each.work, each.question)
@@ -94,9 +94,8 @@ def collect_answers(store: Store, assignment: Assignment, book: Book) -> None:
     history = store.history(name)
     attempts = (a for e in book.entries[name].values() for a in (*e.attempts, e.attempt) if a)
     for work, attempt in {attempt.work: attempt for attempt in attempts}.items():
-        if not (
-            due := [question for question in form.questions if (work, question) not in settled]
-        ):
+        due = [question for question in form.questions if (work, question) not in settled]
+        if not due:
             continue
         grading = history.get((name, work), [None])[-1]
         files = {} if attempt.refusal else store.files(work)

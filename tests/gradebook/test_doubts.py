@@ -5,6 +5,7 @@ import pytest
 from autograder.data.errors import UserError
 from tests.gradebook.term import (
     CANVAS_ROSTER,
+    CHECKS,
     OTHER,
     PARTLY,
     POOR,
@@ -145,9 +146,11 @@ def test_a_match_by_name_is_listed_once_a_namesake_is_in_the_class(term):
     term.grade({brightspace("Wei Zhang", 5, "Feb 3, 2026 914 PM"): RIGHT}, roster=roster)
     book = term.grade(roster=roster + "72,Wei Zhang").book
     assert term.column() == {"71": "10", "72": "0"}
-    assert "could also be 72" in book.entries["sums"]["71"].caveats[0]
+    assert "could also be 72" in book.entries["sums"]["71"].doubts[0]
+    assert term.column("sums", "gradebook") == {"71": "", "72": ""}
     term.adjust("71,sums,5,asked them both", columns="submission")
     assert term.grade().book.entries["sums"]["71"].caveats == ()
+    assert term.column("sums", "gradebook") == {"71": "10", "72": "0"}
 
 
 def test_a_submissions_number_is_not_taken_for_a_students(term):
@@ -170,3 +173,31 @@ def test_a_team_that_the_worksheet_lacks_is_not_the_participant_with_its_number(
     term.grade({moodle("Owls", 7): POOR}, roster=teams("Owls", "Owls"))
     term.grade({moodle("Hawks", 2): RIGHT})
     assert term.column() == {"2": "10", "A": "3", "L": "3"}
+
+
+def test_the_gradebook_has_no_number_for_a_score_that_may_yet_change(term):
+    def row(student):
+        cells = table(term.out / "gradebook.csv")[student]
+        return [cells[title] for title in ("sums", "total", "percent")], cells["notes"]
+
+    term.policy(LATE)
+    term.grade({canvas("quillada", 40117, late=True): RIGHT, canvas("okaforbo", 40160): PARTLY})
+    assert row("40117")[0] == ["", "", ""] and "10 is not final. Marked late" in row("40117")[1]
+    assert row("40160") == (["7", "7", "70"], "")
+    term.adjust("40117,sums,2026-02-04 09:00,shown in Canvas", columns="submitted")
+    term.grade()
+    assert row("40117") == (["9", "9", "90"], "")
+    write(term.course, {"assignments/sums/public.py": CHECKS.replace("2.7", "4.7")})
+    term.grade({canvas("okaforbo", 40160): RIGHT}, "more_sums")
+    assert row("40160") == (["", "", ""], "sums: 7 is not final. Awaits regrading.")
+
+
+@pytest.mark.parametrize("stamp", ["0001-01-01-00-00-00", "9999-12-31-23-59-59"])
+def test_a_time_that_cannot_be_right_is_no_time(term, stamp):
+    term.policy(LATE.replace("America/New_York", "Asia/Tokyo" if stamp < "1" else "US/Hawaii"))
+    book = term.grade({f"Sums_aquill_attempt_{stamp}_work.py": RIGHT}).book
+    assert "can't be right" in book.entries["sums"]["aquill"].attention[0]
+    assert "sums: 10 of 10" in term.command("explain", "aquill").output
+    term.adjust(f"aquill,sums,{stamp[:10]},a slip", columns="submitted")
+    with pytest.raises(UserError, match="row 2: submitted .* is not in the years"):
+        term.grade()

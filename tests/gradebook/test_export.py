@@ -56,7 +56,7 @@ def test_a_moodle_worksheet_goes_by_participant_and_stays_within_its_maximum(ter
     term.grade({moodle("Alex Kim", 11): RIGHT, moodle("Alex Kim", 12): POOR})
     term.grade({moodle("Ada Quill", 21): RIGHT}, "more_sums")
     term.adjust("11,sums,2,bonus", columns="points")
-    export(term, "moodle", WORKSHEET)
+    export(term, "moodle", WORKSHEET, "--out-of", 20)
     rows = list(table(term.out / "moodle.csv", "Identifier").values())
     assert [row["Grade"] for row in rows] == ["20", "6", "5.00"]
     assert rows[0]["Feedback comments"] == "Good,\nreally"
@@ -135,7 +135,24 @@ def test_a_score_from_before_a_check_changed_is_held_back(term):
 def test_a_score_above_the_maximum_is_announced(term):
     term.adjust("40117,sums,4,bonus", columns="points")
     term.grade(CLASS)
-    assert "sums: 22 is above the maximum" in export(term, "canvas", CANVAS_ROSTER)[1]
+    _, said = export(term, "canvas", CANVAS_ROSTER, "--out-of", 20)
+    assert "sums: 22 is above the maximum" in said
+
+
+@pytest.mark.parametrize("maximum", ["15", "20", "100"])
+def test_one_students_points_are_not_scaled_past_any_larger_column(term, maximum):
+    term.adjust("40117,sums,4,essay", columns="points")
+    term.grade(CLASS)
+    filled, said = export(term, "canvas", CANVAS_ROSTER.replace("20.00", maximum))
+    assert "aquill,ML 101,,4.50" in filled and "sums: 1 grade" in said and "1 held back" in said
+
+
+def test_a_column_with_no_maximum_is_not_filled_beside_grades_on_a_larger_scale(term):
+    term.grade({moodle("Ada Quill", 11): PARTLY})
+    sheet = "First name,Last name,ID number,Assignment: sums (Real)\nAda,Quill,71,-\nLu,Orr,72,85\n"
+    with pytest.raises(UserError, match="row 3: .* a grade of 85.* --out-of"):
+        export(term, "moodle", sheet)
+    assert export(term, "moodle", sheet, "--out-of", 100)[0] == sheet.replace("-", "70")
 
 
 @pytest.mark.parametrize(
@@ -201,4 +218,27 @@ def test_no_zero_goes_to_one_who_may_have_handed_in(term):
     term.grade({"Alex Kim": RIGHT}, roster=roster)
     filled, said = export(term, "canvas", roster, "--missing-as-zero")
     assert [row[-1] for row in filled.splitlines()[1:]] == [",", ",", "0"]
-    assert said.count("may be Alex Kim") == 2
+    assert said.count("the work listed under Alex Kim") == 2
+    assert term.column("sums", "gradebook") == {"1": "", "2": "", "3": "0", "Alex Kim": "10"}
+
+
+@pytest.mark.parametrize("team", ["teamowls", "kestrels"])
+def test_no_zero_goes_to_a_groups_unnamed_partners(term, team):
+    def grades():
+        export(term, "canvas", CANVAS_ROSTER, "--missing-as-zero", "--despite-doubts")
+        rows = table(term.out / "canvas.csv", "ID")
+        return [rows[id_]["Sums (88231)"] for id_ in ("40117", "40160", "40152")]
+
+    term.grade({canvas(team, 40117): RIGHT}, roster=CANVAS_ROSTER)
+    assert grades() == ["20", "11.00", "18.50"]
+    assert term.column("sums", "gradebook") == {"40117": "10", "40152": "", "40160": ""}
+    term.adjust("40160,sums,40117,her partner", columns="submission")
+    assert grades() == ["20", "20", "0"]
+
+
+def test_no_zero_goes_to_anyone_while_a_strangers_work_could_be_theirs(term):
+    term.grade({"40117": RIGHT, "final version": POOR}, roster=CANVAS_ROSTER)
+    filled, said = export(term, "canvas", CANVAS_ROSTER, "--missing-as-zero")
+    assert "11.00" in filled and said.count("the work listed under final version") == 2
+    term.adjust("final version,sums,yes,not in this class", columns="excused")
+    assert "bokafor,ML 101,0," in export(term, "canvas", CANVAS_ROSTER, "--missing-as-zero")[0]

@@ -1,5 +1,6 @@
 """Marks in the gradebook, given through the sheet."""
 
+import os
 import subprocess
 import sys
 import zipfile
@@ -138,7 +139,44 @@ def test_an_old_sheet_never_overwrites_another_markers_work(term):
     old = term.write_sheet()
     term.give(cat=2)
     term.write_sheet()
-    assert "older mark" in term.read_sheet(old, "Bo")
+    assert "Ada marked it after" in term.read_sheet(old, "Bo")
+    assert term.column("why")["cat"] == "2"
+
+
+def test_an_old_copy_with_the_same_name_undoes_nothing(term):
+    blank = term.write_sheet()
+    term.give(cat=2)
+    old = term.write_sheet()
+    term.give(cat=3)
+    assert "older mark" in term.read_sheet(old)
+    blank["eve", "why"]["points"] = 1
+    assert "Marks saved: 1." in term.read_sheet(blank, "Bo")
+    term.write_sheet()
+    blank["eve", "why"]["points"] = 4
+    assert "Bo marked it after" in term.read_sheet(blank)
+    assert [term.column("why")[each] for each in ("cat", "eve")] == ["3", "1"]
+    assert "Marks saved: 2." in term.give(cat=2, eve=4)  # a new sheet may do both
+
+
+def test_a_marker_can_correct_their_sheet_but_an_earlier_copy_cannot(term):
+    rows = term.write_sheet()
+    for points in (1, 2):
+        rows["cat", "why"]["points"] = points
+        assert "Marks saved: 1." in term.read_sheet(rows)
+    rows["cat", "why"]["points"] = 1
+    assert "older mark" in term.read_sheet(rows)
+    term.marks.write_text("student,question,points\ncat,why,0")
+    os.utime(term.marks, (1e9, 1e9))
+    said = term.command("mark", "sums", "--read-sheet", term.marks, "--as", "Ada").output
+    assert "after this file was saved" in said and term.column("why")["cat"] == "2"
+
+
+def test_an_untouched_row_does_not_undo_an_edit_of_the_rubric(term):
+    with open_store(term.out) as store:
+        store.add_marks(Mark("sums", "why", each.digest, (1,)) for each in store.answers("sums"))
+    rows = term.write_sheet()
+    term.edit(guide=GUIDE.replace("+3", "+2"))
+    assert "the rubric has changed" in term.read_sheet(rows)
     assert term.column("why")["cat"] == "2"
 
 

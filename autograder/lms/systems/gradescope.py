@@ -10,6 +10,7 @@ from autograder.data.errors import UserError
 from autograder.lms.pieces import Interpretation, Piece, grouped, renamed
 from autograder.lms.records import Submission
 from autograder.lms.returning import ReturnFormat
+from autograder.lms.times import is_credible
 from autograder.lms.tree import File, FolderEntry, Hazard
 
 RETURN = ReturnFormat(
@@ -53,7 +54,8 @@ def read(folder: str, entries: list[FolderEntry]) -> Interpretation | None:
         several = len({about.email.casefold() or about.name for about in sharing}) > 1
         for about in sharing:
             entry = by_name.get(about.origin) or Hazard(about.origin, "is missing from the export")
-            when = about.submitted_at.timestamp() if about.submitted_at else 0
+            moment = about.submitted_at
+            when = moment.timestamp() if moment and is_credible(moment) else 0
             attempt = f"{when:020.6f} {about.origin}"
             pieces.append(
                 Piece(_set_apart(about) if several else about, renamed(entry, None), attempt)
