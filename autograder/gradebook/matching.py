@@ -77,7 +77,7 @@ class PeopleIndex:
         return Finding([place], not _clash(self.people[place], other, kind), kind)
 
     def by_name(self, other: Person) -> list[int]:
-        names, logins = self._likenesses
+        names, logins = self._by_spelling
         keys = _likenesses(other)
         places = {place for key in keys for place in logins.get(key, ())}
         keys |= _spellings(other.ids.get("github", ""))  # it may spell a name, but is no login
@@ -85,7 +85,7 @@ class PeopleIndex:
         return sorted(place for place in places if not ids_differ(self.people[place], other))
 
     @cached_property
-    def _likenesses(self) -> tuple[dict[str, list[int]], dict[str, list[int]]]:
+    def _by_spelling(self) -> tuple[dict[str, list[int]], dict[str, list[int]]]:
         """Places by the spellings of names, and by those of ids."""
         names, logins = defaultdict(list), defaultdict(list)
         for place, person in enumerate(self.people):
@@ -109,7 +109,7 @@ class PeopleIndex:
         if names_agree(listed.name, other.name) or "github" in kinds:
             return True
         # An LMS's own number can equal anyone's student number, so the names must allow it.
-        is_others_name = any(key in self._likenesses[0] for key in _spellings(other.name))
+        is_others_name = any(key in self._by_spelling[0] for key in _spellings(other.name))
         is_group = _GROUP_NAME.search(other.name)
         conflict = is_others_name or (names_conflict(listed.name, other.name) and not is_group)
         return "canvas" in kinds and not conflict
@@ -117,8 +117,10 @@ class PeopleIndex:
 
 def names_agree(one: str, other: str) -> bool:
     """Whether they are one name, or one adds to the other, as a middle name or a team's does."""
+    if _spellings(one) & _spellings(other):
+        return True
     shorter, longer = sorted([set(_words(one)), set(_words(other))], key=len)
-    return bool(_spellings(one) & _spellings(other)) or (len(shorter) > 1 and shorter <= longer)
+    return len(shorter) > 1 and shorter <= longer
 
 
 def names_conflict(one: str, other: str) -> bool:

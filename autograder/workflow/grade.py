@@ -92,8 +92,7 @@ def grade_class(request: GradeRequest, pulled: Pulled | None = None) -> GradeSum
         with run.screening(delivery):
             book = run.accept(roster, delivery, notices)
         book = run.grade_what_is_due(current_book(store, course) if run.done else book)
-        if run.assignment.settings.written:
-            collect_answers(store, run.assignment, book)
+        if run.assignment.settings.written and collect_answers(store, run.assignment, book):
             book = current_book(store, course)
         changes = find_changes(book, store)
         if not request.preview:

@@ -76,10 +76,11 @@ def take_in_rubrics(store: Store, assignment: Assignment) -> None:
             store.add_rubric_items(rubric_changes(name, question, listed, history, given))
 
 
-def collect_answers(store: Store, assignment: Assignment, book: Book) -> None:
+def collect_answers(store: Store, assignment: Assignment, book: Book) -> bool:
     """Looks in each work that is new, and in all of them if the skeleton has changed.
 
     An answer that has been marked stays as it was found. A blank has been read by nobody.
+    Returns whether it stored anything.
     """
     name, form = assignment.name, assignment.brief.form
     rules = msgspec.json.encode([form, assignment.digests["engine"]])
@@ -91,12 +92,13 @@ def collect_answers(store: Store, assignment: Assignment, book: Book) -> None:
         for each in store.answers(name)
         if each.form == form_digest or (each.question, each.digest) in marked
     }
-    history = store.history(name)
     attempts = (a for e in book.entries[name].values() for a in (*e.attempts, e.attempt) if a)
-    for work, attempt in {attempt.work: attempt for attempt in attempts}.items():
+    unread = {
+        a.work: a for a in attempts if any((a.work, q) not in settled for q in form.questions)
+    }
+    history = store.history(name) if unread else {}
+    for work, attempt in unread.items():
         due = [question for question in form.questions if (work, question) not in settled]
-        if not due:
-            continue
         grading = history.get((name, work), [None])[-1]
         files = {} if attempt.refusal else store.files(work)
         own = {path: data for path, data in files.items() if path not in assignment.provided}
@@ -113,3 +115,4 @@ def collect_answers(store: Store, assignment: Assignment, book: Book) -> None:
             stored = StoredAnswer(name, work, question, answer.state, digest, file, form_digest)
             found.append((stored, answer.blocks))
         store.save_answers(found)
+    return bool(unread)

@@ -21,6 +21,15 @@ def respelled(text, separator):
     return saved.getvalue()
 
 
+@pytest.mark.parametrize(
+    "text", ["id\n" + "1\n" * 200_001, "id" + ",x" * 50_000 + "\n1" * 50_000], ids=["long", "wide"]
+)
+def test_a_sheet_with_too_many_rows_or_cells_is_refused(tmp_path, text):
+    (path := tmp_path / "roster.csv").write_text(text)
+    with pytest.raises(UserError, match="too many for a class's sheet"):
+        read_class_sheet(path)
+
+
 def workbook(text):
     """The least that counts as an xlsx file."""
     cell = '<c t="inlineStr"><is><t>{}</t></is></c>'.format
