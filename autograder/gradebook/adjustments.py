@@ -62,7 +62,7 @@ def _read_row(
     disowned = re.fullmatch(r"not (.+)", text["submission"], re.IGNORECASE)
     adjustment = Adjustment(
         row,
-        "" if text["student"].casefold() in _ALL else text["student"],
+        "" if text["student"].casefold() in _ALL else sheet.identifier(row, columns["student"]),
         assignment,
         text["reason"],
         sheet.value(row, columns["extension"], partial(_extension, zone)),

@@ -14,8 +14,8 @@ from autograder.lms.records import Download
 from autograder.lms.systems import SYSTEMS, plain
 from autograder.lms.tree import File, Folder, FolderEntry, Hazard, at_path
 
-_WRAPPERS = 4
-_FEW = 3
+_WRAPPERS = 4  # folders or archives, one inside another, around a class
+_FEW = 3  # students; a folder with more is a class itself
 _CLASS_NAME = re.compile(
     r"submissions|^assignment_\d+_export|^(class|students|downloads?|hand-?ins)\b", re.IGNORECASE
 )

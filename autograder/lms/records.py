@@ -22,7 +22,7 @@ class Refused(UserError):
 class Person(Struct, frozen=True, omit_defaults=True):
     """Someone as one source knows them: a roster, a download or a grade sheet.
 
-    The gradebook stores it as is, so a new field needs a default.
+    Each field is a column of the store, so a new one needs a new format.
     """
 
     id: str

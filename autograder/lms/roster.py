@@ -138,12 +138,12 @@ def _people_and_others(sheet: Sheet) -> tuple[dict[int, Person], dict[int, str]]
     classroom = sheet.column(*_CLASSROOM) if not moodle and ids.keys() <= {"github"} else None
     people, others = {}, {}
     for row in sheet.rows:
-        cells = ((kind, _bare(sheet.text(row, column))) for kind, column in ids.items())
+        cells = ((kind, sheet.identifier(row, column)) for kind, column in ids.items())
         known = {kind: value for kind, value in cells if value}
         called = (
             sheet.text(row, name) or f"{sheet.text(row, first)} {sheet.text(row, last)}".strip()
         )
-        if identifier := _bare(sheet.text(row, classroom)):
+        if identifier := sheet.identifier(row, classroom):
             kind = kind_of_identifier(identifier)
             called = identifier if kind == "name" and (" " in identifier or not called) else called
             known = {"id" if kind == "name" else kind: identifier} | known
@@ -192,11 +192,6 @@ def _is_test_account(person: Person) -> bool:
 def _is_canvas_setting(row: list[str]) -> bool:
     """Its row of maxima, or the one that says which grades are posted by hand."""
     return any(_CANVAS_SETTING.match(cell) for cell in row)
-
-
-def _bare(id_: str) -> str:
-    """Brightspace puts a # in front of an id, and a data frame puts .0 behind it."""
-    return re.sub(r"^#|^(\d+)\.0$", r"\1", id_)
 
 
 def _columns(sheet: Sheet) -> tuple[dict[str, int], int | None]:

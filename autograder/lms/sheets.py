@@ -60,6 +60,10 @@ class Sheet:
         cell = "" if column is None else " ".join(self.rows[row][column].split())
         return cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell.lstrip("'")
 
+    def identifier(self, row: int, column: int | None) -> str:
+        """Brightspace puts a # in front of an id, and a data frame puts .0 behind it."""
+        return re.sub(r"^#|^(\d+)\.0$", r"\1", self.text(row, column))
+
     def value(self, row: int, column: int | None, parse: Callable[[str], T]) -> T | None:
         """None for a blank cell or a dash. `parse` raises a ValueError that says what is wrong."""
         text = self.text(row, column)

@@ -65,7 +65,7 @@ def _read_time(text: str, zone: tzinfo | None, day_first: bool) -> datetime:
             parser.parse(text, default=default, dayfirst=day_first, tzinfos=find_zone)
             for default in (datetime(2000, 1, 1, 0), datetime(2004, 3, 3, 1))
         )
-    except (ValueError, OverflowError):
+    except (ValueError, ArithmeticError):
         raise ValueError("is not a time, such as 2026-02-03 23:59") from None
     if moment.date() != other.date():
         raise ValueError("needs a year, a month and a day, such as 2026-02-03 23:59")

@@ -214,6 +214,7 @@ class _SheetReader:
         text = self._sheet.text(row, self._columns["student"])
         if text in self._entries:
             return self._entries[text]
+        text = self._sheet.identifier(row, self._columns["student"])
         fits = [self._people[place].id for place in self._index.find(text).candidates]
         if len(fits) != 1:
             who = f"could be {' or '.join(fits)}" if fits else "is no known student"

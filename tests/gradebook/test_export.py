@@ -141,7 +141,7 @@ def test_a_score_above_the_maximum_is_announced(term):
 
 @pytest.mark.parametrize("maximum", ["15", "20", "100"])
 def test_one_students_points_are_not_scaled_past_any_larger_column(term, maximum):
-    term.adjust("40117,sums,4,essay", columns="points")
+    term.adjust("40117.0,sums,4,essay", columns="points")
     term.grade(CLASS)
     filled, said = export(term, "canvas", CANVAS_ROSTER.replace("20.00", maximum))
     assert "aquill,ML 101,,4.50" in filled and "sums: 1 grade" in said and "1 held back" in said

@@ -220,3 +220,8 @@ def test_classrooms_roster_of_names_keeps_those_with_no_handle(term):
 def test_a_footer_with_a_count_under_the_ids_is_no_student(term):
     term.grade({"11": RIGHT}, roster="name,id\nAda Quill,11\nTotal,1\n")
     assert term.column() == {"11": "10"}
+
+
+def test_a_long_number_is_no_time():
+    with pytest.raises(ValueError, match="is not a time"):
+        parse_time(f"3 February 2026, 9:{'9' * 30} PM")
