@@ -12,7 +12,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from msgspec.structs import replace
 
 from autograder.gradebook.book import Student
-from autograder.gradebook.matching import Finding, PeopleIndex, ids_differ, names_agree
+from autograder.gradebook.matching import Lookup, PeopleIndex, ids_differ, names_agree
 from autograder.gradebook.records import Attempt, Match, Matches, Member
 from autograder.gradebook.unclaimed import REMEDY
 from autograder.lms.records import Person
@@ -135,10 +135,10 @@ def _by_likeness(
     on_roster = {roster.by_id(author).kind for author in authors.values()}
     kinds = {kind for ids in learned.values() for kind in ids} - on_roster
     index = _index(members, learned)
-    findings = dict(zip(authors, index.match([*authors.values()], learned=kinds)))
+    lookups = dict(zip(authors, index.match([*authors.values()], learned=kinds)))
     for attempt in batch:
         if _key(attempt) not in matches:
-            yield _match(attempt, findings[attempt.sender], members)
+            yield _match(attempt, lookups[attempt.sender], members)
 
 
 def _index(members: list[Member], learned: LearnedIds) -> PeopleIndex:
@@ -156,7 +156,7 @@ def learned_ids(attempts: Sequence[Attempt], matches: Matches, assignment: str =
     return learned
 
 
-def _match(attempt: Attempt, found: Finding, members: list[Member]) -> Match:
+def _match(attempt: Attempt, found: Lookup, members: list[Member]) -> Match:
     numbers = tuple(members[place].number for place in found.candidates)
     if not found.certain:
         return Match(*_key(attempt), None, candidates=numbers[:5])

@@ -17,7 +17,7 @@ _WORDS_IN_A_NAME = 20  # more is prose, in the wrong column
 _GROUP_NAME = re.compile(r"team|group|\d$", re.IGNORECASE)
 
 
-class Finding(NamedTuple):
+class Lookup(NamedTuple):
     candidates: list[int]  # places in the index
     certain: bool
     kind: str = ""  # of the id that they share; empty if they are only alike in name
@@ -31,8 +31,8 @@ class PeopleIndex:
             for kind, value in person.ids.items():
                 self._by_id[value.casefold()].append((place, kind))
 
-    def match(self, others: Sequence[Person], *, learned: Collection[str] = ()) -> list[Finding]:
-        """A finding for each of `others`, who are different people.
+    def match(self, others: Sequence[Person], *, learned: Collection[str] = ()) -> list[Lookup]:
+        """A lookup for each of `others`, who are different people.
 
         A shared id makes it certain. A similar name does so only if it fits one person, nobody
         else matches that person, and their ids don't conflict. The index has the `learned` kinds
@@ -50,15 +50,15 @@ class PeopleIndex:
         return [
             found
             if found.candidates
-            else Finding(places, len(places) == 1 == claims[places[0]] and places[0] not in taken)
+            else Lookup(places, len(places) == 1 == claims[places[0]] and places[0] not in taken)
             for found, places in zip(exact, alike)
         ]
 
-    def find(self, text: str) -> Finding:
+    def find(self, text: str) -> Lookup:
         """Whoever has this as an id, an address or a name."""
         return self.match([Person(text, ids={"id": text})])[0]
 
-    def by_id(self, other: Person) -> Finding:
+    def by_id(self, other: Person) -> Lookup:
         """Those who share an id with `other`. An id of the same kind outranks any other."""
         same: dict[int, str] = {}
         related: dict[int, str] = {}
@@ -72,9 +72,9 @@ class PeopleIndex:
         found = same if set(same.values()) - {"id"} or not other.name else same | related
         found = found or related
         if len(found) != 1:
-            return Finding(sorted(found), False, next(iter(found.values()), ""))
+            return Lookup(sorted(found), False, next(iter(found.values()), ""))
         ((place, kind),) = found.items()
-        return Finding([place], not _clash(self.people[place], other, kind), kind)
+        return Lookup([place], not _clash(self.people[place], other, kind), kind)
 
     def by_name(self, other: Person) -> list[int]:
         names, logins = self._by_spelling

@@ -100,10 +100,10 @@ def find_rows(book: Book, people: dict[int, Person], assignment: str) -> dict[st
         ids = {"moodle": participant} if participant else student.ids
         students.append(Person(student.id, student.name, ids))
     index = PeopleIndex(list(people.values()))
-    rows, findings = list(people), index.match(students, learned=["moodle"])
+    rows, lookups = list(people), index.match(students, learned=["moodle"])
     return {
         student.id: rows[found.candidates[0]]
-        for student, found in zip(book.students, findings)
+        for student, found in zip(book.students, lookups)
         if found.certain and (found.kind or not student.doubt)
     }
 

@@ -164,11 +164,7 @@ class Desk:
                 )
                 item = replace(item, item=next(twins, max(items, default=0) + 1))
             old = items.get(item.item)
-            if old and (old.points, old.text, old.removed) == (
-                item.points,
-                item.text,
-                item.removed,
-            ):
+            if old and replace(old, marker=item.marker, made_at=item.made_at, number=0) == item:
                 return item.item
             if old and old.number != seen:
                 raise Conflict(f"{old.marker} has changed this item, so your edit was not saved.")

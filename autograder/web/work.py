@@ -20,10 +20,9 @@ def files_of(store: Store, paper: Paper) -> dict[str, bytes]:
     entry = paper.entries[0]
     assert entry.attempt
     files: dict[str, bytes] = {}
-    for work in (
-        () if entry.attempt.refusal else dict.fromkeys([paper.answer.work, entry.attempt.work])
-    ):
-        files |= store.files(work)
+    if not entry.attempt.refusal:
+        for work in dict.fromkeys([paper.answer.work, entry.attempt.work]):
+            files |= store.files(work)
     main = entry.grading.file if entry.grading else ""
     own = (path for path in files if path == main or not is_handouts(path))
     return {path: files[path] for path in sorted(own, key=lambda path: (path != main, path))}
@@ -56,7 +55,7 @@ def whole_work(store: Store, paper: Paper, names: bool) -> Json:
 
 
 def _blocks(path: str, files: dict[str, bytes]) -> Iterator[Block]:
-    """None for a file that can only be downloaded."""
+    """Nothing for a file that can only be downloaded."""
     data = files[path]
     if address := picture(path, data):
         yield Block("image", address)
