@@ -41,6 +41,7 @@ def tables(out):
     return {path.name: path.read_bytes() for path in out.glob("*.csv")}
 
 
+@pytest.mark.slow
 def test_a_run_stopped_at_many_points_ends_like_an_undisturbed_one(fresh):
     arguments = "grade", "sums", fresh.download(CLASS), "--jobs", 1
     calm = fresh.root / "calm"
@@ -68,7 +69,7 @@ def test_a_run_stopped_at_many_points_ends_like_an_undisturbed_one(fresh):
 def test_two_runs_at_once_take_turns(term):
     with open_store(term.out, on_wait=print):
         works = [term.download({"ada": RIGHT}), term.download({"bo": POOR})]
-        runs = [term.start("grade", "sums", work) for work in works]
+        runs = [term.start("grade", "sums", work, "--no-diagnose") for work in works]
         assert all("Waiting" in run.stdout.readline() for run in runs)
     for run in runs:
         run.communicate()

@@ -3,6 +3,8 @@
 import shutil
 from fractions import Fraction
 
+import pytest
+
 from autograder.course import find_course
 from tests.gradebook.term import Term, canvas, table, write
 from tests.support import ROOT, reference
@@ -27,6 +29,7 @@ def count_errors(X, y, w, b):
 """
 
 
+@pytest.mark.slow
 def test_a_whole_term(tmp_path):
     term = Term(tmp_path)
     for part in ["assignments", "solutions"]:

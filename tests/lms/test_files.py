@@ -121,10 +121,12 @@ def test_archives_share_one_allowance(tmp_path, monkeypatch):
         read_files(write(tmp_path, {"b.tgz": archive}))
 
 
-def test_too_many_files_are_refused_unless_they_are_junk(tmp_path):
+def test_too_many_files_are_refused_unless_they_are_junk(tmp_path, monkeypatch):
+    assert limits.FILES == 20_000
+    monkeypatch.setattr(limits, "FILES", 1000)
     many = {f"lib/{number}.py": b"" for number in range(limits.FILES + 1)}
     assert read_files(write(tmp_path / "ada.zip", WORK | within(".venv", many))) == WORK
-    with pytest.raises(Refused, match="more than 20,000 files"):
+    with pytest.raises(Refused, match="more than 1,000 files"):
         read_files(write(tmp_path / "bo.zip", WORK | many))
 
 

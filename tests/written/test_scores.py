@@ -56,12 +56,12 @@ def test_added_points_are_not_scaled_past_a_larger_column_unasked(term):
     assert export(term, "--out-of", 15, sheet=sheet)[0] == "21"
 
 
-@pytest.mark.parametrize("column", ["15", "20", "100"])
-def test_points_for_most_of_the_class_hold_back_any_larger_column(term, column):
+def test_points_for_most_of_the_class_hold_back_any_larger_column(term):
     term.edit(settings='title = "Sheet 0"')
     term.adjust("ann,sums,5,essay", "ben,sums,2,essay", "cat,sums,4,essay", columns="points")
     term.grade()
-    assert export(term, sheet=CANVAS.replace("25", column))[:2] == ("", "")
+    for column in ("15", "20", "100"):
+        assert export(term, sheet=CANVAS.replace("25", column))[:2] == ("", "")
     assert export(term, sheet=CANVAS.replace("25", "10"))[:2] == ("15", "10")
 
 
