@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from autograder.data.results import Outline, QuestionResult, Result, Status
 from autograder.lms.records import Person
+from autograder.lms.times import is_credible
 
 _FAILURES_TO_FLAG = {
     "timeout": "Timed out",
@@ -62,6 +63,9 @@ class Attempt(Struct, frozen=True, omit_defaults=True):
     number: int = 0  # in the store
     evidence: str = ""  # in a book: what shows that it is that student's. It is stored in a `Match`
 
+    def __post_init__(self) -> None:
+        _require_credible(self.received_at)
+
     @property
     def sender(self) -> tuple[str, str, str, str]:
         """Equal for attempts that are known to come from one author, on one assignment."""
@@ -102,6 +106,7 @@ class Grading(Struct, frozen=True, omit_defaults=True):
     number: int = 0  # in the store
 
     def __post_init__(self) -> None:
+        _require_credible(self.graded_at)
         # A damaged digit must not become someone's grade.
         if self.score is not None and self.score != sum(self.questions.values()):
             raise ValueError("a score is not the sum of its questions")
@@ -153,6 +158,12 @@ class PublishedScore(Struct, frozen=True):
 PublishedScores = dict[tuple[str, str], PublishedScore]  # by assignment and student
 GradingHistory = dict[tuple[str, str], list[Grading]]  # by assignment and work, oldest first
 Matches = dict[tuple[int, str], Match]  # by attempt and author
+
+
+def _require_credible(moment: datetime) -> None:
+    """For a time from our own clock, which only damage could put so far off."""
+    if not is_credible(moment):
+        raise ValueError(f"a time is in the year {moment.year}")
 
 
 def with_name(id_: str, name: str) -> str:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from autograder.gradebook.matching import names_agree, names_conflict
 from autograder.gradebook.records import Attempt, Matches, Timing
 from autograder.lms.records import Person
+from autograder.lms.times import is_later
 
 Worksheets = dict[str, list[Person]]  # by assignment
 CHANGED_SINCE = "Moodle's worksheet shows a later upload. Download the work again, and grade it."
@@ -107,7 +108,7 @@ def with_worksheets(
             name = row.name or ("" if row.group else attempt.author.name)
             author = replace(row, id=participant, name=name, group="", submitted_at=time)
             is_placed = (attempt.assignment, participant, row.submitted_at) in placed
-            is_behind = time and row.submitted_at and row.submitted_at > time and not is_placed
+            is_behind = is_later(row.submitted_at, time) and not is_placed
             # The download's own remarks were all about who this is.
             attention = (CHANGED_SINCE,) if is_behind else ()
             team = _as_file_name(attempt.author.group or attempt.author.name)
@@ -142,7 +143,7 @@ def new_timings(
         last = held[key][work][-1] if work in held[key] else None
         if not time or is_taken or time == last:
             continue
-        if not last or time < last or work in downloaded:
+        if not last or is_later(last, time) or work in downloaded:
             yield Timing(*key, work, time)
 
 

@@ -14,13 +14,23 @@ _ZONE_NAME = re.compile(r"\s+\[?([A-Z][A-Za-z]+(?:/[A-Za-z_+-]+)+)\]?$")
 _DOTTED_CLOCK = re.compile(r"(?<![\d.:])(\d\d?)\.(\d\d)(?![\d.])")
 _CLOCK = re.compile(r"(?<![\d.:])(\d\d?) ?[:.h] ?(\d\d)(?![\d.])(?::\d\d)?")
 _YEAR = re.compile(r"(?<!\d)20\d\d(?!\d)")
-_YEARS = range(1971, 3000)  # far from where arithmetic overflows, and after Unix's time 0
+_YEARS = range(1970, 3000)  # far from where arithmetic on times overflows
 _CONTEXTS = "format", "stand-alone"  # a name may be spelled differently within a date
 _HALVES = {0: r"\ba\.? ?m\b|上午|午前|오전|\bص\b", 12: r"\bp\.? ?m\b|下午|午後|오후|\bم\b"}
 
 
 def is_credible(moment: datetime) -> bool:
     return moment.year in _YEARS
+
+
+def as_shown(moment: datetime) -> datetime:
+    """Without any zone. Worksheets' times are compared so, as only some may name theirs."""
+    return moment.replace(tzinfo=None)
+
+
+def is_later(one: datetime | None, other: datetime | None) -> bool:
+    """Of two times from worksheets. False if either is unknown."""
+    return bool(one and other and as_shown(one) > as_shown(other))
 
 
 def parse_zone(name: str) -> ZoneInfo:

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from autograder.lms.sheets import Sheet, squash
-from autograder.lms.times import has_time, parse_spelled_time
+from autograder.lms.times import as_shown, has_time, is_later, parse_spelled_time
 
 # "Participant 101" or "Teilnehmer/in101", but not a student number such as "s101".
 _PARTICIPANT = re.compile(r"(?P<label>\D{5,30}?|[^\0-\x7f]{2,4}) ?(?P<number>\d+)")
@@ -103,13 +103,13 @@ def extensions(sheet: Sheet, rows: Iterable[int], columns: WorksheetColumns) -> 
     """By row: the date in the status, else a due date later than the one that most have."""
     due = {row: sheet.value(row, columns.due, parse_spelled_time) for row in rows}
     usual = min(Counter(filter(None, due.values())).items(), key=_by_rarity, default=(None,))[0]
-    found = {row: date for row, date in due.items() if date and usual and date > usual}
+    found = {row: date for row, date in due.items() if date and is_later(date, usual)}
     granted = {row: sheet.value(row, columns.status, _granted_until) for row in due}
     return found | {row: date for row, date in granted.items() if date}
 
 
 def _by_rarity(tally: tuple[datetime, int]) -> tuple[int, datetime]:
-    return -tally[1], tally[0]
+    return -tally[1], as_shown(tally[0])
 
 
 def _granted_until(status: str) -> datetime | None:

@@ -26,6 +26,7 @@ from autograder.lms.records import Person
 from autograder.lms.roster import participants_in, people_in
 from autograder.lms.sheets import Sheet, parse_number, squash
 from autograder.lms.systems import GRADE_SHEETS
+from autograder.lms.times import is_later
 from autograder.lms.worksheet import worksheet_columns
 from autograder.reports.comments import add_comments
 from autograder.reports.tables import as_text, otter_table, to_csv
@@ -189,7 +190,7 @@ def _worksheet_news(entry: Entry, row: Person) -> str:
     known, late = entry.attempts[-1].author, entry.lateness
     if entry.attempts[-1].system != "moodle":  # the instructor has put other work in its place
         return ""
-    if row.submitted_at and known.submitted_at and row.submitted_at > known.submitted_at:
+    if is_later(row.submitted_at, known.submitted_at):
         return CHANGED_SINCE
     is_late = False
     if late.due and row.submitted_at and not late.submitted_at:

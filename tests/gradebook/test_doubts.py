@@ -63,6 +63,7 @@ def test_a_resubmission_waits_for_a_new_worksheet(term):
     [
         (WORKSHEET, "", "", ["20", "12"]),
         (WORKSHEET, "Tuesday, 3", "Thursday, 5", ["", "12"]),
+        (WORKSHEET, "Tuesday, 3 February 2026, 9:14 PM", "2026-02-05 21:14-05:00", ["", "12"]),
         (WORKSHEET, "ak1@example.edu,Submitted", "ak1@example.edu,Draft", ["", "12"]),
         (
             WORKSHEET,
@@ -72,7 +73,7 @@ def test_a_resubmission_waits_for_a_new_worksheet(term):
         ),
         (None, "", "", ["20", ""]),
     ],
-    ids=["the same", "resubmitted", "reopened", "extended", "late, and never given"],
+    ids=["the same", "resubmitted", "with a zone", "reopened", "extended", "late, and never given"],
 )
 def test_the_worksheet_that_is_filled_in_may_know_better(term, given, old, new, grades):
     term.policy(LATE)

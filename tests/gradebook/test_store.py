@@ -123,6 +123,8 @@ def test_others_can_read_and_write_while_a_class_is_graded(fresh, monkeypatch):
     [
         "UPDATE attempts SET ids = '{'",
         "UPDATE attempts SET received_at = 'noon'",
+        "UPDATE attempts SET received_at = '0001-01-01T00:00:00Z'",
+        "UPDATE gradings SET graded_at = '9999-12-31T23:59:59Z'",
         "UPDATE gradings SET score = 'ten'",
         "UPDATE assignments SET outline = '[]'",
         "UPDATE works SET files = x'00'",
