@@ -47,6 +47,7 @@ def to_html(blocks: Iterable[Block]) -> Markup:
     return Markup("\n").join(map(_block, blocks))
 
 
+@functools.lru_cache(maxsize=16)  # an answer is on both the student's page and the staff's
 def from_markdown(text: str) -> Markup:
     text = _TEX_BRACKETS.sub(lambda m: m[1] or (f"${m[2]}$" if m[2] else f"$${m[3]}$$"), text)
     return _cleaned(_parser().render(_SVG.sub(_as_picture, text)))
