@@ -90,8 +90,6 @@ class _Packer:
         self.entries = list(book.entries[name].values())
         self.pages = out / "feedback" / name
         self.wanted = {find_student(book, text).id for text in options.only}
-        # Who may be the author of work that has not been placed.
-        self.contested = {id_ for entry in self.entries for id_ in entry.student.candidates}
         # A late file that was saved by hand does not make an LMS's class a folder.
         used = Counter(attempt.system for entry in self.entries for attempt in entry.attempts)
         self.system = max(used, key=lambda s: (s not in _FOLDERS, used[s]), default="folder")
@@ -178,8 +176,8 @@ class _Packer:
     def _why_held(self, entry: Entry) -> str:
         if doubt := doubt_about_owner(entry):
             return doubt
-        if not entry.attempt and entry.student.id in self.contested:
-            return "may be the author of work that has not been placed"
+        if entry.unclaimed:
+            return entry.unclaimed
         if entry.score is None:
             return entry.state
         if entry.outdated:

@@ -175,7 +175,7 @@ def test_none_of_many_namesakes_gets_a_zero_for_work_that_may_be_theirs(term):
         for user, name in [(701, "Wei Li"), (702, "Ada Quill")]
     }
     term.grade(work, roster="\n".join(["id,name", "9,Ada Quill", *rows]))
-    assert returned(term, "--missing-as-zero")[1].count("may be the author") == 7
+    assert returned(term, "--missing-as-zero")[1].count("May be the author") == 7
 
 
 def test_moodle_teams_whose_numbers_are_also_participants(term):
