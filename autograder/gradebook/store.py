@@ -119,7 +119,9 @@ class Store:
     def canvas_excusals(self, assignment: str) -> list[str]:
         """The users whom someone had excused there, as of the last pull."""
         query = "SELECT value FROM facts WHERE name = ?"
-        return _whole(self._database.value(query, f"excused in Canvas: {assignment}") or "", str).split()
+        return _whole(
+            self._database.value(query, f"excused in Canvas: {assignment}") or "", str
+        ).split()
 
     def save_canvas_excusals(self, assignment: str, users: list[str]) -> None:
         fact = {"name": f"excused in Canvas: {assignment}", "value": " ".join(users)}
