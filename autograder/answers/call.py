@@ -43,11 +43,22 @@ class Case:
         """Those that a worker needs for it, even if the student's code imports none."""
         return *self.kind.packages, *self.libraries
 
-    def begin(self, worker: Worker, snapshot: str) -> None:
+    @cached_property
+    def is_one_call(self) -> bool:
+        """Its whole exchange with a worker is `call` and the reply."""
+        return type(self.kind) is AnswerKind and not (self.callbacks or self.check.loop_free)
+
+    @cached_property
+    def _asking(self) -> Call:
         style = replace(self.kind.style, tables=bool(self.libraries) or self.check.is_test)
-        check, size = self.check, len(self.encoded) + self.kind.passed_bytes
-        asking = Call("", b"", "call", snapshot, style, check.calls, watch=check.unchanged)
-        worker.begin_case(size, asking, self.data_paths)
+        return Call("", style=style, must_call=self.check.calls, watch=self.check.unchanged)
+
+    def call(self, target: str) -> Call:
+        return replace(self._asking, target=target, arguments=self.encoded)
+
+    def begin(self, worker: Worker, snapshot: str) -> None:
+        size = len(self.encoded) + self.kind.passed_bytes
+        worker.begin_case(size, replace(self._asking, snapshot=snapshot), self.data_paths)
 
     def split(self, arguments: Arguments) -> tuple[list[Any], Arguments]:
         """Pass by position up to the first parameter left out, so that names may differ."""

@@ -11,6 +11,7 @@ from autograder.data.settings import Brief, Rules
 
 # The judge keeps what a worker reports, so each part is bounded.
 MAX_TEXT, MAX_NAME, MAX_NAMES = 2000, 200, 1000
+MAX_EARLY_CALLS = 50
 MAX_STEPS = 20_000  # of one line; counting stops there
 Text = Annotated[str, Meta(max_length=MAX_TEXT)]
 Name = Annotated[str, Meta(max_length=MAX_NAME)]
@@ -112,12 +113,23 @@ class Raised(Struct, tag=True):
     steps: Steps = []
 
 
-Message = Read | Open | Running | Opened | Call | Returned | Raised
+class Calls(Struct, tag=True):
+    """Make the first of these, and as many more as take little time and raise nothing."""
+
+    calls: list[Call]
+
+
+class Replies(Struct, tag=True):
+    replies: Annotated[list[Returned | Raised], Meta(min_length=1, max_length=MAX_EARLY_CALLS)]
+
+
+_FromWorker = Running | Opened | Call | Returned | Raised | Replies
+Message = Read | Open | Calls | _FromWorker
 
 HEADER = 4
 _encode = msgspec.msgpack.Encoder().encode
 unpack = msgspec.msgpack.Decoder(Message).decode
-unpack_from_worker = msgspec.msgpack.Decoder(Running | Opened | Call | Returned | Raised).decode
+unpack_from_worker = msgspec.msgpack.Decoder(_FromWorker).decode
 
 
 def pack(message: Message) -> bytes:

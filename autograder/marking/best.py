@@ -1,6 +1,6 @@
 """Find the best run of each question. For a function, whatever passes stops there:
 
-1. its first reading, in a worker that the submission's tidy answers share;
+1. its first reading, in a worker that another of the submission's tidy answers has used;
 2. each of its quick readings, in a fresh worker;
 3. follow-through, if it calls an earlier question that fails;
 4. each of its whole and strict readings;
@@ -15,7 +15,6 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from autograder.data.program import Program, Reading
-from autograder.data.settings import MIN_MEMORY_MB
 from autograder.marking.ledger import Ledger, alike
 from autograder.marking.loader import Loader
 from autograder.marking.plan import Plan, Question
@@ -25,7 +24,7 @@ from autograder.marking.variables import VariableRuns
 from autograder.worker.client import Ended, Worker
 from autograder.worker.process import Launcher
 
-_SHARED_SECONDS = 0.05  # a slower call is not worth making twice
+_SHARED_SECONDS = 0.25  # a slower call is not worth making twice
 
 
 class BestRuns:
@@ -37,6 +36,7 @@ class BestRuns:
         self._limits = plan.brief.limits
         self._loader = Loader(launcher, self._limits)
         self._variables = VariableRuns(self.ledger, launcher, stand_ins)
+        self._first_runs: dict[Question, Run] = {}  # made already, each in a fresh worker
 
     def best(self, question: Question) -> Run:
         self.settle([question])
@@ -47,32 +47,39 @@ class BestRuns:
         self.settle(callees := self.ledger.callees(question, only_earlier))
         return self.ledger.failing(callees)
 
-    def share_a_worker(self) -> None:
-        """Confirm right answers with one fork. It can cost no point, as any other starts afresh.
+    def share_workers(self) -> None:
+        """One tidy answer has its first run, and that worker goes on to confirm right ones.
 
-        Nor can it earn one, since only code that leaves no state behind runs here.
+        That can cost no point, as any other starts afresh. Nor can it earn one, since only code
+        that leaves no state behind runs here.
         """
-        limits = replace(self._limits, call_seconds=min(_SHARED_SECONDS, self._limits.call_seconds))
-        runs = [
-            self.ledger.new_run(question, reading, limits)
-            for question in self.ledger.plan.questions
+        waiting = {
+            question: reading
+            for question in sorted(self.ledger.plan.questions, key=lambda q: not q.is_costly)
             for reading in self.ledger.answer(question).readings[:1]
             if reading.is_tidy
-        ]
-        packages = {name for run in runs for name in run.code.packages}
-        worker = None
-        try:
-            for run in runs:
-                if not (worker and worker.alive):
-                    worker = Worker(self._launcher.start(packages, MIN_MEMORY_MB))
-                with contextlib.suppress(Ended):
-                    worker.open(run.code.opening, limits.call_seconds)
-                    run.put_while(worker, lambda case: None)
-                    if not run.fails:
-                        self.ledger.keep(run)
-        finally:
-            if worker:
-                worker.kill()
+        }
+        while waiting:
+            packages = {name for q, each in waiting.items() for name in (*each.packages, *q.packages)}
+            question = next(iter(waiting))
+            reading = replace(waiting.pop(question), packages=tuple(packages))
+            first = self._first_runs[question] = self.ledger.new_run(question, reading)
+            try:
+                first.put_all(self._loader)
+                while waiting and first.worker and first.worker.alive:
+                    question = next(iter(waiting))
+                    self._confirm(question, waiting.pop(question), first.worker)
+            finally:
+                if first.worker:
+                    first.worker.kill()
+
+    def _confirm(self, question: Question, reading: Reading, used: Worker) -> None:
+        limits = replace(self._limits, call_seconds=min(_SHARED_SECONDS, self._limits.call_seconds))
+        run = self.ledger.new_run(question, reading, limits)
+        with contextlib.suppress(Ended):
+            used.open(run.code.opening, limits.call_seconds)
+            if run.confirm(used):
+                self.ledger.keep(run)
 
     def settle(self, questions: Sequence[Question]) -> None:
         fresh = [question for question in questions if question not in self.ledger.best]
@@ -114,7 +121,8 @@ class BestRuns:
             if number == 0 or (
                 reading.mode == "quick" and self.ledger.wants_more(question, reading)
             ):
-                run = self.ledger.new_run(question, reading).finish(self._loader)
+                run = self._first_runs.pop(question, None)
+                run = run or self.ledger.new_run(question, reading).finish(self._loader)
                 free = self._limits.question_seconds if number == 0 else 0
                 self.ledger.seconds_left -= max(run.spent - free, 0)
                 self.ledger.keep(run)

@@ -71,7 +71,7 @@ class Marker:
         if program.status != "graded":
             return Result(program.status, program.message)
         runs = self.runs_of(program)
-        runs.share_a_worker()
+        runs.share_workers()
         runs.settle(self.plan.questions)
         questions = tuple(self.mark_question(runs, each) for each in self.plan.questions)
         attention = (*program.attention, _RAN_OUT) if runs.ledger.ran_out else program.attention

@@ -48,6 +48,10 @@ class Question:
         return frozenset(self.imports).union(*(case.packages for case in self.cases))
 
     @cached_property
+    def is_costly(self) -> bool:
+        return any(case.kind.is_costly for case in self.cases)
+
+    @cached_property
     def counts_steps(self) -> bool:
         return any(case.check.loop_free for case in self.cases)
 

@@ -1,5 +1,6 @@
 """Put one question's cases to some code, and judge what comes back."""
 
+import itertools
 from collections.abc import Callable
 from dataclasses import replace
 from decimal import Decimal
@@ -88,6 +89,20 @@ class Run:
             self.outcomes[case] = self._put(case)
             if self.outcomes[case].kind not in (None, foreseen(case)) or not worker.alive:
                 return
+
+    def confirm(self, worker: Worker) -> bool:
+        """Whether every case passes. Plain calls go several at a time, as no failure is explained."""
+        self.worker, cases = worker, self.question.cases
+        for number, case in enumerate(cases):
+            if case.is_one_call and not worker.early_replies:
+                coming = itertools.takewhile(lambda each: each.is_one_call, cases[number:])
+                worker.meter.start(self._call_seconds)
+                worker.call_early([each.call(self.code.target) for each in coming])
+                self.spent += worker.meter.spent
+            self.outcomes[case] = self._put(case)
+            if self.outcomes[case].kind:
+                return False
+        return True
 
     def _may_go_on(self) -> bool:
         """Code that has answered before may only fail on some inputs. It gets brief tries."""

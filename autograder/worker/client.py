@@ -16,12 +16,15 @@ import psutil
 from autograder.data import codec
 from autograder.data.messages import (
     HEADER,
+    MAX_EARLY_CALLS,
     Call,
+    Calls,
     Fault,
     Message,
     Open,
     Opened,
     Raised,
+    Replies,
     Returned,
     Running,
     Steps,
@@ -149,6 +152,7 @@ class Worker(Peer):
         self.paths = Paths()
         self.loans = Loans()
         self.ended: Ended | None = None
+        self.early_replies: list[Returned | Raised] = []  # to the next calls, the last first
         self._interrupts_left = 0
         self._inbox = bytearray()
         self._nesting = self._lasting = 0
@@ -195,6 +199,7 @@ class Worker(Peer):
         self.meter.start(seconds)
         self.running = None
         self.exports.clear()
+        self.early_replies.clear()
         self.send(message)
         while not isinstance(reply := self.receive(), Opened):
             if isinstance(reply, Call):
@@ -276,6 +281,13 @@ class Worker(Peer):
                     return reply.fault
         return None
 
+    def call_early(self, calls: list[Call]) -> None:
+        """Have some of the calls that will be fetched next made now, in one exchange."""
+        self.send(Calls(calls[:MAX_EARLY_CALLS]))
+        if not isinstance(reply := self.receive(), Replies):
+            self.end()
+        self.early_replies = reply.replies[: len(calls)][::-1]
+
     def fetch(self, message: Message) -> Returned:
         if self.ended:
             raise self.ended
@@ -284,7 +296,7 @@ class Worker(Peer):
             message.watch, message.count = asking.watch, self.steps is not None
             message.style, message.must_call = asking.style, asking.must_call
             message.snapshot = message.snapshot or asking.snapshot
-        reply = self.request(message)
+        reply = self.early_replies.pop() if self.early_replies else self.request(message)
         if not isinstance(reply, (Returned, Raised)):
             self.end()
         self.printed = reply.printed or self.printed

@@ -8,8 +8,10 @@ import os
 import signal
 import sys
 import threading
+import time
 import traceback
 import warnings
+from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 from pathlib import Path
 from types import CodeType, FrameType, FunctionType, ModuleType, TracebackType
@@ -24,12 +26,14 @@ from autograder.data.messages import (
     HEADER,
     MAX_NAMES,
     Call,
+    Calls,
     Fault,
     Message,
     Open,
     Opened,
     Raised,
     Read,
+    Replies,
     Returned,
     Steps,
     clip,
@@ -42,6 +46,7 @@ from autograder.worker.faults import Interrupted, classes_of, describe, locate
 from autograder.worker.modules import Exhausted, Modules
 from autograder.worker.peer import Peer
 
+_BATCH_SECONDS, _BATCH_BYTES = 0.005, 1 << 18  # past these, one more exchange costs nothing
 _NEVER_SHARED = (ModuleType, FrameType, TracebackType, CodeType)  # each leads to all the rest
 
 
@@ -79,6 +84,8 @@ class Service(Peer):
     def handle(self, message: Message) -> Message:
         if isinstance(message, Call):
             return self.answer(message)
+        if isinstance(message, Calls):
+            return Replies(list(self._answer_several(message.calls)))
         if isinstance(message, Open):
             return self._open(message)
         assert isinstance(message, Read)
@@ -143,6 +150,14 @@ class Service(Peer):
             reply = Raised(describe(self.modules.gate.breach))
         reply.printed, reply.steps = printed.text, counted
         return reply
+
+    def _answer_several(self, calls: list[Call]) -> Iterator[Returned | Raised]:
+        deadline, size = time.monotonic() + _BATCH_SECONDS, 0
+        for call in calls:
+            yield (reply := self.answer(call))
+            size += len(reply.value) if isinstance(reply, Returned) else _BATCH_BYTES
+            if size >= _BATCH_BYTES or time.monotonic() > deadline:
+                return
 
     def _perform(self, call: Call) -> Returned:
         named, self.style = call.target, call.style
