@@ -13,10 +13,12 @@ from autograder.answers import junk
 from autograder.answers.showing import name_arguments, show
 from autograder.authoring.checks import Check, Function
 from autograder.data import codec
+from autograder.data.memory import Memory
 from autograder.data.messages import Call
 from autograder.worker.client import Worker
 
 Arguments = dict[str, Any]
+_MEMORY_BYTES = 2 << 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,9 +82,9 @@ class Case:
         return codec.encode(self.split(self.arguments))
 
     @cached_property
-    def verdicts(self) -> dict[bytes, Any]:
-        """The outcomes of answers that have been judged already."""
-        return {}
+    def memory(self) -> Memory:
+        """The outcomes of answers that have been judged, and the replies of its callbacks."""
+        return Memory(_MEMORY_BYTES)
 
 
 class AnswerKind:

@@ -14,7 +14,8 @@ from autograder.course.planning import make_plan
 from autograder.data.errors import UserError
 from autograder.data.results import format_points
 from autograder.marking.marker import Marker
-from autograder.marking.plan import Outcome, Question, Spies, judge, score
+from autograder.marking.plan import Outcome, Question, judge, score
+from autograder.marking.spies import Spies
 
 _ADVICE = "Read `got` with as_array, as_number or as_parts, and write tests that NaN fails"
 

@@ -115,6 +115,8 @@ def holds_only_numbers(value: object) -> bool:
 
 
 def _floats(value: object, what: str, wanted: str) -> np.ndarray:
+    if type(value) is np.ndarray and value.dtype.kind in "biuf":
+        return value.astype(float)
     value = values_of(value)
     if isinstance(value, (list, tuple)) and value and not isinstance(value[0], (int, float)):
         value = list(map(values_of, value))

@@ -17,7 +17,8 @@ from autograder.course.assignment import Assignment
 from autograder.course.reference_run import ReferenceRun
 from autograder.data import codec
 from autograder.data.errors import UserError
-from autograder.marking.plan import Plan, Question, Spies
+from autograder.marking.plan import Plan, Question
+from autograder.marking.spies import Spies
 from autograder.worker.process import Launcher
 
 

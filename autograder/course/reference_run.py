@@ -54,6 +54,11 @@ class ReferenceRun:
         name = next(each for each in self._brief.variables if self.program.answers[each].mending)
         return self.code(name, self.program.answers[name].mending)
 
+    def is_pure(self, question: str) -> bool:
+        """Whether this function always gives the same answer to the same arguments."""
+        answer = self.program.answers.get(question)
+        return bool(answer and answer.stands_alone)
+
     def must_answer(self, case: Case) -> bool:
         return case.kind.needs_worker or case.check.question in self._brief.variables
 

@@ -24,6 +24,7 @@ MAX_KEYS = 10_000
 MAX_TEXTS = 2_000_000  # strings in arrays and tables
 MAX_DEPTH = 32
 _MAX_COLLISIONS = 1000  # keys chosen to collide make building a set or dict quadratic
+_INT_LIMIT = 2**63
 _PRINTABLE_BITS = 14_000
 _TREE_GROWTH = 40  # an empty set is 5 bytes in a tree, and 216 in memory
 _TEXT_GROWTH = 20  # two letters are 3 bytes in a message, and 60 in memory
@@ -36,6 +37,7 @@ _TIMES = [
 _DTYPES = {np.dtype(c).str: np.dtype(np.dtype(c).str) for c in [*"?bBhHiIqQefdFD", *_TIMES]}
 _CODES = {dtype: code for code, dtype in _DTYPES.items()}
 _LEAVES = frozenset({type(None), bool, float})
+_PLAIN = _LEAVES | {int, str}  # in a tree, these stand for themselves
 _encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder().decode
 _Texts = Annotated[list[str | float | None], Meta(max_length=MAX_TEXTS)]
@@ -155,9 +157,11 @@ class _Writer:
         if depth < 0 or self.items_left < 0:
             raise TooLarge
         kind = type(value)
-        if kind in _LEAVES:
+        if kind in _LEAVES or (kind is int and -_INT_LIMIT <= value < _INT_LIMIT):
             return value
-        if kind is list:  # the common containers first: testing for an ABC is slow
+        if kind is np.ndarray:  # the common types first: testing for an ABC is slow
+            return self._array(value, depth)
+        if kind is list:
             return ["list", *self._items(value, depth)]
         if kind is tuple:
             return ["tuple", *self._items(value, depth)]
@@ -173,7 +177,7 @@ class _Writer:
             return self.write(value.item(), depth)
         if isinstance(value, int):
             number = int(value)
-            return number if -(2**63) <= number < 2**63 else ["int", hex(number)]
+            return number if -_INT_LIMIT <= number < _INT_LIMIT else ["int", hex(number)]
         if isinstance(value, str):
             self._spend(len(value))
             return _whole(value)
@@ -280,7 +284,7 @@ class _Reader:
     def read(self, node: Any, depth: int) -> Any:
         if depth < 0:
             raise ValueError("nested too deeply")
-        if node is None or type(node) in (bool, int, float, str):
+        if type(node) in _PLAIN:
             return node
         if type(node) is not list:
             raise ValueError("not plain data")
@@ -289,8 +293,9 @@ class _Reader:
             return self._array(*parts)
         if tag not in _CONTAINERS:
             return self._rare(node, depth)
-        items = [self.read(part, depth - 1) for part in parts]
-        if tag not in ("list", "tuple"):
+        is_flat = depth > 0 and _PLAIN.issuperset(map(type, parts))
+        items = parts if is_flat else [self.read(part, depth - 1) for part in parts]
+        if items and tag not in ("list", "tuple"):
             self._vet_keys([key for key, _ in items] if tag == "dict" else items)
         return _CONTAINERS[tag](items)
 
@@ -355,14 +360,15 @@ class _Reader:
     def _array(self, code: str = "", *shape: int) -> np.ndarray:
         if code not in _DTYPES or len(shape) > MAX_DEPTH:
             raise ValueError("unknown kind of array")
-        if any(type(side) is not int or side < 0 for side in shape):
-            raise ValueError("bad shape")
+        for side in shape:
+            if type(side) is not int or side < 0:
+                raise ValueError("bad shape")
         size = math.prod(shape) * _DTYPES[code].itemsize
         if not size:
             self.empty_rows += _extent(shape)
             if self.empty_rows > MAX_ITEMS:
                 raise ValueError("too many empty rows")
-        return np.frombuffer(self._take(size), _DTYPES[code]).reshape(shape).copy()
+        return np.ndarray(shape, _DTYPES[code], self._take(size)).copy()
 
 
 _CONTAINERS: dict[str, Callable[[list[Any]], object]] = {

@@ -80,6 +80,7 @@ class Answer(Struct, frozen=True):
     problem: str = ""  # the syntax error's message
     readings: list[Reading] = []  # the best of them counts
     reaches: tuple[str, ...] = ()  # global names that it uses at any depth, defined or not
+    stands_alone: bool = False  # a function whose answer rests on its arguments alone
     mending: Reading | None = None  # for a variable's follow-through: it stops after each question
     # Its names that rest on the student's own code, with the earlier questions that see the same.
     work: dict[str, tuple[str, ...]] = {}

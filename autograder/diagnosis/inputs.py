@@ -20,7 +20,8 @@ from autograder.course.planning import draw_cases
 from autograder.course.reference_run import ReferenceRun
 from autograder.data import codec
 from autograder.data.errors import UserError
-from autograder.marking.plan import Question, Spies, judge
+from autograder.marking.plan import Question, judge
+from autograder.marking.spies import Spies
 from autograder.worker.process import LaunchError
 
 _SEED = "diagnosis"  # the same in every course, so that no input drawn from it tells of theirs

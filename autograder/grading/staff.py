@@ -86,8 +86,9 @@ def staff_marker(
 
     signatures = {name: inspect.signature(each) for name, each in assignment.references.items()}
     reference = staff_code(assignment, assignment.home_of(signatures))
-    snapshots = functools.cache(ReferenceRun(assignment).with_snapshots)
-    stand_ins = StandIns(launcher, reference, signatures, plan.brief.limits, snapshots)
+    run = ReferenceRun(assignment)
+    snapshots = functools.cache(run.with_snapshots)
+    stand_ins = StandIns(launcher, reference, signatures, plan.brief.limits, snapshots, run.is_pure)
     paint = Gallery(assignment.pictures).draw if pictures else None
     return Marker(plan, launcher, mistakes, stand_ins, paint)
 

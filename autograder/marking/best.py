@@ -60,7 +60,9 @@ class BestRuns:
             if reading.is_tidy
         }
         while waiting:
-            packages = {name for q, each in waiting.items() for name in (*each.packages, *q.packages)}
+            packages = {
+                name for q, each in waiting.items() for name in (*each.packages, *q.packages)
+            }
             question = next(iter(waiting))
             reading = replace(waiting.pop(question), packages=tuple(packages))
             first = self._first_runs[question] = self.ledger.new_run(question, reading)

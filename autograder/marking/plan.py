@@ -1,10 +1,8 @@
 """An assignment made ready for marking, and the judging of an answer to one of its cases."""
 
-import functools
-import inspect
 import itertools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import ROUND_DOWN, Decimal
 from functools import cached_property
@@ -24,9 +22,7 @@ _REASONS = {
     "value": "The answer is wrong.",
 }
 _SENTENCE_START = re.compile(r"(the|there|nothing|no|some|part|rows?|folds?|seeds?|your?) ")
-_MAX_RECORDED_CALLS = 20_000
 _CENT = Decimal("0.01")
-_signature = functools.cache(inspect.signature)
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,33 +91,6 @@ def earned(cases: list[Case], outcomes: Outcomes) -> Decimal:
         return points
     share = Decimal(f"{min(credits):.9f}")
     return min(points * share, points - _CENT).quantize(_CENT, ROUND_DOWN).max(0).normalize()
-
-
-class Spies:
-    """A case's arguments, with its callbacks wrapped to record what they are given."""
-
-    def __init__(self, case: Case) -> None:
-        self.calls: dict[str, list[dict[str, Any]]] = {name: [] for name in case.callbacks}
-        self.objection: values.Wrong | None = None
-        spies = {name: self._spy(name, function) for name, function in case.callbacks.items()}
-        self.arguments = case.arguments | spies
-
-    def _spy(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
-        signature = _signature(function)
-
-        def spy(*args: Any, **kwargs: Any) -> Any:
-            try:
-                if len(self.calls[name]) >= _MAX_RECORDED_CALLS:
-                    hint = f"You call {name} far more often than the question needs."
-                    raise values.Wrong(f"{name} was called too often", hint)
-                answer = function(*args, **kwargs)
-            except values.Wrong as wrong:
-                self.objection = self.objection or wrong
-                raise
-            self.calls[name].append(signature.bind(*args, **kwargs).arguments)
-            return answer
-
-        return spy
 
 
 def from_wrong(wrong: values.Wrong, case: Case, got: Any) -> Outcome:

@@ -14,14 +14,13 @@ from autograder.data.settings import Limits
 from autograder.marking import loops
 from autograder.marking.code import Code
 from autograder.marking.loader import SHORT_SHARE, Loader
-from autograder.marking.plan import Outcome, Question, Spies, from_wrong, judge, score
+from autograder.marking.plan import Outcome, Question, from_wrong, judge, score
+from autograder.marking.spies import Spies
 from autograder.worker.client import Answerer, Ended, Threw, Worker
 
 _FATAL = ("timeout", "crashed", "too much")
 _NOT_RUN = Outcome("not run", "Not run, because an earlier check ended this question.")
 _BRIEF_TRY = "It had hung or crashed on an earlier check, so it got only a brief try here."
-_VERDICTS_PER_CASE = 64
-_REMEMBERED_BYTES = 2048
 _KEPT_BYTES = 3 << 20  # in memory, of one question's answers, for hints and pictures
 
 
@@ -91,7 +90,7 @@ class Run:
                 return
 
     def confirm(self, worker: Worker) -> bool:
-        """Whether every case passes. Plain calls go several at a time, as no failure is explained."""
+        """Whether every case passes. No failure is explained, so calls go several at a time."""
         self.worker, cases = worker, self.question.cases
         for number, case in enumerate(cases):
             if case.is_one_call and not worker.early_replies:
@@ -190,16 +189,16 @@ class Run:
 
     def _judge(self, worker: Worker, case: Case, answer: bytes, spies: Spies) -> Outcome:
         # Most of a class gives the very same bytes, and those need judging only once.
-        if not (outcome := case.verdicts.get(answer)):
+        key, size = (spies.history, answer), codec.footprint(answer)
+        if not (outcome := case.memory.get(key)):
             try:
                 got = case.kind.decode(answer)
             except codec.Malformed:
                 worker.end()
             outcome = judge(case, got, spies.calls)
-            has_room = len(case.verdicts) < _VERDICTS_PER_CASE and len(answer) <= _REMEMBERED_BYTES
-            if has_room and not case.callbacks:
-                case.verdicts[answer] = outcome
-        self._kept_bytes += codec.footprint(answer)
+            if spies.history is not None:
+                case.memory.keep(key, outcome, size)
+        self._kept_bytes += size
         if self._kept_bytes > _KEPT_BYTES:
             return replace(outcome, value=Abridged(outcome.value))
         return outcome

@@ -5,6 +5,7 @@ It does so from a worker of its own, so the student's worker never holds any of 
 
 import contextlib
 import inspect
+import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
@@ -13,6 +14,7 @@ from msgspec.structs import replace
 
 from autograder.authoring.values import holds_only_numbers
 from autograder.data import codec
+from autograder.data.memory import Memory
 from autograder.data.messages import Call, Returned
 from autograder.data.settings import MIN_MEMORY_MB, Limits
 from autograder.marking.code import Code
@@ -21,6 +23,8 @@ from autograder.marking.run import Run
 from autograder.worker.client import Answerer, Worker
 from autograder.worker.process import Launcher
 
+_MEMORY_BYTES = 16 << 20
+_SLOW_SECONDS = 0.005
 _RELAY_ALLOWANCE = 2  # each call of a stand-in crosses two walls
 
 
@@ -39,9 +43,11 @@ class StandIns:
         signatures: Mapping[str, inspect.Signature],
         limits: Limits,
         snapshots: Callable[[], Code],
+        is_pure: Callable[[str], bool],
     ) -> None:
         """`snapshots` gives the reference under a reading that stops after each question."""
-        self._snapshots = snapshots
+        self._snapshots, self._is_pure = snapshots, is_pure
+        self._slow_replies = Memory(_MEMORY_BYTES)  # a common bug makes the same calls for many
         self._file_loader = Loader(launcher, limits, limits.statement_seconds)
         self._values: dict[tuple[str, str], bytes] = {}  # the plain ones, which serve every student
         self.limits = replace(limits, call_seconds=limits.call_seconds * _RELAY_ALLOWANCE)
@@ -79,7 +85,7 @@ class StandIns:
             args, kwargs = (bound.args, bound.kwargs) if self.parameters(name) else (args, kwargs)
         worker = self._ready_worker()
         worker.serve_case_of(caller)
-        reply = worker.fetch(Call(name, worker.encode((args, kwargs)), trace=True))
+        reply = self._fetch(worker, Call(name, worker.encode((args, kwargs)), trace=True))
         value = worker.decode(reply.value)
         same = {
             part: position
@@ -87,6 +93,21 @@ class StandIns:
             if codec.encode(value if part < 0 else value[part]) == codec.encode(sent[position])
         }
         return Returned(caller.encode(value), same=same)
+
+    def _fetch(self, worker: Worker, call: Call) -> Returned:
+        """A remembered reply counts the time that it first took, whoever was graded first."""
+        key = call.target, call.arguments
+        if not worker.exports and (known := self._slow_replies.get(key)):
+            reply, seconds = known
+            if worker.meter.charge(seconds):
+                return reply
+        spent, start = worker.meter.spent, time.monotonic()
+        reply = worker.fetch(call)
+        is_slow = time.monotonic() - start > _SLOW_SECONDS
+        if is_slow and not worker.exports and self._is_pure(str(call.target)):
+            size = len(call.arguments) + len(reply.value)
+            self._slow_replies.keep(key, (reply, worker.meter.spent - spent), size)
+        return reply
 
     @contextlib.contextmanager
     def values_of(self, questions: Collection[str]) -> Iterator[Answerer]:

@@ -91,8 +91,8 @@ class Readings:
                 *found[:3],
                 readings[name],
                 tuple(sorted(reaches)),
-                mending[name] if found.state == "written" else None,
-                timeline.work(name),
+                mending=mending[name] if found.state == "written" else None,
+                work=timeline.work(name),
             )
         return answers
 
@@ -132,7 +132,7 @@ class Readings:
             return Answer(found.state, found.place, found.problem)
         selection = Selection(self._library, main, question)
         reaches, readings = selection.reaches, []
-        if tidiness.stands_alone(selection, self._library.with_imports(main)):
+        if is_alone := tidiness.stands_alone(selection, self._library.with_imports(main)):
             readings.append(self._reading("quick", selection.statements, found))
         else:
             for moment, history in self._histories(main, question):
@@ -144,7 +144,7 @@ class Readings:
                         if not any(map(each.runs_like, readings)):
                             readings.append(each)
         readings.sort(key=lambda reading: reading.mode != "quick")
-        return Answer("written", found.place, readings=readings, reaches=tuple(sorted(reaches)))
+        return Answer("written", found.place, "", readings, tuple(sorted(reaches)), is_alone)
 
     def _histories(self, main: Module, question: str) -> Iterator[tuple[str, Module]]:
         orders = {"": main.statements}

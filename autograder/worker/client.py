@@ -8,6 +8,7 @@ import signal
 import sys
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, Literal, NoReturn
 
 import msgspec
@@ -71,6 +72,12 @@ class Meter:
         """From now on it may take this long, but no more than `most` since the start."""
         self.seconds = min(self.spent + seconds, most)
 
+    def charge(self, seconds: float) -> bool:
+        """Count time that was not taken, if there is that much left."""
+        has_room = self.spent + seconds < self.seconds
+        self._worked += seconds if has_room else 0
+        return has_room
+
     @property
     def spent(self) -> float:
         """Sleeps shorter than a tick are not measured, so a share of the whole wait counts."""
@@ -131,6 +138,20 @@ class Ended(BaseException):
         self.cause = cause
         self.fault = fault  # where it was, if it said
         self.code = code
+
+
+@dataclass(frozen=True, eq=False)
+class Callback:
+    """A function of the judge's that may know its reply without decoding its arguments."""
+
+    call: Callable[..., Any]
+    reply: Callable[["Worker", bytes], bytes]
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        return self.call(*args, **kwargs)
+
+    def __deepcopy__(self, _memo: object) -> "Callback":
+        return self  # as for any function
 
 
 class Worker(Peer):
@@ -253,22 +274,23 @@ class Worker(Peer):
                 self.end()
 
     def _next_message(self, timeout: float) -> Message | None:
-        if not self._is_complete():
+        if not (end := self._end_of_message()):
             chunk = self.process.read(timeout)
             if chunk == b"":
                 raise EOFError
             self._inbox += chunk or b""
-            if not self._is_complete():
+            if not (end := self._end_of_message()):
                 return None
-        end = HEADER + int.from_bytes(self._inbox[:HEADER], "big")
-        body, self._inbox = self._inbox[HEADER:end], self._inbox[end:]
+        body = self._inbox[HEADER:end]
+        del self._inbox[:end]
         return unpack_from_worker(body)
 
-    def _is_complete(self) -> bool:
+    def _end_of_message(self) -> int:
+        """0 until the whole of it has come."""
         size = int.from_bytes(self._inbox[:HEADER], "big")
         if size > _MAX_MESSAGE:
             raise ValueError("too long a message")
-        return len(self._inbox) >= HEADER + size
+        return HEADER + size if len(self._inbox) >= HEADER + size else 0
 
     def _ask_position(self) -> Fault | None:
         if sys.platform == "win32":
@@ -333,7 +355,7 @@ class Worker(Peer):
         self._nesting += 1
         try:
             if isinstance(call.target, int):
-                return Returned(self.encode(self._perform(self.exports[call.target], call)))
+                return Returned(self._perform(self.exports[call.target], call))
             if not self.stand_in:
                 raise KeyError(call.target)
             return self.stand_in(self, call)
@@ -344,21 +366,28 @@ class Worker(Peer):
         finally:
             self._nesting -= 1
 
-    def _perform(self, target: Any, call: Call) -> Any:
+    def _perform(self, target: Any, call: Call) -> bytes:
         relayed = isinstance(target, Remote)  # it lives in the stand-ins' worker
         if call.action == "getattr" and relayed:
             (name,), _ = codec.decode(call.arguments)
             if name.startswith("_"):
                 raise AttributeError(name)
-            return getattr(target, name)
+            return self.encode(getattr(target, name))
         if call.action != "call":
             raise AttributeError("the grader's functions can only be called")
-        if not relayed:
-            self._passed_bytes += codec.footprint(call.arguments)
-            if len(call.arguments) > self._callback_bytes or self._passed_bytes > _MAX_PASSED:
-                self.end("size")
-        args, kwargs = self.decode(call.arguments) if relayed else codec.decode(call.arguments)
-        return target(*args, **kwargs)
+        if relayed:
+            args, kwargs = self.decode(call.arguments)
+            return self.encode(target(*args, **kwargs))
+        self._passed_bytes += codec.footprint(call.arguments)
+        if len(call.arguments) > self._callback_bytes or self._passed_bytes > _MAX_PASSED:
+            self.end("size")
+        if isinstance(target, Callback):
+            return target.reply(self, call.arguments)
+        return self.reply_of(target, call.arguments)
+
+    def reply_of(self, function: Callable[..., Any], arguments: bytes) -> bytes:
+        args, kwargs = codec.decode(arguments)
+        return self.encode(function(*args, **kwargs))
 
 
 def _plain_fault(error: Exception) -> Fault:

@@ -81,7 +81,7 @@ class Modules:
     def noting_calls(self, name: str) -> Iterator[list[bool]]:
         """The list gets an item if that function is called, under whatever name."""
         calls: list[bool] = []
-        namespaces = [vars(module) for module in self._loaded.values()] if name else []
+        namespaces = [vars(module) for module in self._loaded.values()]
         function = next((each[name] for each in namespaces if name in each), None)
         places = [(n, key) for n in namespaces for key in n if n[key] is function and function]
 

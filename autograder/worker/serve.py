@@ -47,6 +47,8 @@ from autograder.worker.modules import Exhausted, Modules
 from autograder.worker.peer import Peer
 
 _BATCH_SECONDS, _BATCH_BYTES = 0.005, 1 << 18  # past these, one more exchange costs nothing
+_LAZY = codec.Style(lazy=True)
+_UNNOTED = nullcontext[list[bool]]([])
 _NEVER_SHARED = (ModuleType, FrameType, TracebackType, CodeType)  # each leads to all the rest
 
 
@@ -73,7 +75,8 @@ class Service(Peer):
 
     def __init__(self, reading: int, writing: int) -> None:
         super().__init__()
-        self._reading, self._writing = reading, writing
+        self._reading = open(reading, "rb", closefd=False)  # noqa: SIM115
+        self._writing = writing
         self._turn = threading.RLock()  # submitted code may call back from several threads
         self._awaited = 0  # replies from the judge
 
@@ -97,13 +100,9 @@ class Service(Peer):
             data = data[os.write(self._writing, data) :]
 
     def receive(self) -> Message:
-        return unpack(self._take(int.from_bytes(self._take(HEADER), "big")))
-
-    def _take(self, size: int) -> bytearray:
-        data = bytearray()
-        while len(data) < size:
-            data += os.read(self._reading, min(size - len(data), 1 << 20)) or os._exit(0)
-        return data
+        size = int.from_bytes(self._reading.read(HEADER), "big")
+        body = self._reading.read(size)
+        return unpack(body) if body and len(body) == size else os._exit(0)
 
     def fetch(self, call: Call) -> Returned:
         with self._turn:
@@ -169,7 +168,7 @@ class Service(Peer):
         given, is_test = [*args, *kwargs.values()], call.style.lazy
         watched = given if is_test else args if call.watch else []
         before = list(map(_contents, watched))
-        with self.modules.noting_calls(call.must_call) as calls:
+        with self.modules.noting_calls(call.must_call) if call.must_call else _UNNOTED as calls:
             if call.through:
                 value = importlib.import_module(call.through).call(target, args, kwargs)
             else:
@@ -198,7 +197,7 @@ class Service(Peer):
 
 def _contents(argument: object) -> bytes:
     """As it is now. Unlike an answer, a generator is not run."""
-    return codec.encode(argument, style=codec.Style(lazy=True))
+    return codec.encode(argument, style=_LAZY)
 
 
 def _handed_back(value: Any, arguments: list[Any]) -> dict[int, int]:
