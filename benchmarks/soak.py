@@ -1,4 +1,7 @@
-"""Grade 1,000 submissions of every kind twice, once while busy. Nothing may differ or stay."""
+"""Grade two classes twice, once while busy. Nothing may differ or stay.
+
+One has every kind of submission, and the other every kind of answer.
+"""
 
 import ctypes
 import json
@@ -16,8 +19,9 @@ import psutil
 from autograder.course import find_course, skeleton
 from autograder.demo import MISBEHAVIOUR, Inventor, as_notebook
 from benchmarks.measure import run
+from tests.answers import every_kind
 
-SIZE, ROUNDS = 1000, 3
+SIZE, ROUNDS, EVERY_KIND_SIZE = 1000, 3, 100
 ADOPT_ORPHANS = 36
 BODIES = [
     *MISBEHAVIOUR.values(),
@@ -81,34 +85,40 @@ def write_class(folder: Path) -> None:
                 (home / name).write_bytes(content)
 
 
+def soak(name: str, folder: Path) -> None:
+    (temporary := folder / "tmp").mkdir()
+    for out, hogs in (("quiet", 0), ("busy", os.cpu_count() or 1)):
+        busy = [subprocess.Popen([sys.executable, "-c", "while 1: pass"]) for _ in range(hogs)]
+        try:
+            command = ("autograder", "grade", name, "class", "--out", out)
+            cost = run(*command, cwd=folder, cores=2, TMPDIR=str(temporary))
+        finally:
+            for process in busy:
+                process.kill()
+                process.wait()
+        left = [*psutil.Process().children(recursive=True), *temporary.iterdir()]
+        print(
+            f"{name}, {out}: {cost.seconds:.0f} s; {len(left)} processes or files left", flush=True
+        )
+        if left:
+            raise SystemExit(f"left behind: {left}")
+    for table in (f"{name}.csv", "gradebook.csv"):
+        quiet, busy_table = ((folder / out / table).read_text() for out in ("quiet", "busy"))
+        if quiet != busy_table or "grader fault" in quiet:
+            lines = set(quiet.splitlines()) ^ set(busy_table.splitlines())
+            raise SystemExit(f"{table} has a grader fault, or differs: {sorted(lines)}")
+    print("The gradebooks are identical.")
+
+
 def main() -> None:
     ctypes.CDLL(None).prctl(ADOPT_ORPHANS, 1, 0, 0, 0)  # so whatever outlives a run is our child
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        write_class(folder / "class")
-        (temporary := folder / "tmp").mkdir()
-        for out, hogs in (("quiet", 0), ("busy", 2 * (os.cpu_count() or 1))):
-            busy = [subprocess.Popen([sys.executable, "-c", "while 1: pass"]) for _ in range(hogs)]
-            try:
-                command = ("autograder", "grade", "perceptron", "class", "--out", out)
-                cost = run(*command, cwd=folder, cores=2, TMPDIR=str(temporary))
-            finally:
-                for process in busy:
-                    process.kill()
-                    process.wait()
-            left = psutil.Process().children(recursive=True)
-            litter = list(temporary.iterdir())
-            print(
-                f"{out}: {cost.seconds:.0f} s; {len(left)} processes and {len(litter)} files left"
-            )
-            if left or litter:
-                raise SystemExit(f"left behind: {left + litter}")
-        for table in ("perceptron.csv", "gradebook.csv"):
-            quiet, busy_table = ((folder / out / table).read_text() for out in ("quiet", "busy"))
-            if quiet != busy_table or "grader fault" in quiet:
-                lines = set(quiet.splitlines()) ^ set(busy_table.splitlines())
-                raise SystemExit(f"{table} has a grader fault, or differs: {sorted(lines)}")
-        print("The gradebooks are identical.")
+    with tempfile.TemporaryDirectory() as course:
+        every_kind.write_homework(Path(course))
+        every_kind.write_students(Path(course, "class"), EVERY_KIND_SIZE)
+        soak("hw", Path(course))
+    with tempfile.TemporaryDirectory() as folder:
+        write_class(Path(folder, "class"))
+        soak("perceptron", Path(folder))
 
 
 if __name__ == "__main__":

@@ -14,9 +14,10 @@ from autograder.data.errors import UserError
 from autograder.demo import MISBEHAVIOUR, Inventor
 from autograder.grading.cluster import require_privacy
 from autograder.grading.pool import grade_all
+from tests.answers import every_kind
 from tests.answers.homework import write_course
 from tests.returning.loopback import TOKEN, LoopbackCanvas
-from tests.support import ROOT, autograder, grade, scores
+from tests.support import ROOT, autograder, grade, read_rows, scores
 
 ASSIGNMENT = find_course(ROOT).assignment("perceptron")
 inventor = Inventor(ASSIGNMENT, seed=5)
@@ -80,6 +81,21 @@ def test_the_gradebook_equals_the_local_one(cluster, tmp_path):
     for name in ("perceptron.csv", "gradebook.csv"):
         assert (tmp_path / "remote" / name).read_bytes() == (tmp_path / "local" / name).read_bytes()
     assert "Blocked by the sandbox" in (tmp_path / "remote" / "perceptron.csv").read_text()
+
+
+@pytest.mark.slow
+def test_every_kind_of_answer_gets_the_same_grade_and_diagnosis(cluster, tmp_path):
+    every_kind.write_homework(tmp_path)
+    every_kind.write_students(tmp_path / "class", 18)
+    for out, options in (("local", []), ("remote", ["--scheduler", cluster[0]])):
+        done = autograder("grade", "hw", "class", "--out", out, *options, cwd=tmp_path)
+        assert done.returncode == 0, done.stderr
+    right, *wrong = read_rows(tmp_path / "remote" / "hw.csv").values()
+    for name, row in zip(every_kind.SLIPS, wrong):
+        assert [each for each in every_kind.SLIPS if row[each] != right[each]] == [name]
+    for local in [*tmp_path.glob("local/*.csv"), *tmp_path.glob("local/feedback/hw/*.html")]:
+        remote = tmp_path / "remote" / local.relative_to(tmp_path / "local")
+        assert remote.read_bytes() == local.read_bytes()
 
 
 @pytest.mark.slow

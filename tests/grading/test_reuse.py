@@ -1,0 +1,115 @@
+"""Shared workers, batches and remembered answers save time, and change nobody's result."""
+
+import pytest
+
+from autograder.data.memory import Memory
+from tests.answers.homework import grader, question, write_course
+from tests.support import grade, lost, marker, reference
+
+REFERENCE = """
+def slow(n):
+    return sum(i * i for i in range(200_000)) * 0 + n
+
+def doubled(n):
+    return 2 * slow(n)
+
+def series(draw, n):
+    return [draw() for _ in range(n)]
+
+def total(function, xs):
+    return sum(function(x) for x in xs)
+"""
+PUBLIC = """
+import itertools
+
+@check("slow", points=1)
+def is_itself():
+    "Gives n."
+    return [dict(n=n) for n in range(3)]
+
+@check("doubled", points=1)
+def is_double():
+    "Gives 2n."
+    return [dict(n=n) for n in (5, 7)]
+
+def all_differ(got, n):
+    if len(set(as_list(got))) != n:
+        raise Wrong("some are equal")
+
+@check("series", points=1, judge=all_differ)
+def draws_anew():
+    "Draws n times."
+    counter = itertools.count()
+    return dict(draw=lambda: next(counter), n=4)
+
+def asks_about_each(got, expected, calls, xs):
+    if got != expected or sorted(call["x"] for call in calls["function"]) != xs:
+        raise Wrong("it must ask about each once")
+
+@check("total", points=1, judge=asks_about_each)
+def adds_up():
+    "Adds up."
+    return dict(function=lambda x: x * x, xs=[1, 2, 3])
+"""
+
+
+@pytest.fixture(scope="module")
+def mark(tmp_path_factory):
+    with grader(write_course(tmp_path_factory.mktemp("course"), REFERENCE, PUBLIC)) as mark:
+        yield mark
+
+
+def test_a_callback_with_state_answers_each_call_anew_for_every_student(mark):
+    for _ in range(2):
+        assert lost(mark(REFERENCE)) == set()
+        assert lost(mark(REFERENCE.replace("[draw() for _ in range(n)]", "[draw()] * n"))) == {
+            "series"
+        }
+
+
+def test_an_equal_answer_after_other_calls_is_judged_by_its_own_calls(mark):
+    for _ in range(2):
+        assert lost(mark(REFERENCE)) == set()
+        assert lost(mark(REFERENCE.replace("function(x) for", "x * x for"))) == {"total"}
+        assert lost(mark(REFERENCE.replace("for x in xs", "for x in xs[::-1]"))) == set()
+
+
+def test_a_remembered_stand_in_answers_only_the_same_arguments(mark):
+    broken = REFERENCE.replace("0 + n", "0 + n + 1")
+    for _ in range(2):
+        result = mark(broken)
+        assert lost(result) == {"slow"} and question(result, "doubled").stood_in == ("slow",)
+        assert lost(mark(broken.replace("slow(n)\n\n", "slow(n + 1)\n\n"))) == {"slow", "doubled"}
+
+
+@pytest.mark.parametrize("fails_on", [1, 6, 11])
+@pytest.mark.parametrize("how", ["1 / 0", "return -1"])
+def test_a_failure_inside_a_batch_spoils_no_other_question(fails_on, how):
+    wrapper = f"""
+calls, _count_errors = [], count_errors
+def count_errors(*arguments):
+    calls.append(1)
+    if len(calls) == {fails_on}:
+        {how}
+    return _count_errors(*arguments)
+"""
+    assert lost(grade(reference() + wrapper)) == {"count_errors"}
+
+
+def test_a_wrong_plot_and_six_right_answers_take_one_worker(monkeypatch):
+    launcher, started = marker("perceptron").launcher, []
+    unlabelled = reference().replace('ax.set_ylabel("$x_2$")', "")
+    grade(unlabelled)  # which starts the reader, and runs the known mistakes
+    start = launcher.start
+    monkeypatch.setattr(launcher, "start", lambda *terms: started.append(terms) or start(*terms))
+    assert lost(grade(unlabelled)) == {"plot_boundary"}
+    assert len(started) == 1
+
+
+def test_a_memory_stays_within_its_room():
+    memory = Memory(10_000)
+    memory.keep("huge", 0, 9000)
+    assert not memory
+    for number in range(100):
+        memory.keep(number, number, 3000)
+        assert memory[number] == number and len(memory) <= 3
