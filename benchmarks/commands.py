@@ -6,7 +6,8 @@ from pathlib import Path
 
 from autograder.course import find_course
 from autograder.demo import MISBEHAVIOUR, Inventor
-from benchmarks.measure import grade, run, write_class
+from benchmarks.measure import grade, run
+from benchmarks.students import write_class
 
 SEED = 2
 
@@ -32,16 +33,9 @@ def small_commands(folder: Path) -> None:
         print(f"  {command.partition(' --out')[0]:<30}{statistics.median(times):6.2f} s")
 
 
-def assignments(folder: Path) -> None:
-    print("100 students on one core, start-up included: scripts, notebooks")
-    for name in find_course().names:
-        classes = [write_class(folder / f"{name}{n}", name, 100, SEED + n, bool(n)) for n in (0, 1)]
-        print(f"  {name:<18}" + "".join(f"{grade(name, c).seconds:7.1f} s" for c in classes))
-
-
 def growth(folder: Path) -> None:
     print("perceptron: students, cores, time, peak memory")
-    for size, cores in ((30, 2), (300, 1), (300, 2), (3000, 1), (3000, 2)):
+    for size, cores in ((30, 2), (300, 2), (3000, 2)):
         submissions = write_class(folder / f"{size}-{cores}", "perceptron", size, SEED)
         seconds = grade("perceptron", submissions, cores).seconds
         # Watching memory takes time, so it gets a run of its own.
@@ -53,7 +47,7 @@ def growth(folder: Path) -> None:
 
 
 def endless_loops(folder: Path) -> None:
-    submissions = write_class(folder / "loops", "perceptron", 100, SEED)
+    submissions = write_class(folder / "loops", "perceptron", 100, SEED, notebooks=False)
     plain = grade("perceptron", submissions).seconds
     inventor = Inventor(find_course().assignment("perceptron"), SEED)
     for file in sorted(submissions.iterdir())[::10]:
@@ -66,7 +60,7 @@ def endless_loops(folder: Path) -> None:
 
 
 def main() -> None:
-    for part in (small_commands, assignments, endless_loops, growth):
+    for part in (small_commands, endless_loops, growth):
         with tempfile.TemporaryDirectory() as folder:
             part(Path(folder))
 

@@ -1,4 +1,4 @@
-"""Invent a class, and time whole commands as a user would run them."""
+"""Time whole commands as a user would run them."""
 
 import contextlib
 import os
@@ -11,26 +11,12 @@ from typing import NamedTuple
 
 import psutil
 
-from autograder.course import find_course
-from autograder.demo import HARMLESS_SCRATCH, Inventor, as_notebook
-
 BIN = Path(sys.executable).parent
 
 
 class Cost(NamedTuple):
     seconds: float
     megabytes: float
-
-
-def write_class(folder: Path, name: str, size: int, seed: int, notebooks: bool = False) -> Path:
-    """Its scratch code is harmless, since pytest and Otter would run it."""
-    inventor = Inventor(find_course().assignment(name), seed, HARMLESS_SCRATCH)
-    folder.mkdir()
-    for number in range(size):
-        source = inventor.ordinary()
-        file = folder / f"s{number:04}{'.ipynb' if notebooks else '.py'}"
-        file.write_text(as_notebook(source) if notebooks else source, encoding="utf-8")
-    return folder
 
 
 def run(*command: object, cwd: Path, cores: int = 1, memory: bool = False, **env: str) -> Cost:
@@ -61,15 +47,7 @@ def run(*command: object, cwd: Path, cores: int = 1, memory: bool = False, **env
 
 
 def grade(name: str, submissions: Path, cores: int = 1, memory: bool = False) -> Cost:
-    """Into a new folder, so that nothing is remembered. Diagnosis has a benchmark of its own."""
+    """Into a new folder, so that nothing is remembered. Diagnosis is timed apart."""
     with tempfile.TemporaryDirectory() as out:
-        return run(
-            "autograder",
-            "grade",
-            name,
-            submissions,
-            "--no-diagnose",
-            cwd=Path(out),
-            cores=cores,
-            memory=memory,
-        )
+        command = "autograder", "grade", name, submissions, "--no-diagnose"
+        return run(*command, cwd=Path(out), cores=cores, memory=memory)

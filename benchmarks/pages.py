@@ -18,7 +18,8 @@ from autograder.gradebook.book import Book
 from autograder.grading.gallery import Gallery
 from autograder.reports.pages import write_pages
 from autograder.workflow.term import open_book
-from benchmarks.measure import run, write_class
+from benchmarks.measure import run
+from benchmarks.students import write_class
 
 GRADED, STUDENTS, ASSIGNMENTS, RUNS = 30, 3000, 6, 5
 

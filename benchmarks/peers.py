@@ -1,18 +1,23 @@
-"""One class and one set of cases, graded on one core by numgrade, pytest, Otter and a bare loop."""
+"""One class and one set of cases, graded on one core by numgrade, pytest and Otter.
+
+python -m benchmarks.peers [ASSIGNMENT ...]
+"""
 
 import json
-import pickle
 import shutil
 import statistics
 import sys
 import tempfile
 from pathlib import Path
 
+import cloudpickle
+
 from autograder.course import find_course
 from autograder.course.planning import make_plan
-from benchmarks.measure import grade, run, write_class
+from benchmarks.measure import run
+from benchmarks.students import write_class
 
-CLASS, SAMPLE = 300, 10
+CLASS, FOR_PYTEST, FOR_OTTER, SEED = 300, 15, 3, 11
 
 PYTEST = """
 import runpy, os, ordinary, pytest
@@ -29,72 +34,67 @@ def test_{name}(env):
     import ordinary
     ordinary.run_check({name!r}, env)
 """
-FLOOR = """
-import contextlib, ordinary, pathlib, runpy, sys
-for file in sorted(pathlib.Path(sys.argv[1]).iterdir()):
-    namespace = runpy.run_path(str(file))
-    for name in ordinary.checks:
-        with contextlib.suppress(Exception):
-            ordinary.run_check(name, namespace)
-"""
 
 
-def write_ordinary_tests(folder: Path) -> int:
+def write_ordinary_tests(folder: Path, name: str) -> int:
     """The peers get the cases and answers ready-made. Returns the number of checks."""
-    assignment = find_course().assignment("perceptron")
     checks = {}
     (folder / "tests").mkdir()
-    for question in make_plan(assignment).questions:
+    for question in make_plan(find_course().assignment(name)).questions:
         text = OTTER_FILE.format(question=question.name)
         for check, cases in question.by_check():
-            ordered = [
-                ({n: c.arguments[n] for n in c.passed if n in c.arguments}, c.expected)
-                for c in cases
-            ]
-            module = "public" if cases[0].public else "hidden"
-            checks[check.name] = module, question.name, bool(question.packages), ordered
+            checks[check.name] = check, question.is_costly, list(map(_ready_made, cases))
             text += OTTER_CASE.format(name=check.name)
         (folder / "tests" / f"{question.name}.py").write_text(text)
-    (folder / "cases.pickle").write_bytes(pickle.dumps((assignment.modules.sources, checks)))
+    for module in [each for key, each in sys.modules.items() if key.startswith("assignment_")]:
+        cloudpickle.register_pickle_by_value(module)
+    (folder / "cases.pickle").write_bytes(cloudpickle.dumps(checks))
     shutil.copy(Path(__file__).with_name("ordinary.py"), folder)
-    (folder / "test_perceptron.py").write_text(PYTEST)
-    (folder / "floor.py").write_text(FLOOR)
+    (folder / "test_work.py").write_text(PYTEST)
+    run("otter", "generate", cwd=folder)
     return len(checks)
 
 
-def main(seed: int) -> None:
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        submissions = write_class(folder / "class", "perceptron", CLASS, seed)
-        count = write_ordinary_tests(folder)
-        run("otter", "generate", cwd=folder)
-        times: dict[str, list[float]] = {"pytest": [], "otter run": []}
-        for file in sorted(submissions.iterdir())[:SAMPLE]:
-            options = (
-                "-q",
-                "--junitxml=pytest.xml",
-                "-p",
-                "no:cacheprovider",
-                "test_perceptron.py",
-            )
-            plain = dict(SUBMISSION=str(file), PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
-            times["pytest"].append(run("pytest", *options, cwd=folder, **plain).seconds)
-            otter = ("otter", "run", "-a", "autograder.zip", file)
-            times["otter run"].append(run(*otter, cwd=folder, PYTHONPATH=name).seconds)
-            # A peer that did not run the checks would look quick.
-            failed = (folder / "pytest.xml").read_text().count("<failure")
+def _ready_made(case) -> tuple:
+    leading, _ = case.split({name: name for name in case.arguments})
+    in_order = {name: case.arguments[name] for name in leading} | case.arguments
+    return in_order, leading, set(case.others) - set(case.arguments), case.expected
+
+
+def peers(folder: Path, name: str) -> tuple[float, float]:
+    """Seconds a student for pytest and Otter. They get scripts, which cost them the least."""
+    count, times = write_ordinary_tests(folder, name), ([], [])
+    scripts = sorted(write_class(folder / "scripts", name, FOR_PYTEST, SEED, False).iterdir())
+    for number, file in enumerate(scripts):
+        command = "pytest", "-q", "--junitxml=pytest.xml", "-p", "no:cacheprovider", "test_work.py"
+        plain = dict(SUBMISSION=str(file), PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
+        times[0].append(run(*command, cwd=folder, **plain).seconds)
+        # A peer that did not run the checks would look quick.
+        passed = count - (folder / "pytest.xml").read_text().count("<failure")
+        if passed < count / 3:
+            raise SystemExit(f"pytest passes only {passed} checks of {file.name}")
+        if number < FOR_OTTER:
+            command = "otter", "run", "-a", "autograder.zip", file
+            times[1].append(run(*command, cwd=folder, PYTHONPATH=str(folder)).seconds)
             results = json.loads((folder / "results.json").read_text())["tests"]
-            if sum(test.get("score", 0) for test in results) != count - failed or failed == count:
+            if sum(test.get("score", 0) for test in results) != passed:
                 raise SystemExit(f"pytest and Otter disagree about {file.name}")
-        ours = grade("perceptron", submissions).seconds / CLASS
-        floor = run("python", "floor.py", submissions, cwd=folder).seconds / CLASS
-    print(f"Per student, on one core ({CLASS} students; {SAMPLE} of them for pytest and Otter)")
-    rows = {"numgrade": ours, "no isolation": floor} | {
-        k: statistics.mean(v) for k, v in times.items()
-    }
-    for label, seconds in rows.items():
-        print(f"  {label:<14}{seconds * 1000:8.1f} ms{seconds / ours:8.1f}x")
+    return statistics.mean(times[0]), statistics.mean(times[1])
+
+
+def main(names: list[str]) -> None:
+    print(f"Milliseconds a student, of {CLASS}, on one core; diagnosis on two")
+    print(f"{'':<18}{'numgrade':>9}{'pytest':>16}{'otter run':>16}{'diagnosis':>11}")
+    for name in names:
+        with tempfile.TemporaryDirectory() as temporary:
+            folder = Path(temporary)
+            others = peers(folder, name)
+            command = "autograder", "grade", name, write_class(folder / "class", name, CLASS, SEED)
+            ours = run(*command, "--no-diagnose", cwd=folder).seconds / CLASS
+            diagnosis = run(*command, cwd=folder, cores=2).seconds / CLASS
+        ratios = "".join(f"{each * 1000:9.0f} {each / ours:5.1f}x" for each in others)
+        print(f"{name:<18}{ours * 1000:9.0f}{ratios}{diagnosis * 1000:11.0f}", flush=True)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 1)
+    main(sys.argv[1:] or find_course().names)

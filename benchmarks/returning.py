@@ -9,7 +9,7 @@ from contextlib import closing
 from pathlib import Path
 
 from benchmarks.gradebook import report, run
-from benchmarks.measure import write_class
+from benchmarks.students import write_class
 from tests.returning.loopback import TOKEN, LoopbackCanvas
 
 STUDENTS = 300

@@ -17,7 +17,7 @@ from autograder.course import find_course
 from autograder.grading.staff import open_marker
 from benchmarks.measure import run
 
-CLASS, SAMPLE, ROWS = 100, 4, 100_000
+CLASS, SAMPLE, ROWS = 300, 4, 100_000
 EXAMPLE = Path(__file__).parent.parent / "examples/wine"
 
 # What a student may write in place of the reference's words.
@@ -115,11 +115,13 @@ def beside_otter(folder: Path) -> None:
     shutil.copytree(EXAMPLE, course, dirs_exist_ok=True)
     submissions = write_notebooks(folder / "class")
     write_otter_tests(otter)
-    ours = _cost(lambda: run("autograder", "grade", "wine", submissions, cwd=course))
+    command = "autograder", "grade", "wine", submissions
+    ours = _cost(lambda: run(*command, "--no-diagnose", cwd=course))
+    diagnosis = run(*command, cwd=course, cores=2).seconds / CLASS
     theirs = []
     for number, file in enumerate(sorted(submissions.iterdir())[:SAMPLE]):
-        command = "otter", "run", "-a", "autograder.zip", file
-        theirs.append(_cost(lambda command=command: run(*command, cwd=otter)))
+        words = "otter", "run", "-a", "autograder.zip", file
+        theirs.append(_cost(lambda words=words: run(*words, cwd=otter)))
         # A peer that did not run the checks would look quick.
         tests = json.loads((otter / "results.json").read_text())["tests"]
         score = sum(test.get("score", 0) for test in tests)
@@ -130,6 +132,7 @@ def beside_otter(folder: Path) -> None:
         mine /= CLASS
         print(f"  {clock:<5}numgrade {mine * 1000:.0f} ms, otter run {other * 1000:.0f} ms", end="")
         print(f": {other / mine:.0f}x")
+    print(f"  diagnosis, on two cores: {diagnosis * 1000:.0f} ms")
 
 
 def _cost(action: Callable[[], object]) -> tuple[float, float]:
