@@ -48,9 +48,9 @@ def _only_modes_keep_secrets() -> bool:
     """Without Landlock, root confines a worker by making it another user."""
     if sys.platform != "linux":
         return False
-    from autograder.sandbox.linux import why_no_landlock
+    from autograder.sandbox import landlock
 
-    return os.geteuid() == 0 and bool(why_no_landlock())
+    return os.geteuid() == 0 and bool(landlock.why_unavailable())
 
 
 def _with_no_points(result: Result, assignment: Assignment) -> Result:

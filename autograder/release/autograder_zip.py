@@ -17,9 +17,7 @@ from autograder.marking.stand_ins import side_memory_mb
 from autograder.release import handout, template
 from autograder.student import layout
 
-# What its code import, each with the versions that will do if this machine's can't be had.
-_PACKAGES = dict.fromkeys([*layout.PACKAGES, "python-calamine", "python-dateutil", "pyyaml"], "")
-_PACKAGES |= {"babel": "", "py-landlock": "<0.2", "pyseccomp": "<0.2"}
+_PACKAGES = [*layout.PACKAGES, "python-calamine", "python-dateutil", "pyyaml", "babel"]
 _OTTER_CONFIG = {"plugins": ["autograder.hosts.otter_plugin.Plugin"], "show_hidden": True}
 _PUBLISHED_VERSION = re.compile(r"\d+(\.\d+)*(\.post\d+)?(?=\+|$)")
 _COLLECTING_SECONDS = 20  # that Gradescope needs for itself
@@ -33,13 +31,13 @@ def build(assignment: Assignment, unfit: str = "") -> dict[str, bytes]:
     refusal = (
         f"#!/usr/bin/env bash\necho {shlex.quote(f'Not for Gradescope: {unfit}.')} >&2\nexit 1\n"
     )
-    packages = _PACKAGES | dict.fromkeys(map(distribution, handout.extra_packages(assignment)), "")
+    packages = dict.fromkeys([*_PACKAGES, *map(distribution, handout.extra_packages(assignment))])
     texts = {
         "setup.sh": refusal
         if unfit
         else template("setup.sh", python=sysconfig.get_python_version()),
         "run_autograder": template("run_autograder", seconds=_seconds(assignment)),
-        "requirements.txt": "".join(f"{name}{_pin(name) or packages[name]}\n" for name in packages),
+        "requirements.txt": "".join(f"{name}{_pin(name)}\n" for name in packages),
         "otter_config.json": json.dumps(_OTTER_CONFIG, indent=1),
         "tests/README.txt": "Otter needs this folder. The checks are run by its plugin.\n",
     }

@@ -140,15 +140,15 @@ def _require_installed(allowed: Iterable[str]) -> None:
 
 def _user_to_become() -> "UnusedUser | None":
     """None where Landlock will confine the workers."""
-    from autograder.sandbox.linux import why_no_landlock
+    from autograder.sandbox import landlock, seccomp
     from autograder.sandbox.users import UnusedUser
 
     try:
-        import pyseccomp  # noqa: F401
-    except (RuntimeError, OSError):
+        seccomp.load_library()
+    except OSError:
         remedy = "Install it: `apt install libseccomp2`, or `dnf install libseccomp`"
         raise _refusal("the library libseccomp could not be loaded", remedy) from None
-    if not (why := why_no_landlock()):
+    if not (why := landlock.why_unavailable()):
         return None
     if os.geteuid() != 0:
         raise _refusal(why, _WITHOUT_LANDLOCK)

@@ -62,7 +62,7 @@ def test_large_data_can_be_read_and_not_changed(large):
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="needs root")
 def test_large_data_is_as_safe_without_landlock(large, monkeypatch):
-    monkeypatch.setattr("autograder.sandbox.linux.why_no_landlock", lambda: "switched off")
+    monkeypatch.setattr("autograder.sandbox.landlock.why_unavailable", lambda: "switched off")
     # The canary would ask for this checkout's own solutions to be closed too.
     monkeypatch.setattr("autograder.sandbox.canary.Sandbox._run_canary", lambda *_: None)
     with grader(large) as grade:

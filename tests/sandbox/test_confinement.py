@@ -27,10 +27,13 @@ is_root = hasattr(os, "geteuid") and os.geteuid() == 0
 
 # A kernel without Landlock answers its first system call in this way.
 WITHOUT_LANDLOCK = """
-import errno, pyseccomp
-rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
-rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), 444)
-rules.load()
+import ctypes, errno, struct
+from autograder.sandbox import linux, seccomp
+rule = seccomp.Rule("landlock_create_ruleset", seccomp.SKIP + errno.ENOSYS)
+code = ctypes.create_string_buffer(seccomp.compile_filter([rule], seccomp.ALLOW))
+program = ctypes.create_string_buffer(struct.pack("HP", len(code) // 8, ctypes.addressof(code)))
+linux._call_prctl(linux._SET_NO_NEW_PRIVS, 1)
+linux._call_prctl(linux._SET_SECCOMP, linux._FILTER_MODE, ctypes.addressof(program))
 """
 # Root, with the 65,536 ids that Podman maps. Only a process outside can write those maps.
 IN_A_CONTAINER = """
@@ -57,14 +60,31 @@ reach._carve = lambda path, *rest: path.is_relative_to(os.getcwd()) or carve(pat
 """
 CONFINE = """
 import os, sys, autograder
-from py_landlock import Landlock
+from autograder.sandbox import landlock, linux
 from autograder.sandbox.reach import find_reach
 folder, *command = sys.argv[1:]
 roots = [sys.prefix, sys.base_prefix, "/proc", *filter(os.path.isdir, find_reach([], []).roots)]
 roots.append(os.path.dirname(autograder.__path__[0]))
-rules = Landlock(strict=False).allow_read(*roots).allow_execute(*roots)
-rules.allow_read_write(folder, "/dev").apply()
+grants = dict.fromkeys(roots, linux._READ | landlock.Right.EXECUTE)
+grants |= dict.fromkeys([folder, "/dev"], ~landlock.Right(0))
+linux._call_prctl(linux._SET_NO_NEW_PRIVS, 1)
+landlock.restrict_self(landlock.make_ruleset(grants))
 os.execv(command[0], command)
+"""
+# A kernel keeps to the rules of each earlier version, for a program that knows only those.
+AS_VERSION = """
+import os, sys
+from autograder.sandbox import landlock, linux, reach
+landlock.version = lambda: int(sys.argv[1])
+confinement = linux.Confinement(reach.Reach([], [], ["library"]), None)
+confinement.prepare("own")
+confinement.enter("own")
+for attempt in sys.argv[2:]:
+    try:
+        exec(attempt)
+        print(attempt)
+    except OSError:
+        pass
 """
 AS_ORDINARY_USER = ["unshare", "--user", "--map-user=1000", "--map-group=1000"]
 
@@ -172,6 +192,29 @@ def test_landlock(site):
     assert (site / "grades/perceptron.csv").read_text() == "private"
 
 
+@pytest.mark.parametrize("version", [1, 2, 3, 4, 5, 99])
+def test_every_version_of_landlock(version, tmp_path):
+    from autograder.sandbox import landlock
+
+    if min(version, 5) > landlock.version():
+        pytest.skip("this kernel is older")
+    for folder in ("own", "library", "secret"):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "a").write_text("text")
+    allowed = ["open('library/a')", "open('own/a', 'w')", "os.mkdir('own/b')", "os.listdir('own')"]
+    move = ["os.rename('own/a', 'own/b/a')"]
+    refused = [
+        *("open('secret/a')", "os.listdir('secret')", "os.rename('secret/a', 'own/c')"),
+        *("open('library/a', 'a')", "open('library/b', 'w')", "os.mkdir('library/b')"),
+        *("os.unlink('library/a')", "os.link('library/a', 'own/c')", "os.truncate('library/a', 0)"),
+        *(f"os.open('library/a', os.O_TRUNC | {mode})" for mode in range(4)),
+    ]
+    command = [sys.executable, "-c", AS_VERSION, str(version), *allowed, *move, *refused]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert done.stdout.splitlines() == allowed + (move if version > 1 else [])
+    assert (tmp_path / "library/a").read_text() == "text"
+
+
 def test_landlock_as_an_ordinary_user(site):
     if not is_root or subprocess.run([*AS_ORDINARY_USER, "true"]).returncode:
         pytest.skip("needs root and user namespaces; otherwise the test above is this one")
@@ -237,11 +280,10 @@ def test_two_judges_never_share_a_user():
 
 @pytest.mark.slow
 def test_without_libseccomp_only_an_unconfined_run_grades(site):
-    # What pyseccomp does where the library is missing. Fork servers find this through PYTHONPATH.
-    (site / "pyseccomp.py").write_text("raise RuntimeError('Unable to find libseccomp')")
-    prefix = ["env", f"PYTHONPATH={site}"]
-    assert "apt install libseccomp2" in run(site, reference(), prefix)
-    assert "8.75/8.75" in run(site, reference(), prefix, unconfined=True)
+    module = site / "autograder/sandbox/seccomp.py"
+    module.write_text(module.read_text().replace("libseccomp.so", "libabsent.so"))
+    assert "apt install libseccomp2" in run(site, reference())
+    assert "8.75/8.75" in run(site, reference(), unconfined=True)
 
 
 @pytest.mark.slow
