@@ -215,10 +215,18 @@ def compare(
         compare(got, values, what, rtol, atol)
     elif _family(got) != _family(expected):
         raise Wrong(f"{what} should be {kind_of(expected)}, but is {kind_of(got)}", kind="type")
-    elif spelling(got) != spelling(expected) if _family(got) is datetime.date else got != expected:
+    elif _differ(got, expected, what):
         is_near = isinstance(got, str) and got.casefold().split() == expected.casefold().split()
         hint = "Look at your capitals and spaces." if is_near else ""
         raise Wrong(f"{what} should be {expected!r}", hint)
+
+
+def _differ(got: Any, expected: Any, what: str) -> bool:
+    """Two values of one family."""
+    if _family(got) is datetime.date:
+        return spelling(got) != spelling(expected)
+    with refusing_oddities(what):  # NumPy can't compare years with days
+        return got != expected
 
 
 def _is_span(value: object) -> bool:

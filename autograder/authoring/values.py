@@ -90,6 +90,9 @@ def spelling(value: Any) -> str:
         return f"({', '.join(map(spelling, value))})"
     if isinstance(value, (set, frozenset)):
         return f"{{{', '.join(sorted(map(spelling, value)))}}}"
+    if isinstance(value, dict):
+        pairs = (f"{spelling(key)}: {spelling(item)}" for key, item in value.items())
+        return f"{{{', '.join(sorted(pairs))}}}"
     if isinstance(value, (int, float)):
         is_whole = isinstance(value, int) or value.is_integer()
         return show_number(int(value)) if is_whole else f"{value:.6g}"

@@ -7,6 +7,7 @@ A message is a MessagePack tree followed by the raw bytes of its arrays. In the 
 import datetime
 import math
 import sys
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, MappingView, Sequence, Set
 from dataclasses import dataclass
 from decimal import Decimal
@@ -20,10 +21,10 @@ from msgspec import Meta, Struct
 MAX_BYTES = 32 << 20
 MAX_TREE_BYTES = 2 << 20
 MAX_ITEMS = 250_000
-MAX_KEYS = 10_000
+MAX_KEYS = 10_000  # of one dict or set, besides strings, whose hashes can't be made to collide
 MAX_TEXTS = 2_000_000  # strings in arrays and tables
 MAX_DEPTH = 32
-_MAX_COLLISIONS = 1000  # keys chosen to collide make building a set or dict quadratic
+_MAX_COLLISIONS = 1_000_000  # pairs of keys with one hash, each of which must be compared
 _PRINTABLE_BITS = 14_000
 _TREE_GROWTH = 40  # an empty set is 5 bytes in a tree, and 216 in memory
 _TEXT_GROWTH = 20  # two letters are 3 bytes in a message, and 60 in memory
@@ -36,6 +37,7 @@ _TIMES = [
 _DTYPES = {np.dtype(c).str: np.dtype(np.dtype(c).str) for c in [*"?bBhHiIqQefdFD", *_TIMES]}
 _CODES = {dtype: code for code, dtype in _DTYPES.items()}
 _LEAVES = frozenset({type(None), bool, float})
+_FACTORIES = {kind.__name__: kind for kind in (bool, int, float, str, list, tuple, set, dict)}
 _encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder().decode
 _Texts = Annotated[list[str | float | None], Meta(max_length=MAX_TEXTS)]
@@ -80,7 +82,7 @@ Export = Callable[[object], int | None]  # a handle on an object, if the other s
 
 
 class Copy:
-    """A container that crossed as its nearest plain type, such as a named tuple or a Counter."""
+    """A container that crossed as its nearest plain type, such as a named tuple or a deque."""
 
     original: Any
 
@@ -137,6 +139,10 @@ def _extent(shape: Sequence[int]) -> int:
     return math.prod(side or 1 for side in shape)
 
 
+def _are_too_many(keys: Any) -> bool:
+    return len(keys) > MAX_KEYS and sum(not isinstance(key, str) for key in keys) > MAX_KEYS
+
+
 def _whole(text: str) -> str:
     """Without halves of characters, which Python allows."""
     return str.encode(text, errors="replace").decode()
@@ -149,6 +155,7 @@ class _Writer:
         self.items_left = MAX_ITEMS
         self.texts_left = MAX_TEXTS
         self.bytes_left = MAX_BYTES - MAX_TREE_BYTES
+        self.splitter: Any = None
 
     def write(self, value: Any, depth: int) -> object:
         self.items_left -= 1
@@ -162,7 +169,7 @@ class _Writer:
         if kind is tuple:
             return ["tuple", *self._items(value, depth)]
         if kind is dict:
-            return ["dict", *self._keys(value.items(), depth)]
+            return ["dict", *self._pairs(value, depth)]
         if issubclass(kind, Opaque):  # by its type, since a proxy's `__class__` is another's
             return ["object", value.type_name[:60], self.export(value)]
         if isinstance(value, np.ndarray):
@@ -193,6 +200,12 @@ class _Writer:
                 return [name, value.isoformat()]
         if isinstance(value, Copy) and (handle := self.export(value.original)) is not None:
             return ["object", "", handle]
+        if type(value) is Counter:
+            return ["Counter", self.write(dict(value), depth - 1)]
+        if type(value) is defaultdict:
+            factory: Any = value.default_factory  # any other crosses as a handle, if it can
+            factory = factory.__name__ if factory in _FACTORIES.values() else factory
+            return ["defaultdict", *self._items([factory, dict(value)], depth)]
         if not (node := self._container(value, depth)):
             return ["object", type(value).__name__[:60], self.export(value)]
         is_changed = type(value) not in (set, frozenset) and not isinstance(value, Iterator)
@@ -214,14 +227,15 @@ class _Writer:
             rows, *columns = getattr(value, "shape", (1,))
             if rows * math.prod(columns) > MAX_BYTES:
                 raise TooLarge
-            return ["pandas", self.write(tables.take_apart(value), depth - 1)]
+            self.splitter = self.splitter or tables.Splitter()
+            return ["pandas", self.write(self.splitter.split(value), depth - 1)]
         return self._array(np.asarray(value), depth) if is_from_pandas(value) else None
 
     def _container(self, value: Any, depth: int) -> object:
         if self.style.lazy and not isinstance(value, (list, tuple, dict, set, frozenset)):
             return None
         if isinstance(value, Mapping):
-            return ["dict", *self._keys(value.items(), depth)]
+            return ["dict", *self._pairs(value, depth)]
         if isinstance(value, Set) and not isinstance(value, MappingView):
             tag = "frozenset" if isinstance(value, frozenset) else "set"
             return [tag, *self._keys(value, depth)]
@@ -230,9 +244,14 @@ class _Writer:
         return None
 
     def _keys(self, keys: Any, depth: int) -> list[object]:
-        if len(keys) > MAX_KEYS:
+        if _are_too_many(keys):
             raise TooLarge
         return self._items(keys, depth)
+
+    def _pairs(self, mapping: Any, depth: int) -> list[object]:
+        if _are_too_many(mapping):
+            raise TooLarge
+        return self._items(mapping.items(), depth)
 
     def _items(self, items: Any, depth: int) -> list[object]:
         return [self.write(item, depth - 1) for item in items]
@@ -321,6 +340,14 @@ class _Reader:
 
                 self.assembler = self.assembler or Assembler()
                 return self.assembler.build(self.read(parts, depth - 1))
+            case ["Counter", ["dict", *_] as counts]:
+                return Counter(self.read(counts, depth - 1))
+            case ["defaultdict", factory, ["dict", *_] as contents]:
+                factory = self.read(factory, depth - 1)
+                factory = _FACTORIES[factory] if type(factory) is str else factory
+                return defaultdict(
+                    factory if callable(factory) else None, self.read(contents, depth - 1)
+                )
             case ["copy", handle, contents]:
                 value = self.read(contents, depth - 1)
                 if self.remote and type(value) in _COPIES:
@@ -346,9 +373,10 @@ class _Reader:
         return raw
 
     def _vet_keys(self, keys: list[Any]) -> None:
-        if len(keys) > MAX_KEYS:
+        if _are_too_many(keys):
             raise ValueError("too many keys")
-        self.collisions += len(keys) - len(set(map(hash, keys)))
+        if len(set(map(hash, keys))) < len(keys):  # as for -1 and -2, or by design
+            self.collisions += sum(n * (n - 1) // 2 for n in Counter(map(hash, keys)).values())
         if self.collisions > _MAX_COLLISIONS:
             raise ValueError("too many keys collide")
 

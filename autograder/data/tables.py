@@ -26,52 +26,89 @@ _FREQUENCY = re.compile(r"\d{0,4}[A-Za-z]{1,3}(-[A-Z]{3})?")
 KINDS = (pd.DataFrame, pd.Series, pd.Index, pd.api.extensions.ExtensionArray, *_SCALARS)
 
 
-def take_apart(value: Any) -> tuple[Any, ...]:
-    """One of `KINDS`, as nested tuples of arrays and plain values."""
-    if isinstance(value, pd.DataFrame):
-        labels = _index_parts(value.index), _index_parts(value.columns)
-        if len(set(value.dtypes)) == 1 and _is_numeric(value.dtypes.iloc[0]):
-            return "matrix", *labels, value.to_numpy()
-        return "frame", *labels, [_column_parts(column.array) for _, column in value.items()]
-    if isinstance(value, pd.Series):
-        return "series", _index_parts(value.index), value.name, _column_parts(value.array)
-    if isinstance(value, pd.Index):
-        return "index", _index_parts(value)
-    if isinstance(value, _SCALARS):
-        return "scalar", _column_parts(pd.array([value]))
-    return "column", _column_parts(value)
+class Tally:
+    """Holds the tables of one message to the limits, on whichever side of the wall."""
+
+    def __init__(self) -> None:
+        self._columns = self._categories = self._spelt_out = 0
+
+    def add(self, columns: int = 0, categories: int = 0, spelt_out: int = 0) -> None:
+        self._columns += columns
+        self._categories += categories
+        self._spelt_out += spelt_out
+        if (
+            self._columns > MAX_COLUMNS
+            or self._categories > MAX_CATEGORIES
+            or self._spelt_out > _MAX_SPELT_OUT
+        ):
+            raise TooLarge
+
+
+class Splitter(Tally):
+    """Takes apart the values of one message."""
+
+    def split(self, value: Any) -> tuple[Any, ...]:
+        """One of `KINDS`, as nested tuples of arrays and plain values."""
+        if isinstance(value, pd.DataFrame):
+            labels = self._index_parts(value.index), self._index_parts(value.columns)
+            if len(set(value.dtypes)) == 1 and _is_numeric(value.dtypes.iloc[0]):
+                return "matrix", *labels, value.to_numpy()
+            return (
+                "frame",
+                *labels,
+                [self._column_parts(column.array) for _, column in value.items()],
+            )
+        if isinstance(value, pd.Series):
+            return (
+                "series",
+                self._index_parts(value.index),
+                value.name,
+                self._column_parts(value.array),
+            )
+        if isinstance(value, pd.Index):
+            return "index", self._index_parts(value)
+        if isinstance(value, _SCALARS):
+            return "scalar", self._column_parts(pd.array([value]))
+        return "column", self._column_parts(value)
+
+    def _index_parts(self, index: pd.Index) -> tuple[Any, ...]:
+        levels = [index.get_level_values(level).array for level in range(index.nlevels)]
+        is_range = isinstance(index, pd.RangeIndex) and (index.start, index.step) == (0, 1)
+        return list(index.names), list(map(self._column_parts, levels)), is_range
+
+    def _column_parts(self, column: Any) -> tuple[Any, ...]:
+        self.add(columns=1)
+        dtype = column.dtype
+        if isinstance(dtype, pd.CategoricalDtype):
+            self.add(categories=len(dtype.categories))
+            self.add(spelt_out=_size_spelt_out(column))
+            return (
+                "category",
+                column.codes,
+                self._column_parts(dtype.categories.array),
+                bool(dtype.ordered),
+            )
+        if isinstance(dtype, pd.DatetimeTZDtype):
+            offset = dtype.tz.utcoffset(None)
+            zone = str(dtype.tz) if offset is None else offset.total_seconds()
+            return "zoned", column.tz_convert(None).to_numpy(), zone
+        if isinstance(dtype, pd.PeriodDtype):
+            return "period", column.asi8, column.freqstr
+        if isinstance(dtype, pd.IntervalDtype):
+            left, right = (
+                self._column_parts(column.left.array),
+                self._column_parts(column.right.array),
+            )
+            return "interval", left, right, column.closed
+        if isinstance(dtype, pd.StringDtype):
+            return "string", column.to_numpy(object, na_value=None), dtype.na_value is pd.NA
+        if isinstance(column, _MASKED):
+            return "masked", column.to_numpy(dtype.numpy_dtype, na_value=0), column.isna()
+        return "plain", np.asarray(column)
 
 
 def _is_numeric(dtype: object) -> bool:
     return isinstance(dtype, np.dtype) and dtype.kind in "biuf"
-
-
-def _index_parts(index: pd.Index) -> tuple[Any, ...]:
-    levels = [index.get_level_values(level).array for level in range(index.nlevels)]
-    is_range = isinstance(index, pd.RangeIndex) and (index.start, index.step) == (0, 1)
-    return list(index.names), list(map(_column_parts, levels)), is_range
-
-
-def _column_parts(column: Any) -> tuple[Any, ...]:
-    dtype = column.dtype
-    if isinstance(dtype, pd.CategoricalDtype):
-        if _size_spelt_out(column) > _MAX_SPELT_OUT:
-            raise TooLarge
-        return "category", column.codes, _column_parts(dtype.categories.array), bool(dtype.ordered)
-    if isinstance(dtype, pd.DatetimeTZDtype):
-        offset = dtype.tz.utcoffset(None)
-        zone = str(dtype.tz) if offset is None else offset.total_seconds()
-        return "zoned", column.tz_convert(None).to_numpy(), zone
-    if isinstance(dtype, pd.PeriodDtype):
-        return "period", column.asi8, column.freqstr
-    if isinstance(dtype, pd.IntervalDtype):
-        left, right = _column_parts(column.left.array), _column_parts(column.right.array)
-        return "interval", left, right, column.closed
-    if isinstance(dtype, pd.StringDtype):
-        return "string", column.to_numpy(object, na_value=None), dtype.na_value is pd.NA
-    if isinstance(column, _MASKED):
-        return "masked", column.to_numpy(dtype.numpy_dtype, na_value=0), column.isna()
-    return "plain", np.asarray(column)
 
 
 def _size_spelt_out(column: pd.Categorical) -> int:
@@ -82,11 +119,8 @@ def _size_spelt_out(column: pd.Categorical) -> int:
     return int(counts @ np.array([len(str(name)) for name in column.categories], np.int64))
 
 
-class Assembler:
-    """Builds the values of one message. It raises ValueError or TypeError at forged parts."""
-
-    def __init__(self) -> None:
-        self._columns = self._categories = self._spelt_out = 0
+class Assembler(Tally):
+    """Builds the values of one message. Forged parts may raise any exception."""
 
     def build(self, parts: Any) -> Any:
         match parts:
@@ -127,9 +161,7 @@ class Assembler:
         return pd.RangeIndex(len(columns[0]), name=name) if is_range else columns[0].rename(name)
 
     def _column(self, parts: Any) -> Any:
-        self._columns += 1
-        if self._columns > MAX_COLUMNS:
-            raise ValueError("too many columns")
+        self.add(columns=1)
         match parts:
             case ("plain", np.ndarray(ndim=1) as values):
                 return values
@@ -144,13 +176,9 @@ class Assembler:
                 return _MASKED[2 if kind == "b" else 1 if kind == "f" else 0](values, missing)
             case ("category", np.ndarray(ndim=1) as codes, categories, bool(is_ordered)):
                 names = self._column(categories)
-                self._categories += len(names)
-                if self._categories > MAX_CATEGORIES:
-                    raise ValueError("too many categories")
+                self.add(categories=len(names))
                 column = pd.Categorical.from_codes(codes, pd.Index(names, names.dtype), is_ordered)
-                self._spelt_out += _size_spelt_out(column)
-                if self._spelt_out > _MAX_SPELT_OUT:
-                    raise ValueError("too long categories")
+                self.add(spelt_out=_size_spelt_out(column))
                 return column
             case ("zoned", np.ndarray(ndim=1) as times, zone) if times.dtype.kind == "M":
                 return pd.DatetimeIndex(times, tz="UTC").tz_convert(_zone(zone)).array

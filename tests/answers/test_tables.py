@@ -162,3 +162,12 @@ def test_a_seal_does_not_hold_the_answer(judge, right, also, wrong):
 def test_a_public_check_that_would_give_a_variable_away_is_refused(judge, value):
     with pytest.raises(TypeError, match="answer"):
         sealing.seal(judge, value)
+
+
+def test_a_table_past_a_limit_is_too_large_before_it_is_sent(monkeypatch):
+    """The judge would refuse it too, but as a forgery, which reads as a crash."""
+    monkeypatch.setattr("autograder.data.tables.MAX_COLUMNS", 5)
+    monkeypatch.setattr("autograder.data.tables.MAX_CATEGORIES", 5)
+    for value in (pd.Categorical(range(6)), [pd.Series([1])] * 3):
+        with pytest.raises(codec.TooLarge):
+            codec.encode(value)

@@ -1,5 +1,7 @@
 """The value counts, not its container, and nothing is broadcast."""
 
+from collections import Counter
+
 import numpy as np
 import pytest
 
@@ -21,6 +23,7 @@ def verdict(judge, *arguments):
     ("got", "expected", "kind"),
     [
         ([1, 1, 1], VECTOR, "right"),
+        (np.timedelta64(1, "Y"), np.timedelta64(365, "D"), "type"),
         ((1.0, 1.0, 1.0), VECTOR, "right"),
         (np.ones((3, 1)), VECTOR, "right"),
         ([np.ones(1)] * 3, VECTOR, "right"),
@@ -111,3 +114,8 @@ def test_each_right_part_earns_its_share(got, share):
 def test_a_part_needs_a_weight_above_zero():
     with pytest.raises(ValueError, match="above 0"):
         close(parts={"w": 1, "b": 0})
+
+
+def test_a_dict_among_items_counts_whatever_its_class_and_order():
+    assert verdict(any_order, [Counter(b=2, a=1.0)], [dict(a=1, b=2)]) == "right"
+    assert verdict(any_order, [Counter(a=VECTOR, b=1)], [dict(a=1, b=1)]) == "value"

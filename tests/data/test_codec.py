@@ -1,4 +1,5 @@
 import contextlib
+import itertools
 from collections import deque, namedtuple
 from fractions import Fraction
 
@@ -105,6 +106,11 @@ def test_the_value_crosses_without_its_container(value, expected):
 def test_what_would_hurt_the_judge_is_refused(data):
     with pytest.raises(codec.Malformed):
         codec.decode(data)
+
+
+def test_keys_that_collide_by_chance_cross():
+    grid = set(itertools.product(range(-2, 3), repeat=5))  # -1 and -2 have one hash
+    assert codec.decode(codec.encode(grid)) == grid
 
 
 def test_a_huge_integer_is_exact_and_can_be_quoted():
