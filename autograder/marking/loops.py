@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from autograder.answers import Case
-from autograder.authoring.values import Wrong
-from autograder.data.codec import TooLarge
+from autograder.authoring.values import Wrong, is_table
+from autograder.data.codec import TooLarge, is_tensor
 from autograder.data.messages import MAX_STEPS
 from autograder.worker.client import Threw, Worker
 
@@ -50,7 +50,7 @@ def _count(worker: Worker, target: str, case: Case) -> tuple[Counter[Line], bool
 
 def _enlargements(arguments: dict[str, Any]) -> Iterator[dict[str, Any]]:
     """Repeated along every axis or, for code that expects a certain width, down the rows alone."""
-    if not any(isinstance(value, np.ndarray | list) for value in arguments.values()):
+    if not any(_repeated(value, True) is not value for value in arguments.values()):
         yield {name: v * _GROWTH if type(v) is int else v for name, v in arguments.items()}
         return
     for rows_only in (False, True):
@@ -58,6 +58,11 @@ def _enlargements(arguments: dict[str, Any]) -> Iterator[dict[str, Any]]:
 
 
 def _repeated(value: Any, rows_only: bool) -> Any:
-    if isinstance(value, np.ndarray):
-        return np.tile(value, [1 if rows_only and axis else _GROWTH for axis in range(value.ndim)])
+    if is_table(value):
+        rows = value.iloc[np.tile(np.arange(len(value)), _GROWTH)]
+        is_numbered = value.index.dtype.kind in "iu" and value.index.is_unique
+        return rows.reset_index(drop=True) if is_numbered else rows
+    if isinstance(value, np.ndarray) or is_tensor(value):
+        times = [1 if rows_only and axis else _GROWTH for axis in range(value.ndim)]
+        return value.tile(times) if is_tensor(value) else np.tile(value, times)
     return value * _GROWTH if isinstance(value, list) else value

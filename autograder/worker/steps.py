@@ -14,7 +14,9 @@ import numpy as np
 
 from autograder.data.messages import MAX_NAMES, MAX_STEPS, Steps
 from autograder.worker.faults import source_of
+from autograder.worker.substitutes import is_submitted
 
+_PANDAS_LOOPS = {"Series": ("apply", "map"), "DataFrame": ("apply", "map", "applymap")}
 _counts: Counter[tuple[int, int]] = Counter()  # by source and line
 
 
@@ -35,7 +37,8 @@ def counting(submitted_builtins: dict[str, Any], steps: Steps) -> Iterator[None]
     threading.settrace(trace)
     sys.settrace(trace)
     try:
-        yield
+        with _counting_in_pandas():
+            yield
     finally:
         sys.settrace(None)
         threading.settrace(None)
@@ -58,10 +61,38 @@ class _Counted:
         return isinstance(instance, self._tool)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        args, kwargs = _with_steps(sys._getframe(1), args, kwargs)
+        return self._tool(*args, **kwargs)
+
+
+@contextlib.contextmanager
+def _counting_in_pandas() -> Iterator[None]:
+    """Its methods that call a function for each row or cell are like `map`."""
+    with contextlib.ExitStack() as undo:
+        for kind, names in _PANDAS_LOOPS.items() if "pandas" in sys.modules else ():
+            owner = getattr(sys.modules["pandas"], kind)
+            for name in vars(owner).keys() & names:
+                undo.callback(setattr, owner, name, method := vars(owner)[name])
+                setattr(owner, name, _counted_method(method))
+        yield
+
+
+def _counted_method(method: Callable[..., Any]) -> Callable[..., Any]:
+    def counted(table: Any, *args: Any, **kwargs: Any) -> Any:
         caller = sys._getframe(1)
-        counted = functools.partial(_as_step, (source_of(caller), caller.f_lineno))
-        keywords = {key: counted(v) if "func" in key else v for key, v in kwargs.items()}
-        return self._tool(*map(counted, args[:1]), *args[1:], **keywords)
+        is_at_once = method.__name__ == "apply" and args and isinstance(args[0], np.ufunc)
+        if is_submitted(caller) and not is_at_once:
+            args, kwargs = _with_steps(caller, args, kwargs)
+        return method(table, *args, **kwargs)
+
+    return counted
+
+
+def _with_steps(caller: FrameType, args: Any, kwargs: Any) -> tuple[Any, Any]:
+    """The same arguments, but each call of the function among them counts on the caller's line."""
+    counted = functools.partial(_as_step, (source_of(caller), caller.f_lineno))
+    keywords = {key: counted(v) if "func" in key else v for key, v in kwargs.items()}
+    return (*map(counted, args[:1]), *args[1:]), keywords
 
 
 def _as_step(line: tuple[int, int], function: Callable[..., Any]) -> Callable[..., Any]:
