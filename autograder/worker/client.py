@@ -31,7 +31,7 @@ from autograder.data.messages import (
 )
 from autograder.worker.peer import Peer, Remote
 from autograder.worker.process import TICK, LaunchError, Process
-from autograder.worker.proxy import Loans, Paths, Proxy, known_class
+from autograder.worker.proxy import Loans, Paths, Proxy, known_classes
 
 _ASLEEP = (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED)
 _MAX_MESSAGE = codec.MAX_BYTES + (1 << 20)
@@ -110,7 +110,7 @@ class Threw(Exception):
     @staticmethod
     def of(fault: Fault) -> "Threw":
         """One that a script can also catch as the exception that it was."""
-        kind = None if fault.cause else known_class(fault.classes, Exception)
+        kind = None if fault.cause else next(known_classes(fault.classes, Exception), None)
         with contextlib.suppress(TypeError):  # some can't be made without their own arguments
             return _also(kind)(fault) if kind else Threw(fault)
         return Threw(fault)

@@ -4,8 +4,10 @@ No operator is passed on, so no object can win by agreeing with whatever it is c
 """
 
 import contextlib
+import functools
 import sys
-from collections.abc import Iterable
+from abc import ABCMeta
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -128,19 +130,34 @@ class Proxy(Remote):
     def __class__(self) -> type:
         """So that `isinstance` knows a library's class that the check has imported too."""
         if self._class is None:
-            self._class = known_class(self._ask("classes", "^"), object) or Proxy
+            self._class = _standing_for(tuple(known_classes(self._ask("classes", "^"), object)))
         return self._class
 
 
-def known_class(names: Iterable[str], base: type) -> Any:
-    """The first of these that this process has loaded from a library. Nothing is imported."""
+def known_classes(names: Iterable[str], base: type) -> Iterator[type]:
+    """Those of these that this process has loaded from a library. Nothing is imported."""
     for name in names:
         module, _, attribute = str(name).rpartition(".")
         if module in sys.modules and not module.startswith(("autograder", "assignment_", "__")):
             found = vars(sys.modules[module]).get(attribute)
             if isinstance(found, type) and issubclass(found, base) and found.__module__ == module:
-                return found
-    return None
+                yield found
+
+
+class _Inert:
+    def __init_subclass__(cls) -> None:
+        """As the first base, this keeps the others from hearing of a subclass."""
+
+
+@functools.lru_cache(maxsize=256)
+def _standing_for(classes: tuple[type, ...]) -> type:
+    """A subclass of them all. The object's own class may be unknown here, and have many bases."""
+    first = classes[0] if classes else Proxy
+    if set(classes) <= set(first.__mro__) or not {type, ABCMeta}.issuperset(map(type, classes)):
+        return first
+    with contextlib.suppress(TypeError):  # they don't go together
+        return type(first.__name__, (_Inert, *classes), {})
+    return first
 
 
 def _is_yes(value: object) -> bool:
