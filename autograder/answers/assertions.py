@@ -6,12 +6,10 @@ import io
 import linecache
 import marshal
 import random
-import sys
 import textwrap
 import traceback
 import warnings
 from collections.abc import Callable, Iterator
-from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -43,10 +41,6 @@ class Assertions(Script):
                 if type(error).__name__ == "Failed":  # from `pytest.raises`, and no `Exception`
                     raise AssertionError(error).with_traceback(error.__traceback__) from None
                 raise
-
-    def fetch(self, worker: Worker, target: str, case: Case, arguments: Arguments) -> bytes:
-        with _on_the_workers_time(worker, script_of(case).__code__.co_filename):
-            return super().fetch(worker, target, case, arguments)
 
     def blame(self, error: BaseException, case: Case) -> Wrong:
         path = script_of(case).__code__.co_filename
@@ -107,22 +101,3 @@ def _said(error: BaseException) -> str:
         return str(error).strip()[:MAX_LENGTH]
     except Exception:  # it quotes a student's object, which could not be written out
         return ""
-
-
-@contextlib.contextmanager
-def _on_the_workers_time(worker: Worker, path: str) -> Iterator[None]:
-    """An answer can make the test's own loop endless, as in `for i in range(answer)`."""
-
-    def trace(frame: FrameType, _event: str, _argument: object) -> Any:
-        if frame.f_code.co_filename != path:
-            return None
-        if worker.meter.spent > worker.meter.seconds:
-            worker.end("timeout")
-        return trace
-
-    before = sys.gettrace()
-    sys.settrace(trace)
-    try:
-        yield
-    finally:
-        sys.settrace(before)

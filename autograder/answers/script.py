@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from autograder.answers.call import AnswerKind, Arguments, Case
+from autograder.answers.overtime import on_the_workers_time
 from autograder.answers.showing import name_arguments, source_of
 from autograder.authoring.checks import Function
 from autograder.authoring.values import Wrong
@@ -25,7 +26,8 @@ class Script(AnswerKind):
             return worker.read(target if name == case.check.question else name)
 
         try:
-            answer = self.encode(self.expect(find, case, arguments))
+            with on_the_workers_time(worker):
+                answer = self.encode(self.expect(find, case, arguments))
         except (Threw, LaunchError, Wrong):
             raise
         except Exception as error:  # the same script ran on the reference, so blame the answer

@@ -27,15 +27,15 @@ class AuthorModules:
     def module(self, name: str) -> ModuleType:
         if name not in self._modules:
             path, content = self.sources[name]
-            has_tests = b"@test(" in content
-            source = assertions.rewrite(ast.parse(content, path)) if has_tests else content
+            has_scripts = b"@test(" in content or b"run=" in content
+            source = assertions.rewrite(ast.parse(content, path)) if has_scripts else content
             code = compile(source, path, "exec", dont_inherit=True)
             # For `inspect.getsource`, also where the files have come over a network.
             lines = content.decode("utf-8-sig", "replace").splitlines(keepends=True)
             linecache.cache[path] = (len(content), None, lines, path)
             module = self._modules[name] = ModuleType(self._prefix + name)
             sys.modules[module.__name__] = module
-            own = {"__import__": self._import, assertions.WATCHER: assertions.watch}
+            own = assertions.BUILTINS | {"__import__": self._import}
             vars(module).update(__file__=path, __builtins__=vars(builtins) | own)
             exec(code, vars(module))
         return self._modules[name]
