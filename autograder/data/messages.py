@@ -60,6 +60,7 @@ class Open(Struct, tag=True):
     counts_steps: bool = False  # some call will ask for its steps
     versions: dict[str, str] = {}  # the grader's
     named_data: dict[str, str] = {}  # as in `Program`
+    sources: list[str] = []  # the text of the program's, for code that may look at its own
 
 
 class Running(Struct, tag=True):

@@ -9,11 +9,10 @@ from autograder.data.settings import LIBRARIES
 PYTHON = "Python"
 Versions = dict[str, str]  # of Python, and of packages by the name that imports them
 
-# By the last version that lacks them. Left out is what only serves processes, sockets or tools.
-# `f:k` is the keyword `k` of an older function `f`.
+# By the last version that lacks them. Left out is what only serves processes, sockets or tools,
+# and what `worker/older.py` supplies. `f:k` is the keyword `k` of an older function `f`.
 _ADDED_AFTER = {
     (PYTHON, (3, 11)): """
-        builtins.int.is_integer fractions.Fraction.is_integer itertools.batched math.sumprod
         random.binomialvariate typing.override typing.TypeAliasType types.get_original_bases
         calendar.Day calendar.Month collections.abc.Buffer csv.QUOTE_STRINGS csv.QUOTE_NOTNULL
         inspect.markcoroutinefunction logging.getHandlerByName logging.getHandlerNames

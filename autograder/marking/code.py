@@ -58,6 +58,7 @@ class Code:
     ) -> "Code":
         copied = unshelved(brief.provided, brief.shelved)
         provided = {path: data for path, data in copied.items() if not path.endswith(".py")}
+        may_inspect = brief.has_tests_beside or not reading.is_tidy
         opening = Open(
             {name: [program.statements[i] for i in each] for name, each in reading.modules.items()},
             {} if reading.is_tidy else program.data | provided,
@@ -67,6 +68,7 @@ class Code:
             tuple(brief.functions),
             versions=brief.versions,
             named_data=program.named_data,
+            sources=[source.text for source in program.sources] if may_inspect else [],
         )
         return cls("", opening, reading, program, reaches)
 

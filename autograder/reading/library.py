@@ -16,7 +16,7 @@ from autograder.data.results import Place
 from autograder.data.settings import ALWAYS_ALLOWED, Brief
 from autograder.data.versions import PYTHON, series
 from autograder.reading.sources import Cell, UnusableFile, is_document, is_notebook, read_sources
-from autograder.reading.statements import Parsed, read_statements
+from autograder.reading.statements import Definition, Parsed, imported_chains, read_statements, root
 from autograder.reading.syntax import RUN_MAGIC, Broken
 
 MAX_DATA = 10_000_000  # bytes of a student's own data files, in all
@@ -25,8 +25,9 @@ MAX_DATA = 10_000_000  # bytes of a student's own data files, in all
 _FOREIGN_FOLDER = re.compile(r"(.*/)pyvenv\.cfg|((?:.*/)?autograder/)__init__\.py")
 _CODE = re.compile(r"(?i)\.(py[w3]?|ipynb)\b[^/]*$")
 # A student's file never stands in for one of these.
-_RESERVED = {*ALWAYS_ALLOWED, *sys.stdlib_module_names, MAIN, "otter", "pytest", "conftest"}
-_RESERVED |= {"autograder", "sitecustomize", "usercustomize"}
+_RESERVED = {*ALWAYS_ALLOWED, MAIN, "otter", "pytest", "conftest", "autograder"}
+_RESERVED |= {"sitecustomize", "usercustomize"}
+_RESERVED |= {"__future__", "builtins", "sys", "os", "time", "math", "itertools"}  # nor in Python
 
 
 @dataclass(eq=False)
@@ -44,6 +45,12 @@ class Module:
             for name in statement.binds | {name for name, _ in statement.imports if name == "*"}:
                 found[name].append(statement)
         return dict(found)
+
+    @cached_property
+    def takes(self) -> set[str]:
+        """The dotted names that it imports, or uses of what it imports."""
+        used = {chain for chain, _ in imported_chains(self.statements)}
+        return used.union(*(statement.modules for statement in self.statements))
 
 
 class Library:
@@ -118,13 +125,32 @@ class Library:
         """The submission's modules along a dotted name, outermost first, and the rest of it."""
         modules: list[Module] = []
         parts = chain.split(".")
+        if parts[0] in sys.stdlib_module_names and not self._hides_standard(parts[0], importer):
+            return [], chain
         while len(modules) < len(parts):
             name = ".".join(parts[: len(modules) + 1])
             if name not in self._importable:
                 break
-            path = max(self._importable[name], key=lambda path: self._nearness(path, importer))
-            modules.append(self.module(path, name))
+            modules.append(self._nearest(name, importer))
         return modules, ".".join(parts[len(modules) :])
+
+    def _nearest(self, name: str, importer: Module) -> Module:
+        path = max(self._importable[name], key=lambda path: self._nearness(path, importer))
+        return self.module(path, name)
+
+    def _hides_standard(self, name: str, importer: Module) -> bool:
+        """Whether a file with a standard module's name is the one meant, and no stray namesake."""
+        if name not in self._importable:
+            return False
+        own = self._nearest(name, importer)
+        if name in map(root, own.takes):  # it relies on the standard one itself
+            return False
+        wanted = {chain.split(".")[1] for chain in importer.takes if chain.startswith(f"{name}.")}
+        defined = {each.node.name for each in own.statements if isinstance(each.node, Definition)}
+        if "*" in wanted:
+            return any(defined & each.reads for each in importer.statements)
+        defined |= {each for each in wanted if f"{name}.{each}" in self._importable}
+        return bool(wanted & defined) and wanted <= defined | own.binders.keys()
 
     def imported_by(self, statement: Parsed, importer: Module) -> Iterator[Module]:
         chains = statement.modules

@@ -106,7 +106,7 @@ def _read_cells(path: str, notebook: _SavedNotebook) -> dict[str, list[Source]]:
             path,
             _normalise("".join(text)),
             number,
-            cell.execution_count if isinstance(cell.execution_count, int) else 0,
+            _count(cell.execution_count),
             "otter_ignore" in str(cell.metadata),
             _test_id(cell.metadata),
             _checked_after(cell.metadata),
@@ -127,12 +127,14 @@ def _read_cells(path: str, notebook: _SavedNotebook) -> dict[str, list[Source]]:
     return files
 
 
+def _count(saved: object) -> int:
+    return saved if isinstance(saved, int) and 0 < saved < 2**63 else 0
+
+
 def _test_id(metadata: object) -> str:
     match metadata:
-        case {"nbgrader": {"grade": True, "grade_id": str(name), **rest}} if not rest.get(
-            "solution"
-        ):
-            return _normalise(name)
+        case {"nbgrader": {"grade": True, "grade_id": str(name), **rest}}:
+            return "" if rest.get("solution") else _normalise(name)
     return ""
 
 

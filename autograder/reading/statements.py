@@ -4,7 +4,8 @@ import __future__
 
 import ast
 import dis
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from types import CodeType
 
@@ -46,7 +47,7 @@ class Parsed:
         self._scan_tree()
 
     def compile(self, flags: int = 0) -> CodeType:
-        tree = ast.Module([self.node], [])
+        tree, flags = ast.Module([self.node], []), flags | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         return compile(tree, f"{FILENAME_PREFIX}{self.source}", "exec", flags, dont_inherit=True)
 
     @property
@@ -132,6 +133,18 @@ def checks(statement: Parsed) -> set[str]:
     return statement.strings if ("grader.check", True) in statement.chains else set()
 
 
+def imported_chains(statements: Collection[Parsed]) -> Iterator[tuple[str, bool]]:
+    """Each use of an imported name in full (`numpy.abs` for `np.abs`), and whether it is called."""
+    origins = defaultdict(set)
+    for statement in statements:
+        for name, origin in statement.imports:
+            origins[name].add(origin)
+    for statement in statements:
+        for chain, is_called in statement.chains:
+            for origin in origins.get(root(chain), ()):
+                yield origin + chain.removeprefix(root(chain)), is_called
+
+
 def changed_by(node: ast.stmt) -> Iterator[str]:
     """The names that a statement changes in place: `table` in `table[0].a = 1` or `table.f()`."""
     targets: list[ast.expr] = []
@@ -193,8 +206,6 @@ def read_statements(
 
 def _append(found: list[Parsed | Broken], statement: Parsed | Broken) -> None:
     """A `return` that has slipped out of a function breaks that function."""
-    if isinstance(statement, Broken) and statement.awaits:
-        return
     if isinstance(statement, Broken) and statement.returns:
         for index in reversed(range(len(found))):
             if isinstance(above := found[index], Broken):
@@ -213,8 +224,7 @@ def _compile(node: ast.stmt, source: int, is_guarded: bool) -> Parsed | Broken:
     except FAILURES as error:
         line, message = diagnose(error)
         names = (node.name,) if isinstance(node, Definition) else ()
-        returns, awaits = message.startswith("'return' out"), message == "'await' outside function"
-        return Broken(max(line, node.lineno), message, names, returns, awaits and not names)
+        return Broken(max(line, node.lineno), message, names, message.startswith("'return' out"))
 
 
 def _split(node: ast.stmt, is_guarded: bool = False) -> Iterator[tuple[ast.stmt, bool]]:

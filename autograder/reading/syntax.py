@@ -37,7 +37,6 @@ class Broken(NamedTuple):
     message: str
     names: tuple[str, ...] = ()  # what it was meant to define
     returns: bool = False  # it holds a `return` that has slipped out of its function
-    awaits: bool = False  # top-level `await`: no error in a notebook, though it is not run here
 
 
 def diagnose(error: Exception) -> tuple[int, str]:

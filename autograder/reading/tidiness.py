@@ -5,13 +5,12 @@ Each accepts only what it knows to be safe. Refusing safe code costs time, and n
 
 import ast
 import re
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 
 from autograder.reading.definitions import is_stub
 from autograder.reading.library import Module
 from autograder.reading.quick import Selection
-from autograder.reading.statements import Import, Parsed, is_constant, root
+from autograder.reading.statements import Import, Parsed, imported_chains, is_constant, root
 
 # Names by which code can change a library, or reach names that it does not spell.
 _MEDDLING = re.compile(
@@ -49,7 +48,7 @@ def is_tidy(statements: Collection[Parsed]) -> bool:
             return False
     return all(
         (_TIDY_CALL if is_called else _TIDY_VALUE).fullmatch(chain)
-        for chain, is_called in _library_chains(statements)
+        for chain, is_called in imported_chains(statements)
     )
 
 
@@ -66,25 +65,13 @@ def stands_alone(selection: Selection, modules: Iterable[Module]) -> bool:
         all(map(_is_stateless, statements))
         and all(_is_bound_once(module, name, statements) for module, name in selection.needs)
         and not any(_meddles(each) or each.binds_later & names for each in everything)
-        and not any(_CHANCE.search(chain) for chain, _ in _library_chains(statements))
+        and not any(_CHANCE.search(chain) for chain, _ in imported_chains(statements))
         and is_tidy(statements)
     )
 
 
 def _meddles(statement: Parsed) -> bool:
     return statement.sets_attributes or any(map(_MEDDLING.match, statement.mentions))
-
-
-def _library_chains(statements: Collection[Parsed]) -> Iterator[tuple[str, bool]]:
-    """Each use of an imported name, spelt in full: `numpy.abs` for `np.abs`."""
-    origins = defaultdict(set)
-    for statement in statements:
-        for name, origin in statement.imports:
-            origins[name].add(origin)
-    for statement in statements:
-        for chain, is_called in statement.chains:
-            for origin in origins.get(root(chain), ()):
-                yield origin + chain.removeprefix(root(chain)), is_called
 
 
 def _is_stateless(statement: Parsed) -> bool:

@@ -69,7 +69,7 @@ def classes_of(value: object) -> tuple[str, ...]:
 
 
 def _absent_attribute(error: AttributeError | ImportError) -> str:
-    """Its dotted name, such as `math.sumprod` or `builtins.int.is_integer`."""
+    """Its dotted name, such as `math.fma` or `builtins.float.from_number`."""
     if isinstance(error, ImportError):
         quoted = re.match(r"cannot import name '(\w+)'", str(error.msg))
         return f"{error.name}.{quoted[1]}" if quoted else ""

@@ -2,6 +2,8 @@
 
 import builtins
 import contextlib
+import functools
+import linecache
 import marshal
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from autograder.data.messages import MAX_NAME, MAX_NAMES, Call, Fault, Open, Opened, Running
-from autograder.data.program import Statement
-from autograder.worker import chance, display, newer, rehearsal, steps, substitutes
+from autograder.data.program import FILENAME_PREFIX, Statement
+from autograder.worker import chance, display, newer, older, rehearsal, steps, substitutes
 from autograder.worker.faults import describe
 from autograder.worker.gate import Gate
 from autograder.worker.peer import Peer
@@ -43,7 +45,8 @@ class Modules:
         self._failed_sources: set[int] = set()
         self.statement: Statement | None = None  # the innermost that is running
         self.gate = Gate(message.rules, message.optional)
-        self.builtins = vars(builtins) | display.BUILTINS | {"__import__": self._import}
+        self.builtins = vars(builtins) | display.BUILTINS | older.BUILTINS
+        self.builtins["__import__"] = self._import
         replaced = chance.SUBSTITUTES | {"importlib.import_module": self._import_module}
         if any(b"now" in each.code for listed in message.modules.values() for each in listed):
             replaced |= chance.NOW_SUBSTITUTES
@@ -55,6 +58,8 @@ class Modules:
         substitutes.put_in_force(replaced | self.gate.shortcuts, self.builtins)
 
     def run(self) -> Opened:
+        for number, text in enumerate(self._message.sources):
+            _offer_source(f"{FILENAME_PREFIX}{number}", text)
         self._load(self._main)
         self._announces = False  # a module that is imported during a call runs on that call's time
         found = [item for module in self._loaded.values() for item in vars(module).items()]
@@ -64,7 +69,8 @@ class Modules:
         return Opened(_reportable(functions), _reportable(arrays), lost, bool(self._failed_sources))
 
     def defines(self, value: object) -> bool:
-        return isinstance(value, (FunctionType, type)) and value.__module__ in self._loaded
+        homes = map(_public_name, self._loaded)
+        return isinstance(value, (FunctionType, type)) and value.__module__ in homes
 
     def return_to(self, snapshot: str) -> None:
         self._snapshots.restore(snapshot, vars(self._loaded[self._main]))
@@ -101,13 +107,16 @@ class Modules:
         if name in self._loaded:
             return self._loaded[name]
         package, _, child = name.rpartition(".")
-        module = self._loaded[name] = sys.modules[name] = ModuleType(name)
+        module = self._loaded[name] = ModuleType(_public_name(name))
+        sys.modules[module.__name__] = module
         if package:
             setattr(self._load(package), child, module)
         namespace = vars(module)
         namespace.update(self._stand_ins, __builtins__=self.builtins, __file__=f"{child}.py")
-        too_early = []
-        for statement in self._message.modules.get(name, ()):
+        statements, too_early = self._message.modules.get(name, ()), []
+        for first in statements[:1] if self._message.sources else ():
+            _offer_source(f"{child}.py", self._message.sources[first.source])  # for its classes
+        for statement in statements:
             if statement.snapshot:
                 self._take_snapshot(statement, namespace)
                 continue
@@ -156,11 +165,11 @@ class Modules:
         try:
             try:
                 self.statement = statement
-                exec(marshal.loads(statement.code), namespace)
+                _run_code(statement.code, namespace)
             except (NameError, AttributeError, TypeError):
                 if not statement.unannotated:
                     raise
-                exec(marshal.loads(statement.unannotated), namespace)
+                _run_code(statement.unannotated, namespace)
             finally:
                 self.statement = outer
         except Exhausted:
@@ -192,6 +201,34 @@ class Modules:
 
     def _import_module(self, name: str, package: object = None) -> Any:
         return self._import(name, fromlist=["__name__"])
+
+
+def _public_name(name: str) -> str:
+    """A student's `queue.py` is theirs alone. Libraries must still get the standard one."""
+    is_standard = name.partition(".")[0] in sys.stdlib_module_names
+    return f"submitted_{name}" if is_standard else name
+
+
+def _offer_source(filename: str, text: str) -> None:
+    """To `inspect.getsource`."""
+    linecache.cache[filename] = len(text), None, [f"{s}\n" for s in text.split("\n")], filename
+
+
+def _run_code(marshalled: bytes, namespace: dict[str, Any]) -> None:
+    """A statement with `await` in it gives a coroutine, which runs to its end as in a notebook."""
+    if coroutine := eval(marshal.loads(marshalled), namespace):
+        task = _event_loop().create_task(coroutine)
+        try:
+            _event_loop().run_until_complete(task)
+        finally:
+            task.cancel()  # if it was interrupted, it must not go on during a later one
+
+
+@functools.cache
+def _event_loop() -> Any:
+    import asyncio
+
+    return asyncio.new_event_loop()
 
 
 def _is_code(value: object) -> bool:

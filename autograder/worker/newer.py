@@ -6,13 +6,14 @@ It is hidden from submitted code alone, since this machine's libraries may rely 
 import functools
 import gc
 import inspect
+import operator
 import pkgutil
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
-from autograder.data.versions import PYTHON, Versions, names_lacking
+from autograder.data.versions import PYTHON, Versions, names_lacking, series
 from autograder.worker.substitutes import ABSENT, is_submitted
 
 
@@ -22,6 +23,8 @@ def hide(graders: Versions, submitted_builtins: dict[str, Any]) -> dict[str, obj
     lacking: dict[str, set[str]] = defaultdict(set)  # keywords, or "" for the whole function
     for name, _, keyword in (each.partition(":") for each in names):
         lacking[name].add(keyword)
+    if PYTHON in graders and series(graders[PYTHON]) < (3, 12) <= sys.version_info:
+        submitted_builtins["sum"] = _sum_in_order
     substitutes = {}
     for name, keywords in lacking.items():
         home, _, attribute = name.rpartition(".")
@@ -47,9 +50,18 @@ def _is_class(name: str) -> bool:
 def _hide_method(owner: type, name: str, keywords: Collection[str]) -> None:
     method = inspect.getattr_static(owner, name, None)
     if method and not isinstance(vars(owner).get(name), _Method):
-        # A built-in type refuses `setattr`, so this goes to the table behind it.
-        gc.get_referents(vars(owner))[0][name] = _Method(name, method, keywords)
-        sys._clear_type_cache()
+        set_on_class(owner, name, _Method(name, method, keywords))
+
+
+def set_on_class(owner: type, name: str, value: object) -> None:
+    """A built-in type refuses `setattr`, so this goes to the table behind it."""
+    gc.get_referents(vars(owner))[0][name] = value
+    sys._clear_type_cache()
+
+
+def _sum_in_order(iterable: Iterable[Any], /, start: Any = 0) -> Any:
+    """Before Python 3.12, `sum` does not make up for rounding."""
+    return functools.reduce(operator.add, iterable, sum((), start))
 
 
 class _Method:

@@ -36,7 +36,7 @@ from autograder.data.messages import (
     pack,
     unpack,
 )
-from autograder.worker import chance, data_paths, harmless, steps
+from autograder.worker import chance, data_paths, harmless, older, steps
 from autograder.worker.display import printed
 from autograder.worker.faults import Interrupted, classes_of, describe, locate
 from autograder.worker.modules import Exhausted, Modules
@@ -215,6 +215,7 @@ def prepare(reading: int, writing: int) -> Service:
     warnings.simplefilter("ignore")
     chance.prepare()
     harmless.prepare()
+    older.prepare()
     service = Service(reading, writing)
     if sys.platform != "win32":
         signal.signal(signal.SIGUSR1, service.interrupt)

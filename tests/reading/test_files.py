@@ -192,3 +192,9 @@ def defining(*names):
 def test_the_status_says_what_there_is_to_grade(files, status):
     program = read(files, others=KNN)
     assert (program.status, bool(program.message)) == (status, status != "graded")
+
+
+def test_an_absurd_execution_count_is_no_count():
+    saved = json.loads(notebook(CELLS))
+    saved["cells"][0]["execution_count"] = 10**30
+    assert lost(grade({"hw.ipynb": json.dumps(saved).encode()})) == set()

@@ -113,6 +113,8 @@ def test_names_that_the_grader_lacks(tmp_path):
         "from tqdm import trange; list(trange(2))",
         "from itertools import batched",
         "len(args).is_integer()",
+        "assert sum([0.1] * 10) == 1",
+        "import math; math.fma(1, 1, 1)",
         "'aa'.replace('a', 'b', count=1)",
         "np.unique([1], sorted=True)",
         "list(map(abs, [1], strict=True))",
