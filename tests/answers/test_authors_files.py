@@ -55,6 +55,7 @@ def test_starter_code_reaches_both_skeletons_and_is_no_attempt(tmp_path):
         assert lost(grade(files["hw.py"].replace("...", "sum(squares)"))) == {"twice"}
 
 
+@pytest.mark.slow
 def test_secret_data_travels_and_makes_results_due(tmp_path):
     with_starter(tmp_path, hidden=SECRET, solutions__hw__secret_csv="3\n4\n")
     (tmp_path / "work").mkdir()
@@ -62,7 +63,7 @@ def test_secret_data_travels_and_makes_results_due(tmp_path):
     totals = []
     for data in ("3\n4\n", "3\n40\n"):
         (tmp_path / "solutions/hw/secret.csv").write_text(data)
-        autograder("grade", "hw", "work", cwd=tmp_path)
+        autograder("grade", "hw", "work", "--no-diagnose", cwd=tmp_path)
         totals.append(read_rows(tmp_path / "grades/hw.csv")["ann"]["total"])
     assert totals == ["2", "1"]
 

@@ -25,6 +25,7 @@ TOTAL = (
 )
 
 
+@pytest.mark.slow
 def test_code_that_changes_a_tests_data_does_not_change_it_for_others(tmp_path):
     with grader(write_course(tmp_path, TOTAL.format("pass"), hidden=HELD_OUT)) as grade:
         for change in ("rows *= 0", "table.a += 1", "table.pop('a'); rows += 1", "pass"):

@@ -153,6 +153,7 @@ def grade(assignment):
         yield grade
 
 
+@pytest.mark.slow
 def test_the_audit_passes_and_lists_the_weaker_tests(assignment):
     found = audit(assignment, quick=True)
     assert list(map(str, found.flaws)) == []

@@ -128,7 +128,6 @@ RIGHT = {
     "one column": script(tallest='tallest = clean.groupby("kind")[["height"]].max()'),
     "capitals": script(task='task = " Classification"'),
     "scratch code that fails": notebook(spread="input()\nimport seaborn\n" + ANSWERS["spread"]),
-    "scratch code that loops": notebook(spread="while True: pass\n" + ANSWERS["spread"]),
     "mended below its check": notebook(ANSWERS["spread"], spread="spread = 1.0"),
     "built in steps": script(
         spread="total = 0\nfor h in clean.height:\n    total += "
@@ -140,6 +139,11 @@ RIGHT = {
 @pytest.mark.parametrize("name", RIGHT)
 def test_a_right_answer_earns_its_points(grade, name):
     assert lost(grade(RIGHT[name])) == set()
+
+
+@pytest.mark.slow
+def test_scratch_code_that_loops_costs_nothing(grade):
+    assert lost(grade(notebook(spread="while True: pass\n" + ANSWERS["spread"]))) == set()
 
 
 @pytest.mark.parametrize("form", [script, notebook])

@@ -40,7 +40,10 @@ def python():
         yield python
 
 
-@pytest.mark.parametrize("seed", [*range(32), 1102, 1587, 2119])
+MORE_SEEDS = [pytest.param(seed, marks=pytest.mark.slow) for seed in range(6, 32)]
+
+
+@pytest.mark.parametrize("seed", [*range(6), 1102, 1587, 2119, *MORE_SEEDS])
 def test_the_grader_agrees_with_real_python(python, seed):
     work = compose(seed)
     assert not disagreements(work, python.judge(work.files(), work.name)), str(work)

@@ -199,6 +199,7 @@ def test_scratch_that_stops_the_whole_file_spares_the_code_after_it(trouble):
     assert lost(grade(predict_with("T[-1]", "T = [9, 9]", f"{trouble}\nT.append(0)"))) == set()
 
 
+@pytest.mark.slow
 def test_a_slow_statement_keeps_what_it_had_done():
     slow = "def main():\n    T.append(0)\n    while True: pass\nmain()"
     assert lost(grade(predict_with("T[-1]", "T = [9]", slow))) == set()

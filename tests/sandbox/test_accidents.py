@@ -57,7 +57,9 @@ def test_a_killed_worker_or_server_costs_the_student_nothing():
             killer.join()
 
 
-@pytest.mark.parametrize(("jobs", "how"), [(1, signal.SIGKILL), (2, signal.SIGINT)])
+@pytest.mark.parametrize(
+    ("jobs", "how"), [(1, signal.SIGKILL), pytest.param(2, signal.SIGINT, marks=pytest.mark.slow)]
+)
 def test_an_interrupted_batch_leaves_nothing(tmp_path, jobs, how):
     for name in ("class", "temporary"):
         (tmp_path / name).mkdir()

@@ -215,6 +215,7 @@ def test_every_version_of_landlock(version, tmp_path):
     assert (tmp_path / "library/a").read_text() == "text"
 
 
+@pytest.mark.slow
 def test_landlock_as_an_ordinary_user(site):
     if not is_root or subprocess.run([*AS_ORDINARY_USER, "true"]).returncode:
         pytest.skip("needs root and user namespaces; otherwise the test above is this one")
@@ -226,6 +227,7 @@ def test_the_tries_do_work_without_a_sandbox(site):
 
 
 @pytest.mark.skipif(not is_root, reason="needs root")
+@pytest.mark.slow
 def test_another_user_where_there_is_no_landlock(site):
     refusal = run(site, reference(), prelude=WITHOUT_LANDLOCK)
     assert "nothing was graded" in refusal
