@@ -25,6 +25,7 @@ from autograder.authoring.values import (
 )
 
 RTOL, ATOL = 1e-5, 1e-6
+_SEVERAL = (set, frozenset, list, tuple)
 
 
 @dataclass(frozen=True)
@@ -48,19 +49,19 @@ class Close:
             return None
         first = next(iter(faults.values()))
         right = [i for i, name in enumerate(self.parts) if name not in faults]
-        if self.weights and any(i == 0 or not _is_guessable(expected[i]) for i in right):
+        if self.weights and any(i == 0 or not _is_trivial(expected[i]) for i in right):
             share = sum(self.weights[i] for i in right) / sum(self.weights)
             hint = f"It goes wrong in {' and '.join(faults)}. {first.hint}".strip()
             raise Wrong(first.detail, hint, first.kind, share)
         raise first
 
 
-def _is_guessable(part: Any) -> bool:
+def _is_trivial(part: Any) -> bool:
     """Whether it is True or False, or filled with one of 0, 1 and -1."""
     if not holds_only_numbers(part):
         return False
     if isinstance(part, (list, tuple)):
-        return all(map(_is_guessable, part))
+        return all(map(_is_trivial, part))
     return any(np.all(part == number) for number in (0, 1, -1))
 
 
@@ -118,12 +119,12 @@ class Choice:
             raise ValueError("a choice needs two or more options, which differ in more than case")
 
     def __call__(self, got: Any, expected: Any) -> None:
-        is_single = not isinstance(expected, (set, frozenset, list, tuple))
+        is_single = not isinstance(expected, _SEVERAL)
         if self.read(got, is_single) != self.read(expected, is_single):
             raise Wrong(f"the answer should be {expected!r}")
 
     def read(self, got: Any, is_single: bool) -> set[str]:
-        chosen = list(got) if isinstance(got, (set, frozenset, list, tuple)) else [got]
+        chosen = list(got) if isinstance(got, _SEVERAL) else [got]
         keys = set(map(self._key, chosen))
         if not keys <= self.options.keys() or (is_single and len(chosen) != 1):
             how_many = "one" if is_single else "a set or list"
@@ -197,7 +198,7 @@ def compare(
     got: Any, expected: Any, what: str = "the answer", rtol: float = RTOL, atol: float = ATOL
 ) -> None:
     """Raise `Wrong` unless `got` stands for the same value as `expected`."""
-    if isinstance(expected, (int, float, np.number, np.bool_)) and not _is_span(expected):
+    if isinstance(expected, (int, float, np.number, np.bool_)) and not _is_duration(expected):
         _compare_numbers(as_number(got, what), expected, what, rtol, atol)
     elif isinstance(expected, np.ndarray) or _is_list_of_numbers(expected):
         _compare_arrays(got, np.asarray(expected), what, rtol, atol)
@@ -229,14 +230,20 @@ def _differ(got: Any, expected: Any, what: str) -> bool:
         return got != expected
 
 
-def _is_span(value: object) -> bool:
+def _is_duration(value: object) -> bool:
     return isinstance(value, (datetime.timedelta, np.timedelta64))
 
 
 def _family(value: object) -> type:
     if isinstance(value, (datetime.date, np.datetime64)):
         return datetime.date
-    return datetime.timedelta if _is_span(value) else str if isinstance(value, str) else type(value)
+    return (
+        datetime.timedelta
+        if _is_duration(value)
+        else str
+        if isinstance(value, str)
+        else type(value)
+    )
 
 
 def _compare_sets(got: list[Any], expected: Any, what: str, rtol: float, atol: float) -> None:

@@ -59,9 +59,9 @@ def _rules(judge: Any) -> Table:
 
 def _form(value: Any, rules: Table) -> tuple[Any, ...]:
     if values.is_table(value):
-        from autograder.authoring.tables import Form
+        from autograder.authoring.tables import TableForm
 
-        form = Form.of(value, rules)
+        form = TableForm.of(value, rules)
         return "table", form.empty, form.rows, form.has_labels and not form.has_positions(rules)
     value = values.values_of(value)
     if isinstance(value, np.ndarray) and value.ndim and value.dtype.kind in "biuf":
@@ -81,7 +81,7 @@ def _leaves(got: Any, form: tuple[Any, ...], what: str, rules: Table) -> Iterato
         case ("table", *parts):
             from autograder.authoring import tables
 
-            shape = tables.Form(*parts)
+            shape = tables.TableForm(*parts)
             pairs = zip(tables.columns(got, shape, what, rules), tables.kinds(shape))
             for (where, column), kind in pairs:
                 numbers = tables.as_numbers(column) if kind in "biuf" else np.zeros(0)

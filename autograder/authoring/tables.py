@@ -16,7 +16,7 @@ _MAX_LISTED = 5
 _MAX_SURPLUS = 10_000  # labels that are worth looking through
 
 
-class Form(NamedTuple):
+class TableForm(NamedTuple):
     """All that is needed of the right table to line another up with it."""
 
     empty: Labelled  # with no rows
@@ -24,8 +24,8 @@ class Form(NamedTuple):
     has_labels: bool  # its index says something
 
     @classmethod
-    def of(cls, expected: Labelled, rules: Table) -> "Form":
-        has_labels = not _is_counted(expected.index) if rules.index is None else rules.index
+    def of(cls, expected: Labelled, rules: Table) -> "TableForm":
+        has_labels = not _is_default_index(expected.index) if rules.index is None else rules.index
         index = expected.index
         labels = [_uncoded(level).array[:0] for level in _levels(index)]
         if isinstance(expected, pd.Series):
@@ -46,8 +46,8 @@ class Form(NamedTuple):
 
 
 def compare_tables(got: Any, expected: Labelled, what: str, rules: Table) -> None:
-    form = Form.of(expected, rules)
-    if form.has_positions(rules) and isinstance(got, Labelled) and _is_counted(got.index):
+    form = TableForm.of(expected, rules)
+    if form.has_positions(rules) and isinstance(got, Labelled) and _is_default_index(got.index):
         form = form._replace(has_labels=False)  # the student has reset the index
     if (
         form.has_labels
@@ -72,7 +72,7 @@ def compare_tables(got: Any, expected: Labelled, what: str, rules: Table) -> Non
             )
 
 
-def columns(got: Any, form: Form, what: str, rules: Table) -> list[tuple[str, pd.Series]]:
+def columns(got: Any, form: TableForm, what: str, rules: Table) -> list[tuple[str, pd.Series]]:
     """Its labels and columns in the order of the form's, each with the words for it."""
     table = _as_table(got, form, what)
     if isinstance(form.empty, pd.Series):
@@ -98,7 +98,7 @@ def columns(got: Any, form: Form, what: str, rules: Table) -> list[tuple[str, pd
     return [(where, column.iloc[order]) for where, column in found]
 
 
-def kinds(form: Form) -> list[str]:
+def kinds(form: TableForm) -> list[str]:
     """NumPy's letter for the type of each of its `columns`."""
     empty = form.empty
     types = [empty.dtype] if isinstance(empty, pd.Series) else list(empty.dtypes)
@@ -123,7 +123,7 @@ def as_cells(column: pd.Series) -> list[Any]:
     return column.astype(object).to_numpy(object, na_value=None).tolist()
 
 
-def _as_table(got: Any, form: Form, what: str) -> Any:
+def _as_table(got: Any, form: TableForm, what: str) -> Any:
     if isinstance(form.empty, pd.DataFrame):
         if isinstance(got, pd.Series) and form.empty.shape[1] == 1:
             return got.to_frame()
@@ -172,8 +172,8 @@ def _compare_names(mine: pd.Index, theirs: pd.Index, what: str, noun: str, where
     own, wanted = dict(zip(_keys(mine), mine)), dict(zip(_keys(theirs), theirs))
     lacking = [label for key, label in wanted.items() if key not in own]
     extra = [label for key, label in own.items() if key not in wanted]
-    faults = [f"lacks the {_counted(noun, lacking)}"] if lacking else []
-    faults += [f"should not have the {_counted(noun, extra)}"] if extra else []
+    faults = [f"lacks the {_naming(noun, lacking)}"] if lacking else []
+    faults += [f"should not have the {_naming(noun, extra)}"] if extra else []
     if faults:
         raise Wrong(f"{what} {', and '.join(faults)}", kind="shape", where=where)
 
@@ -205,7 +205,7 @@ def _levels(index: pd.Index) -> list[pd.Series]:
     return [pd.Series(index.get_level_values(level), index) for level in range(index.nlevels)]
 
 
-def _is_counted(index: pd.Index) -> bool:
+def _is_default_index(index: pd.Index) -> bool:
     """Whether it is the 0, 1, 2 that a table has by default."""
     is_whole = index.dtype.kind in "iu" and index.name is None
     return is_whole and np.array_equal(index, np.arange(len(index)))
@@ -260,7 +260,7 @@ def _hint(mine: pd.Series, theirs: pd.Series, where: str, rules: Table) -> str:
     return ""
 
 
-def _counted(noun: str, labels: list[Any]) -> str:
+def _naming(noun: str, labels: list[Any]) -> str:
     return f"{noun}{'s' if len(labels) > 1 else ''} {_list(labels)}"
 
 

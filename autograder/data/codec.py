@@ -18,6 +18,8 @@ import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
+from autograder.data.text import encodable
+
 MAX_BYTES = 32 << 20
 MAX_TREE_BYTES = 2 << 20
 MAX_ITEMS = 250_000
@@ -143,11 +145,6 @@ def _are_too_many(keys: Any) -> bool:
     return len(keys) > MAX_KEYS and sum(not isinstance(key, str) for key in keys) > MAX_KEYS
 
 
-def _whole(text: str) -> str:
-    """Without halves of characters, which Python allows."""
-    return str.encode(text, errors="replace").decode()
-
-
 class _Writer:
     def __init__(self, export: Export, style: Style) -> None:
         self.export, self.style = export, style
@@ -183,7 +180,7 @@ class _Writer:
             return number if -(2**63) <= number < 2**63 else ["int", hex(number)]
         if isinstance(value, str):
             self._spend(len(value))
-            return _whole(value)
+            return encodable(value)
         return float(value) if isinstance(value, (Real, Decimal)) else self._rare(value, depth)
 
     def _rare(self, value: Any, depth: int) -> object:
@@ -279,7 +276,7 @@ class _Writer:
         try:
             packed = _encode(items)
         except UnicodeEncodeError:
-            packed = _encode([_whole(each) if type(each) is str else each for each in items])
+            packed = _encode([encodable(each) if type(each) is str else each for each in items])
         self.buffers.append(packed)
         return ["texts", len(packed), array.dtype.kind == "U", *array.shape]
 

@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 from autograder.data.codec import WHOLE, Style
 from autograder.data.program import Mode, Statement
 from autograder.data.settings import Brief, Rules
+from autograder.data.text import encodable
 
 # The judge keeps what a worker reports, so each part is bounded.
 MAX_TEXT, MAX_NAME, MAX_NAMES = 2000, 200, 1000
@@ -20,7 +21,7 @@ Steps = Annotated[list[tuple[int, int, int]], Few]  # source, line, and how ofte
 
 def clip(text: str, length: int = MAX_TEXT) -> str:
     """As much of the text as a message can carry."""
-    return text[:length].encode(errors="replace").decode()
+    return encodable(text[:length])
 
 
 class Fault(Struct, frozen=True):

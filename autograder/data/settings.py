@@ -60,17 +60,20 @@ class Brief(Struct, frozen=True):
     libraries: tuple[str, ...] = ()  # of pandas and torch, those that the author's code imports
     has_tests_beside: bool = False  # which can see all that the student's code has done
     shelved: tuple[str, ...] = ()  # provided files and folders that are linked to, and not copied
+    form: Form = Form()  # the written questions
 
     @property
     def uses_tables(self) -> bool:
         """Otherwise a Series, DataFrame or tensor counts as its values."""
         return bool(self.libraries)
 
-    form: Form = Form()  # the written questions
-
     @property
     def functions(self) -> list[str]:
         return [name for name in self.questions if name not in self.variables]
+
+    def labels(self, question: str) -> set[str]:
+        """What a `grader.check` may call it."""
+        return {question, self.aliases.get(question, question)}
 
     def names(self, question: str) -> tuple[str, ...]:
         """What a student defines to answer it."""

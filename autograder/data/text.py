@@ -2,8 +2,6 @@
 
 import re
 
-from charset_normalizer import from_bytes
-
 _ENCODINGS = ["utf_16", "utf_32", "cp1252", "latin_1"]  # what editors and spreadsheets save
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -13,11 +11,18 @@ def decode_text(data: bytes) -> str:
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError:
+        from charset_normalizer import from_bytes  # which a worker should not wait for
+
         # Code and tables look like noise to the detector, so it gets no threshold for noise.
         guesses = from_bytes(
             data, cp_isolation=_ENCODINGS, threshold=float("inf"), preemptive_behaviour=False
         )
         return str(guesses.best())
+
+
+def encodable(text: str) -> str:
+    """The text with "?" for each half of a character, which Python and JSON allow but UTF-8 not."""
+    return str.encode(text, errors="replace").decode()
 
 
 def printable(text: str, *, one_line: bool = False) -> str:

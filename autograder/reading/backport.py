@@ -99,8 +99,8 @@ def _scan_field(text: str, start: int, limit: int, nesting: int) -> _Field:
     raise SyntaxError
 
 
-def parse(code: str, python: Python = None) -> ast.Module:
-    """As `ast.parse`."""
+def parse_newer(code: str, python: Python = None) -> ast.Module:
+    """As `ast.parse`, but with the newer syntax too."""
     try:
         return ast.parse(code, feature_version=python)
     except SyntaxError:
@@ -208,7 +208,7 @@ class _TypeParameters(ast.NodeTransformer):
 
 def _expression(code: str, place: ast.expr | ast.stmt) -> ast.expr:
     try:
-        statement = parse(f"({code}\n)").body[0]
+        statement = parse_newer(f"({code}\n)").body[0]
     except SyntaxError as error:
         raise SyntaxError(f"f-string: {error.msg}", ("", place.lineno, 0, "")) from None
     assert isinstance(statement, ast.Expr)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote
 
-from autograder.data.text import decode_text
+from autograder.data.text import decode_text, encodable
 from autograder.data.written import Block
 
 MAX_TEXT = 50_000  # characters of one cell or output
@@ -120,7 +120,7 @@ def _picture_in(bundle: object) -> str:
 
 
 def _joined(value: object) -> str:
-    """A notebook holds text as a string or a list of them. JSON can spell half a character."""
+    """A notebook holds text as a string or a list of them."""
     lines = value if isinstance(value, list) else [value]
     text = "".join(line for line in lines if isinstance(line, str))
-    return text.encode(errors="replace").decode().replace("\r\n", "\n")
+    return encodable(text).replace("\r\n", "\n")

@@ -20,7 +20,7 @@ _SUPERSEDED = re.compile(
 
 
 @dataclass
-class Choice:
+class ChosenFiles:
     main: Module
     homes: dict[str, Module]  # by question: the file to run for it
     rivals: list[str]  # files that hold a different attempt
@@ -36,13 +36,13 @@ class _Candidate:
         return {name for name, answer in self.answers.items() if answer.state in states}
 
 
-def choose(library: Library, chosen: str | None) -> Choice:
-    """The `chosen` file or the best. Another adds what it lacks, unless it is a second attempt."""
+def choose(library: Library, chosen: str | None) -> ChosenFiles:
+    """The `chosen` file or the best. Other files supply what it lacks, unless they are rivals."""
     best, *others = _candidates(library, chosen)
     homes = dict.fromkeys(best.answers, best.module)
     answered = best.having("written", "broken")
     imported = {module.path for module in library.with_imports(best.module)}
-    choice = Choice(best.module, homes, [], [])
+    choice = ChosenFiles(best.module, homes, [], [])
     for other in others:
         own = {name for name, answer in other.answers.items() if answer.home}
         differing = {
@@ -73,6 +73,7 @@ def _code(library: Library, module: Module, question: str) -> set[str]:
 def _candidates(library: Library, chosen: str | None) -> list[_Candidate]:
     """The files that take up the assignment, best first. There is at least one with work in it."""
     brief, candidates, elsewhere = library.brief, [], ""
+    # A file with none of these in its text can't answer anything, and is not parsed.
     cues = [*_names(brief), "import *", "%run", "exec("]
     modules = library.with_imports(library.module(chosen)) if chosen else []
     paths = [module.path for module in modules] or library.code
@@ -100,7 +101,7 @@ def _candidates(library: Library, chosen: str | None) -> list[_Candidate]:
         raise UnusableFile("wrong assignment", elsewhere)
     if candidates or (library.code and not brief.questions):
         path = candidates[0].module.path if candidates else min(library.code)
-        raise UnusableFile("not attempted", f"Nothing in {path} has been filled in.")
+        raise _not_attempted(path)
     raise _nothing_to_grade(library)
 
 
@@ -117,6 +118,10 @@ def _answers(library: Library, module: Module) -> dict[str, Found]:
     return {name: found[name] for name in brief.questions}
 
 
+def _not_attempted(path: str) -> UnusableFile:
+    return UnusableFile("not attempted", f"Nothing in {path} has been filled in.")
+
+
 def _nothing_to_grade(library: Library) -> UnusableFile:
     for path, sources in library.code.items():
         if path not in library.brief.provided and any(source.text.strip() for source in sources):
@@ -124,7 +129,7 @@ def _nothing_to_grade(library: Library) -> UnusableFile:
             if module.errors and not module.binders:
                 return UnusableFile("unreadable", f"{path} can't be read as Python.")
             if library.is_untouched(module):  # a starter need not name what students define
-                return UnusableFile("not attempted", f"Nothing in {path} has been filled in.")
+                return _not_attempted(path)
             wanted = ", ".join(_names(library.brief))
             return UnusableFile("wrong assignment", f"{path} defines none of these: {wanted}.")
     found = [p for p, data in library.files.items() if data.strip() and p not in library.code]

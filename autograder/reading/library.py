@@ -15,7 +15,7 @@ from autograder.data.program import MAIN, Source
 from autograder.data.results import Place
 from autograder.data.settings import ALWAYS_ALLOWED, Brief
 from autograder.data.versions import PYTHON, series
-from autograder.reading.sources import Cell, UnusableFile, is_document, is_notebook, read_sources
+from autograder.reading.sources import Cell, UnusableFile, holds_document, is_notebook, read_sources
 from autograder.reading.statements import Definition, Parsed, imported_chains, read_statements, root
 from autograder.reading.syntax import RUN_MAGIC, Broken
 
@@ -191,7 +191,7 @@ class Library:
         room = MAX_DATA
         for path in sorted(self.files, key=priority):
             data = self.files[path]
-            if path in named or not (path in self.code or is_document(data)):
+            if path in named or not (path in self.code or holds_document(data)):
                 places = {path.removeprefix(folder), *spellings[posixpath.basename(path)]}
                 for place in sorted(places - laid.keys()):
                     if _stays_inside(place) and len(data) <= room:
@@ -205,7 +205,7 @@ class Library:
         return path in self.brief.provided, is_script, len(shared), -path.count("/")
 
     def _read(self, path: str, data: bytes) -> None:
-        if is_document(data):
+        if holds_document(data):
             return
         if _CODE.search(path) or (is_text(posixpath.basename(path)) and self._holds_code(data)):
             try:

@@ -103,7 +103,7 @@ class Timeline:
         return found
 
     def _checks(self, question: str) -> list[int]:
-        labels = {question, self._brief.aliases.get(question, question)}
+        labels = self._brief.labels(question)
         return [i for i, each in enumerate(self.order) if checks(each) & labels]
 
     def _without_a_check(self, question: str) -> list[int]:

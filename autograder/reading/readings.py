@@ -14,7 +14,6 @@ import itertools
 import marshal
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -30,6 +29,9 @@ from autograder.reading.syntax import FAILURES
 _MAX_CHECKS = 4  # of one question in one history
 _OTTER_CALL = re.compile(r"grader\.(check|check_all|export|to_pdf|submit)")
 _AS_RUN = "with the cells that you ran, in the order in which you ran them"
+
+# By a question and a position in the file: how the feedback names that moment, if at all.
+_Stops = dict[tuple[str, int], str]
 
 
 class Readings:
@@ -70,7 +72,10 @@ class Readings:
             for name, ends in moments.items()
             for end in ends[1:]
         }
-        tries = [("whole", timeline, proper), ("whole", timeline, others)]
+        tries: list[tuple[Mode, Timeline, _Stops]] = [
+            ("whole", timeline, proper),
+            ("whole", timeline, others),
+        ]
         if (as_run := self._as_run(main.statements)) not in ([], main.statements):
             ran = Timeline(self._library, dataclasses.replace(main, statements=as_run))
             stops = {(name, end): _AS_RUN for name in questions for end in ran.moments(name)}
@@ -88,7 +93,9 @@ class Readings:
         for name in questions:
             found, reaches = timeline.find(name), timeline.reaches(name, moments[name][0])
             answers[name] = Answer(
-                *found[:3],
+                found.state,
+                found.place,
+                found.problem,
                 readings[name],
                 tuple(sorted(reaches)),
                 mending[name] if found.state == "written" else None,
@@ -97,9 +104,9 @@ class Readings:
         return answers
 
     def _with_snapshots(
-        self, mode: Any, main: Module, timeline: Timeline, stops: dict[tuple[str, int], str]
+        self, mode: Mode, main: Module, timeline: Timeline, stops: _Stops
     ) -> Iterator[tuple[str, Reading]]:
-        """One run that stops for each of these questions at its position. Each has its words."""
+        """One run that takes a snapshot at each stop, as a reading for each of their questions."""
         if not stops:
             return
         broken = {source for source, _ in main.errors} if mode == "strict" else ()
@@ -152,7 +159,7 @@ class Readings:
             orders[_AS_RUN] = as_run
         for moment, order in orders.items():
             yield moment, dataclasses.replace(main, statements=order)
-            labels = {question, self._library.brief.aliases.get(question, question)}
+            labels = self._library.brief.labels(question)
             ends = [i for i, each in enumerate(order) if checks(each) & labels or _checks_all(each)]
             for end in ends[:1] + ends[1:][1 - _MAX_CHECKS :]:
                 yield "as it stood at its check", dataclasses.replace(main, statements=order[:end])

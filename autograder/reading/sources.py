@@ -7,11 +7,11 @@ import msgspec
 
 from autograder.data.program import Source
 from autograder.data.results import Status
-from autograder.data.text import decode_text
+from autograder.data.text import decode_text, encodable
 
 MAX_CODE = 1_000_000  # characters in one file, not counting a notebook's outputs
 
-_MAX_CHECKS = 4  # after one cell, where Otter puts one
+_MAX_CHECKED_AFTER = 4  # after one cell, where Otter puts one
 _NOTEBOOK = re.compile(rb'[\xef\xbb\xbf\xfe\xff\0\s]*\{[\0\s]*(?:<{7}.*\s*)?"')  # in any encoding
 _DOCUMENT = re.compile(rb"%PDF|PK\x03\x04|\x89PNG|\xff\xd8|\xd0\xcf|\{\\rtf|\s*<(?i:!doctype|html)")
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)(.*)")
@@ -54,7 +54,7 @@ def is_notebook(data: bytes) -> bool:
     return bool(_NOTEBOOK.match(data))
 
 
-def is_document(data: bytes) -> bool:
+def holds_document(data: bytes) -> bool:
     """A PDF, a picture, a word processor's file or a web page, whatever its name."""
     return bool(_DOCUMENT.match(data))
 
@@ -141,7 +141,7 @@ def _test_id(metadata: object) -> str:
 def _checked_after(metadata: object) -> tuple[str, ...]:
     match metadata:
         case {"otter": {"tests": list(names)}}:
-            return tuple(_normalise(str(name)) for name in names[:_MAX_CHECKS])
+            return tuple(_normalise(str(name)) for name in names[:_MAX_CHECKED_AFTER])
     return ()
 
 
@@ -161,7 +161,7 @@ def _check_size(path: str, characters: int) -> None:
 
 
 def _normalise(text: str) -> str:
-    text = text.encode(errors="replace").decode()  # JSON can spell half a character
+    text = encodable(text)
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "").replace("\ufeff", "")
 
 

@@ -63,15 +63,16 @@ def _unindent(text: str) -> str:
 
 def _parse_piecemeal(text: str, python: Python) -> Iterator[ast.stmt | Broken]:
     start, offset = 0, 0
-    # Each unclosed bracket is a long, wasted scan. Past this much waste, scans are cut short.
-    patience = 10 * len(text)
+    # An unclosed bracket has a scan run on to the end. After this many wasted characters, a scan
+    # stops at the next unindented line, or a file full of them would take quadratic time.
+    waste_left = 10 * len(text)
     while start < len(text):
-        limit = len(text) if patience > 0 else _next_start(text, start)
+        limit = len(text) if waste_left > 0 else _next_start(text, start)
         code, end, closed = _scan_statement(text, start, limit)
         parsed = _parse_statement(code, offset, python)
         if isinstance(parsed[0], Broken) and (not closed or _LANDMARK.search(code, _body(code))):
             # An unclosed bracket or quote has swallowed what follows it.
-            patience -= end - start
+            waste_left -= end - start
             end = _next_start(text, start)
             if parsed[0].line > offset + text.count("\n", start, end):
                 quote = max(start, text.rfind('"""', start, end), text.rfind("'''", start, end))
@@ -135,7 +136,7 @@ def _parse_statement(
     code: str, offset: int, python: Python, *, split: bool = True
 ) -> list[ast.stmt | Broken]:
     try:
-        tree = ast.increment_lineno(backport.parse(code, python), offset)
+        tree = ast.increment_lineno(backport.parse_newer(code, python), offset)
     except FAILURES as error:
         line, message = diagnose(error)
         if split and (parts := _split_at(code, line, isinstance(error, IndentationError))):

@@ -8,7 +8,7 @@ from autograder.data.text import decode_text
 from autograder.data.written import Block
 from autograder.gradebook.store import Store
 from autograder.reading.cells import blocks_of, clipped, picture, read_cells
-from autograder.reading.sources import is_document, is_notebook
+from autograder.reading.sources import holds_document, is_notebook
 from autograder.reports.markup import to_html
 from autograder.web.desk import Json, Paper
 
@@ -66,7 +66,7 @@ def _blocks(path: str, files: dict[str, bytes]) -> Iterator[Block]:
                 yield from blocks_of(cell, path, files)
         if len(cells) > _MOST_CELLS:
             yield Block("text", "The rest is not shown. Download the file to see it.")
-    elif is_code(path) or not (is_document(data) or b"\0" in data[:1000]):
+    elif is_code(path) or not (holds_document(data) or b"\0" in data[:1000]):
         text = clipped(decode_text(data[:1_000_000]))
         yield Block(
             "code" if is_code(path) else "markdown" if path.endswith(".md") else "text", text
