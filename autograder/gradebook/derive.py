@@ -41,6 +41,7 @@ def derive_book(
         students, owned = identify(received, members, matches)
         strays = {name: store.strays(name) for name in outlines}
         written = {name: WrittenPart(store, each, policy) for name, each in outlines.items()}
+        excusals = {name: store.canvas_excusals(name) for name in outlines}
     notices: list[str] = []
     rows = _adjustments_by_student(read_adjustments(store.folder, policy, names), students, notices)
     attempts = _attempts_by_entry(owned, students, rows, notices)
@@ -56,6 +57,7 @@ def derive_book(
         active = any(attempts[id_, name] for name in outlines)
         in_class = student.enrolled or (active and not members and not student.doubt)
         own = sorted([*rows[""], *rows[id_]], key=lambda row: row.row)
+        own += _excused_in_canvas(student, excusals, rows[id_])
         unscored = [
             maker.entry(student, attempts[id_, name], own)
             for name, maker in makers.items()
@@ -80,6 +82,18 @@ def derive_book(
         load_diagnosis=store.diagnosis,
         load_blocks=store.blocks,
     )
+
+
+def _excused_in_canvas(
+    student: Student, excusals: dict[str, list[str]], own: list[Adjustment]
+) -> Iterator[Adjustment]:
+    """A row of their own that sets the score comes first."""
+    for name, users in excusals.items():
+        if student.ids.get("canvas") in users and not any(
+            row.assignment in ("", name) and (row.excused or row.override is not None)
+            for row in own
+        ):
+            yield Adjustment(0, student.id, name, "in Canvas", excused=True)
 
 
 def _with_deadlines(
