@@ -1,6 +1,6 @@
 """How many planted copies `similar` finds, how many independent pairs it lists, and its speed.
 
-Run: python -m benchmarks.similar [accuracy | speed] [--marked] [--copydetect PYTHON]
+Run: python -m benchmarks.similar [accuracy | speed] [--marked] [--times N] [--copydetect PYTHON]
 
 PYTHON is that of an environment with copydetect, which is then given the same classes.
 """
@@ -25,7 +25,7 @@ from benchmarks.measure import run
 
 ASSIGNMENTS = ("knn", "perceptron", "least_squares")
 CLASSES = {10: 6, 30: 2, 100: 1, 300: 1}  # how many of each size, for each assignment
-FIRST_SEED = 300  # the weights and the threshold were set on seeds below this
+FIRST_SEED = 300  # the weights and the threshold were set on seeds from 1000
 Scores = dict[frozenset[str], float]  # by pair
 
 _ONE_CHECK = b"""
@@ -50,9 +50,7 @@ print(json.dumps([names, detector.similarity_matrix[:, :, :2].max(axis=2).tolist
 
 def copydetect(python: str, assignment: Assignment, class_: list[Party], folder: Path) -> Scores:
     """It gets notebooks as scripts, and the skeleton as boilerplate."""
-    files = {
-        f"work/{p.label}.py": "\n\n".join(s.text for s in p.fingerprints.sources) for p in class_
-    }
+    files = {f"work/{p.label}.py": "\n\n".join(s.text for s in p.profile.sources) for p in class_}
     for name, text in (files | {"given/skeleton.py": skeleton.script(assignment)}).items():
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text(text, encoding="utf-8")
@@ -69,11 +67,11 @@ def listings(
     assignment: Assignment, folder: Path, mark: Callable, python: str | None, sources: dict
 ) -> dict[str, set[frozenset[str]]]:
     """The pairs that each tool lists. In "hindsight", copydetect has the best clean threshold."""
-    fingerprinter, class_ = parties.fingerprinter_for(assignment), []
+    profiler, class_ = parties.profiler_for(assignment), []
     for path in sorted(folder.iterdir()):
         files = {assignment.name + path.suffix: path.read_bytes()}
-        class_.append(Party(path.stem, fingerprinter.read(files, mark(files))))
-    pairs = find_pairs([*class_, *parties.solutions(assignment, fingerprinter)])
+        class_.append(Party(path.stem, profiler.read(files, mark(files))))
+    pairs = find_pairs([*class_, *parties.solutions(assignment, profiler)])
     listed = {"similar": {frozenset((pair.one.label, pair.other.label)) for pair in pairs}}
     if python:
         scores = copydetect(python, assignment, class_, folder.parent)
@@ -83,9 +81,11 @@ def listings(
     return listed
 
 
-def measure_accuracy(assignment: Assignment, mark: Callable, python: str | None) -> None:
+def measure_accuracy(
+    assignment: Assignment, mark: Callable, python: str | None, times: int
+) -> None:
     for size, classes in CLASSES.items():
-        tallies = defaultdict(Counter)
+        tallies, classes = defaultdict(Counter), classes * times
         for seed in range(FIRST_SEED, FIRST_SEED + classes):
             with tempfile.TemporaryDirectory() as scratch:
                 folder = Path(scratch, "class")
@@ -133,13 +133,14 @@ def main() -> None:
     parser.add_argument("--copydetect", metavar="PYTHON")
     parser.add_argument("--assignment", choices=ASSIGNMENTS)
     parser.add_argument("--marked", action="store_true", help="so that wrong outputs count too")
+    parser.add_argument("--times", type=int, default=1, help="as many classes")
     given = parser.parse_args()
     if given.part != "speed":
         for name in [given.assignment] if given.assignment else ASSIGNMENTS:
             assignment = find_course().assignment(name)
             with open_marker(assignment) if given.marked else nullcontext() as marker:
                 mark = marker.mark if marker else lambda files: None
-                measure_accuracy(assignment, mark, given.copydetect)
+                measure_accuracy(assignment, mark, given.copydetect, given.times)
     if given.part != "accuracy":
         measure_speed()
 

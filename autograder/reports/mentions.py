@@ -1,6 +1,7 @@
 """What `similar` last found, kept so that the class report need compare nothing."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -20,7 +21,13 @@ class Mention(Struct, frozen=True):
 class Comparison(Struct, frozen=True):
     works: set[str]  # all that were compared
     mentions: list[Mention]
-    uncompared: int = 0  # works that have come since
+
+
+class Standing(NamedTuple):
+    """What still holds of a comparison."""
+
+    mentions: list[Mention]
+    uncompared: int  # works that have come since
 
 
 def page_name(assignment: str) -> str:
@@ -31,7 +38,7 @@ def save_comparison(out: Path, name: str, comparison: Comparison) -> None:
     write_atomically(_path(out, name), msgspec.msgpack.encode(comparison))
 
 
-def last_comparison(out: Path, book: Book, name: str) -> Comparison | None:
+def last_comparison(out: Path, book: Book, name: str) -> Standing | None:
     """Without the pairs whose work no longer counts. None if there is no page to link to."""
     try:
         last = msgspec.msgpack.decode(_path(out, name).read_bytes(), type=Comparison)
@@ -42,7 +49,7 @@ def last_comparison(out: Path, book: Book, name: str) -> Comparison | None:
     entries = book.entries[name].values()
     works = {e.attempt.work for e in entries if e.attempt and not e.attempt.refusal}
     mentions = [mention for mention in last.mentions if works.issuperset(mention.works)]
-    return Comparison(last.works, mentions, len(works - last.works))
+    return Standing(mentions, len(works - last.works))
 
 
 def _path(out: Path, name: str) -> Path:

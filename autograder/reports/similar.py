@@ -1,4 +1,4 @@
-"""Similar pairs, for staff alone: their sheet, their page, and what the class report says."""
+"""Similar pairs, for staff alone: their sheet and their page."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,9 +12,10 @@ from autograder.reports.rendering import render
 from autograder.reports.tables import as_text, to_csv
 from autograder.similarity.pairs import Clue, Pair, Party
 
-SHOWN = 100  # pairs on the page
-_CLUES = 12  # of each pair
-_LINES, _WIDTH = 80, 300  # of each excerpt
+MOST_PAIRS = 100  # on the page
+_MOST_CLUES = 12  # of each pair
+_MOST_LINES, _WIDTH = 80, 2000  # of each excerpt. A paragraph of Markdown is one line
+_MOST_QUOTED = 5  # names or strings of each clue
 
 
 class Excerpt(NamedTuple):
@@ -31,10 +32,11 @@ def write_pairs(
         title=book.outlines[name].title,
         compared=compared,
         notices=notices,
-        pairs=pairs[:SHOWN],
-        unshown=pairs[SHOWN:],
-        most_clues=_CLUES,
-        describe=describe,
+        pairs=pairs[:MOST_PAIRS],
+        unshown=pairs[MOST_PAIRS:],
+        most_clues=_MOST_CLUES,
+        describe=_describe,
+        wording=_wording,
         excerpts=_excerpts,
     )
     write_atomically(store.folder / page_name(name), page)
@@ -57,32 +59,44 @@ def sheet_path(out: Path, name: str) -> Path:
     return out / f"{name}-similar.csv"
 
 
-def describe(clue: Clue) -> str:
-    number, first = len(clue.fingerprints), clue.fingerprints[0].form
-    where = f"of {clue.name}" if clue.name else "outside functions"
-    what = {
-        "code": f"{count(number, 'statement')} {where}",
-        "comment": f'The comment "{first[:80]}"',
-        "wrong outputs": f"Equal wrong outputs in {clue.name}",
-        "cell id": f"{count(number, 'cell id')}, such as {first}",
-    }[clue.kind]
+def _describe(clue: Clue) -> str:
+    number, first = len(clue.fingerprints), clue.fingerprints[0].text
+    match clue.kind:
+        case "code":
+            where = f"of {clue.function}" if clue.function else "outside functions"
+            what = f"{count(number, 'statement')} {where}"
+        case "prose":
+            more = f" and {count(number - 1, 'more phrase')}" if number > 1 else ""
+            what = f'The words "{first}"{more}'
+        case "cell id":
+            what = f"{count(number, 'cell id')}, such as {first}"
+        case "wrong outputs":
+            questions = (each.text.rpartition(" ")[0] for each in clue.fingerprints)
+            what = f"Equal wrong outputs in {', '.join(questions)}"
     others = count(clue.others, "other") if clue.others else "nobody else"
     return f"{what}, shared with {others}"
 
 
+def _wording(clue: Clue) -> list[str]:
+    """The names and strings that both chose."""
+    names = [each.text for each in clue.details if each.kind == "name"]
+    strings = [f'"{each.text[:40]}"' for each in clue.details if each.kind == "string"]
+    return names[:_MOST_QUOTED] + strings[:_MOST_QUOTED]
+
+
 def _summary(pair: Pair) -> str:
-    more = f" And {len(pair.clues) - _CLUES} more." if len(pair.clues) > _CLUES else ""
-    return " ".join(f"{describe(clue)}." for clue in pair.clues[:_CLUES]) + more
+    more = f" And {len(pair.clues) - _MOST_CLUES} more." if len(pair.clues) > _MOST_CLUES else ""
+    return " ".join(f"{_describe(clue)}." for clue in pair.clues[:_MOST_CLUES]) + more
 
 
 def _excerpts(party: Party, clue: Clue) -> Iterator[Excerpt]:
     """The party's lines that hold the clue, with those near them. Wrong outputs have none."""
     common: dict[int, set[int]] = {}
     for fingerprint in clue.fingerprints[:1] if clue.kind == "cell id" else clue.fingerprints:
-        if span := party.fingerprints.places[fingerprint]:
+        if span := party.profile.places[fingerprint]:
             common.setdefault(span.source, set()).update(range(span.first, span.last + 1))
     for index, numbers in sorted(common.items()):
-        source, around = party.fingerprints.sources[index], 2 if clue.kind == "code" else 0
+        source, around = party.profile.sources[index], 2 if clue.kind == "code" else 0
         near = {number + step for number in numbers for step in range(-around, around + 1)}
         lines = [
             (number, line[:_WIDTH], number in numbers and clue.kind != "cell id")
@@ -90,4 +104,4 @@ def _excerpts(party: Party, clue: Clue) -> Iterator[Excerpt]:
             if number in near and line.strip()
         ]
         cell = f", cell {source.cell}" if source.cell else ""
-        yield Excerpt(source.file + cell, lines[:_LINES])
+        yield Excerpt(source.file + cell, lines[:_MOST_LINES])

@@ -23,7 +23,7 @@ def write_folders(folder: Path, store: Store, book: Book, assignment: Assignment
     written = 0
     for _, work, (entry, *_) in hand_ins(store, book, assignment.name):
         graded = entry.grading.file if entry.grading else ""
-        if code := own_code(store.files(work), assignment.brief, graded):
+        if code := own_code(Library(store.files(work), assignment.brief), graded):
             _write(folder / "submissions" / entry.student.page, code)
             written += 1
     return written

@@ -82,6 +82,11 @@ def test_an_earlier_term_may_be_a_download_or_a_results_folder(term, graded):
     assert ("'=ada", f"bo in {graded.out}") in pairs(term)
 
 
+def test_this_term_is_no_earlier_one(term):
+    refused = term.start("similar", "sums", "--earlier", term.out)
+    assert "is this term's results folder" in refused.communicate()[0]
+
+
 def test_work_for_another_assignment_is_not_compared(term):
     other = ODD.replace(RIGHT, "").replace("k % 3", "k > 2").replace("- k", "+ k")
     beside = {
