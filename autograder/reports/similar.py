@@ -66,10 +66,9 @@ def _describe(clue: Clue) -> str:
             where = f"of {clue.function}" if clue.function else "outside functions"
             what = f"{count(number, 'statement')} {where}"
         case "prose":
-            more = f" and {count(number - 1, 'more phrase')}" if number > 1 else ""
-            what = f'The words "{first}"{more}'
+            what = f'The words "{first}"' + _and_more(number, "phrase")
         case "cell id":
-            what = f"{count(number, 'cell id')}, such as {first}"
+            what = f"The cell id {first}{_and_more(number, 'id')}"
         case "wrong outputs":
             questions = (each.text.rpartition(" ")[0] for each in clue.fingerprints)
             what = f"Equal wrong outputs in {', '.join(questions)}"
@@ -77,8 +76,12 @@ def _describe(clue: Clue) -> str:
     return f"{what}, shared with {others}"
 
 
+def _and_more(number: int, noun: str) -> str:
+    return f" and {count(number - 1, f'more {noun}')}" if number > 1 else ""
+
+
 def _wording(clue: Clue) -> list[str]:
-    """The names and strings that both chose."""
+    """The unusual names and strings that both chose."""
     names = [each.text for each in clue.details if each.kind == "name"]
     strings = [f'"{each.text[:40]}"' for each in clue.details if each.kind == "string"]
     return names[:_MOST_QUOTED] + strings[:_MOST_QUOTED]

@@ -54,6 +54,9 @@ class Passage(NamedTuple):
     function: str  # empty for code outside any, and for prose
     parts: dict[Fingerprint, list[Fingerprint]]  # each shape with its details, or each phrase
 
+    def details_of(self, parts: Iterable[Fingerprint]) -> list[Fingerprint]:
+        return [detail for part in parts for detail in self.parts[part]]
+
 
 @dataclass
 class Profile:

@@ -58,7 +58,7 @@ class Witnesses:
         """For the whole of one passage, against the other's fingerprints. It may be negative."""
         sequence = _Sequence(self._members, self._holders, theirs)
         weight = sequence.weigh(passage.parts)
-        details = [each for part in passage.parts if part in theirs for each in passage.parts[part]]
+        details = passage.details_of(part for part in passage.parts if part in theirs)
         for kind, chance in _LEFT_ALONE.items():
             if of_kind := [each for each in details if each.kind == kind]:
                 weight += _perhaps(chance, sequence.weigh(of_kind))

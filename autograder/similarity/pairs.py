@@ -13,8 +13,8 @@ from autograder.similarity.odds import Witnesses, combined
 
 _NEIGHBOURS = 5  # each party is weighed against this many of the most alike, in each way
 _TWIN_SHARE, _TWIN_TOKENS = 0.75, 80  # a twin has this share of code of at least this size
-_MARGIN, _PER_PAIRS = 4.2, 0.8  # a pair needs more where there are more pairs to be unlucky
 _STRONG = 5.0  # a strong pair weighs this much more than it needs
+_UNUSUAL = 0.05  # of the others, at most, have a detail that is worth pointing out
 _WRONG_OUTPUTS = 1 / 3  # of their rarity, since the code that gave them is weighed too
 
 
@@ -34,7 +34,7 @@ class Clue(NamedTuple):
     kind: Literal["code", "prose", "cell id", "wrong outputs"]
     function: str  # that holds the code, if one does
     fingerprints: list[Fingerprint]
-    details: list[Fingerprint]  # of the code, that are equal too
+    details: list[Fingerprint]  # of the code, that are equal too, and unusual
     others: int  # submissions, besides the pair's, that have all of the fingerprints
     weight: float
 
@@ -80,7 +80,7 @@ class _Census:
         self._submissions = _as_set(range(len(parties))) & ~_as_set(self._solutions)
         self._twins = [self._twins_of(number) for number in range(len(parties))]
         students = sum(party.role == "student" for party in parties)
-        self._needed = _MARGIN + _PER_PAIRS * math.log(max(students * len(parties) / 2, 1))
+        self._needed = _threshold(students * len(parties) / 2)
 
     def candidates(self) -> set[tuple[int, int]]:
         """Each party with the staff's solutions, and with those nearest to it in any one way."""
@@ -100,10 +100,11 @@ class _Census:
 
     def _overlap(self, one: int, kind: FingerprintKind) -> np.ndarray:
         """The share of its fingerprints that each party has. Rare ones count for more."""
-        overlap = np.zeros(len(self._parties))
-        for fingerprint in self._of_kind(one, kind):
-            holders = self._holder_arrays.get(fingerprint, [one])
+        overlap, own = np.zeros(len(self._parties)), self._of_kind(one, kind)
+        shared = [self._holder_arrays[each] for each in own if each in self._holder_arrays]
+        for holders in shared:
             overlap[holders] += math.log(1 + len(overlap) / len(holders))
+        overlap[one] += (len(own) - len(shared)) * math.log(1 + len(overlap))
         return overlap / (overlap[one] or 1)
 
     def _of_kind(self, one: int, kind: FingerprintKind) -> list[Fingerprint]:
@@ -137,14 +138,18 @@ class _Census:
         return weight, clues
 
     def _clues(self, one: int, other: int) -> Iterator[Clue]:
-        """One for every passage, since those that differ speak for the pair."""
+        """One for every passage, since those that differ count against copying."""
         theirs = self._parties[other].profile.places
         members = self._submissions & ~_as_set([one, other])
         rest = Witnesses(members, self._holders)
         witnesses = Witnesses(members & ~(self._twins[one] | self._twins[other]), self._holders)
         for passage in self._parties[one].profile.passages:
             shared = [each for each in passage.parts if each in theirs]
-            details = [each for part in shared for each in passage.parts[part] if each in theirs]
+            details = [
+                each
+                for each in passage.details_of(shared)
+                if each in theirs and self._is_unusual(each)
+            ]
             weight = witnesses.weigh(passage, theirs)
             if passage.kind == "prose" and weight > 0:  # several may quote one slide or notice
                 weight /= witnesses.having(shared) + 1
@@ -160,6 +165,18 @@ class _Census:
             ids = [each for each in ids if rest.having([each]) == fewest]
             weight = self._needed / (witnesses.having(ids[:1]) + 1) ** 2
             yield Clue("cell id", "", ids, [], fewest, weight)
+
+    def _is_unusual(self, shared: Fingerprint) -> bool:
+        return len(self._holder_arrays[shared]) - 2 <= _UNUSUAL * len(self._parties)
+
+
+def _threshold(pairs: float) -> float:
+    """The weight that a pair needs, which is more where there are more pairs to be unlucky.
+
+    It rises faster from about 300 students on, where a coincidence can look much rarer.
+    """
+    log_pairs = math.log(max(pairs, 1))
+    return max(4.2 + 0.8 * log_pairs, 1.2 * log_pairs)
 
 
 def _as_set(numbers: Iterable[int]) -> int:

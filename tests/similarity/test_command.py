@@ -50,6 +50,7 @@ def test_staff_are_told_and_nothing_else_changes(term):
     assert "=ada and bo (strong)" in term.command("similar", "sums").output
     assert list(pairs(term)) == [("'=ada", "bo")]
     assert "1 statement of step1, shared with nobody else" in pairs(term)["'=ada", "bo"]
+    assert "Both also chose <code>a</code>" in text(term, "sums-similar.html")
     assert "&lt;b&gt;my" in text(term, "sums-similar.html")
     assert 'href="sums-similar.html#pair-1">=ada and bo<' in text(term, "report.html")
     assert [path.read_bytes() for path in kept] == before
