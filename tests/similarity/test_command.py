@@ -10,8 +10,8 @@ from tests.gradebook.term import POOR, RIGHT, Term, moodle, write, write_course
 
 # Long, and like nothing that another student wrote.
 ODD = RIGHT + "".join(
-    f"\n\ndef step{n}(a):\n    # step {n} of <b>my</b> own plan for this sum\n"
-    f"    return [a * {n} - k for k in range({n}) if k % 3]\n"
+    f"\n\ndef step{n}(base):\n    # step {n} of <b>my</b> own plan for this sum\n"
+    f"    return [base * {n} - k for k in range({n}) if k % 3]\n"
     for n in range(1, 9)
 )
 DISGUISED = as_notebook(ODD.replace("k", "item").replace("step", "phase"))
@@ -50,7 +50,7 @@ def test_staff_are_told_and_nothing_else_changes(term):
     assert "=ada and bo (strong)" in term.command("similar", "sums").output
     assert list(pairs(term)) == [("'=ada", "bo")]
     assert "1 statement of step1, shared with nobody else" in pairs(term)["'=ada", "bo"]
-    assert "Both also chose <code>a</code>" in text(term, "sums-similar.html")
+    assert "Both also chose <code>base</code>" in text(term, "sums-similar.html")
     assert "&lt;b&gt;my" in text(term, "sums-similar.html")
     assert 'href="sums-similar.html#pair-1">=ada and bo<' in text(term, "report.html")
     assert [path.read_bytes() for path in kept] == before
