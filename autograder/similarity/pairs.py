@@ -173,10 +173,10 @@ class _Census:
 def _threshold(pairs: float) -> float:
     """The weight that a pair needs, which is more where there are more pairs to be unlucky.
 
-    It rises faster from about 300 students on, where a coincidence can look much rarer.
+    It rises faster from about 500 students on, where a coincidence can look much rarer.
     """
     log_pairs = math.log(max(pairs, 1))
-    return max(4.2 + 0.8 * log_pairs, 1.2 * log_pairs)
+    return max(4.7 + 0.8 * log_pairs, 1.2 * log_pairs)
 
 
 def _as_set(numbers: Iterable[int]) -> int:
