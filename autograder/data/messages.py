@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 from autograder.data.codec import WHOLE, Style
 from autograder.data.program import Mode, Statement
 from autograder.data.settings import Brief, Rules
+from autograder.data.text import encodable
 
 # The judge keeps what a worker reports, so each part is bounded.
 MAX_TEXT, MAX_NAME, MAX_NAMES = 2000, 200, 1000
@@ -21,7 +22,7 @@ Steps = Annotated[list[tuple[int, int, int]], Few]  # source, line, and how ofte
 
 def clip(text: str, length: int = MAX_TEXT) -> str:
     """As much of the text as a message can carry."""
-    return text[:length].encode(errors="replace").decode()
+    return encodable(text[:length])
 
 
 class Fault(Struct, frozen=True):
@@ -61,6 +62,7 @@ class Open(Struct, tag=True):
     counts_steps: bool = False  # some call will ask for its steps
     versions: dict[str, str] = {}  # the grader's
     named_data: dict[str, str] = {}  # as in `Program`
+    sources: list[str] = []  # the text of the program's, for code that may look at its own
 
 
 class Running(Struct, tag=True):

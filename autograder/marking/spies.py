@@ -44,7 +44,8 @@ class Spies:
     def _reply(self, name: str, caller: Worker, arguments: bytes) -> bytes:
         if self.history is None:
             return caller.reply_of(partial(self._call, name), arguments)
-        history = hashlib.sha256(b"\0".join([self.history, name.encode(), arguments])).digest()
+        asked = f"{name} {caller.style} ".encode()
+        history = hashlib.sha256(self.history + asked + arguments).digest()
         if known := self._case.memory.get(history):
             call, reply = known
             self.calls[name].append(call)
