@@ -12,6 +12,7 @@ from pathlib import Path
 
 import cloudpickle
 
+from autograder.authoring.modules import PREFIX
 from autograder.course import find_course
 from autograder.course.planning import make_plan
 from benchmarks.measure import run
@@ -46,7 +47,7 @@ def write_ordinary_tests(folder: Path, name: str) -> int:
             checks[check.name] = check, question.is_costly, list(map(_ready_made, cases))
             text += OTTER_CASE.format(name=check.name)
         (folder / "tests" / f"{question.name}.py").write_text(text)
-    for module in [each for key, each in sys.modules.items() if key.startswith("assignment_")]:
+    for module in [each for key, each in sys.modules.items() if key.startswith(PREFIX)]:
         cloudpickle.register_pickle_by_value(module)
     (folder / "cases.pickle").write_bytes(cloudpickle.dumps(checks))
     shutil.copy(Path(__file__).with_name("ordinary.py"), folder)

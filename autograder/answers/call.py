@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from autograder.answers import junk
 from autograder.answers.showing import name_arguments, show
 from autograder.authoring.checks import Check, Function
+from autograder.authoring.statelessness import is_stateless
 from autograder.data import codec
 from autograder.data.memory import Memory
 from autograder.data.messages import Call
@@ -76,6 +77,11 @@ class Case:
     @cached_property
     def callbacks(self) -> dict[str, Function]:
         return {name: value for name, value in self.arguments.items() if callable(value)}
+
+    @cached_property
+    def has_state(self) -> bool:
+        """A callback may leave a trace that the check looks at, so every call must be made."""
+        return not is_stateless(tuple(self.callbacks.values()))
 
     @cached_property
     def encoded(self) -> bytes:

@@ -13,6 +13,7 @@ from autograder.authoring import assertions
 from autograder.authoring.checks import Authored
 
 Decorated = TypeVar("Decorated", bound=Authored)
+PREFIX = "assignment_"  # of the names that these modules have in `sys.modules`
 _serial = itertools.count()
 
 
@@ -21,7 +22,7 @@ class AuthorModules:
 
     def __init__(self, sources: Mapping[str, tuple[str, bytes]]) -> None:
         self.sources = sources  # the path and content of each module
-        self._prefix = f"assignment_{next(_serial)}_"
+        self._prefix = f"{PREFIX}{next(_serial)}_"
         self._modules: dict[str, ModuleType] = {}
 
     def module(self, name: str) -> ModuleType:

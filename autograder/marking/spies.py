@@ -22,7 +22,8 @@ class Spies:
         self._case = case
         self.calls: dict[str, list[dict[str, Any]]] = {name: [] for name in case.callbacks}
         self.objection: Wrong | None = None
-        self.history: bytes | None = b""  # a digest of the calls so far, if bytes tell them all
+        # A digest of the calls so far, as long as their bytes tell all that has happened.
+        self.history: bytes | None = None if case.has_state else b""
         self.arguments = case.arguments | {
             name: Callback(partial(self._call, name), partial(self._reply, name))
             for name in case.callbacks

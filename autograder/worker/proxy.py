@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from autograder.authoring.modules import PREFIX
 from autograder.data import codec
 from autograder.data.messages import Action, Call
 from autograder.worker.peer import Remote
@@ -138,7 +139,7 @@ def known_classes(names: Iterable[str], base: type) -> Iterator[type]:
     """Those of these that this process has loaded from a library. Nothing is imported."""
     for name in names:
         module, _, attribute = str(name).rpartition(".")
-        if module in sys.modules and not module.startswith(("autograder", "assignment_", "__")):
+        if module in sys.modules and not module.startswith(("autograder", PREFIX, "__")):
             found = vars(sys.modules[module]).get(attribute)
             if isinstance(found, type) and issubclass(found, base) and found.__module__ == module:
                 yield found

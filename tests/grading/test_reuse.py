@@ -2,6 +2,8 @@
 
 import pytest
 
+from autograder.authoring.modules import AuthorModules
+from autograder.authoring.statelessness import is_stateless
 from autograder.data.memory import Memory
 from tests.answers.homework import grader, question, write_course
 from tests.support import grade, lost, marker, reference
@@ -45,6 +47,22 @@ def draws_anew():
 def asks_about_each(got, expected, calls, xs):
     if got != expected or sorted(call["x"] for call in calls["function"]) != xs:
         raise Wrong("it must ask about each once")
+
+asked = []
+
+def noting(x):
+    asked.append(x)
+    return x
+
+def count_calls(total, function):
+    asked.clear()
+    total(function, [1, 2])
+    return len(asked)
+
+@check("total", points=1, run=count_calls)
+def asks_twice():
+    "Asks about both."
+    return dict(function=noting)
 
 @check("total", points=1, judge=asks_about_each)
 def adds_up():
@@ -104,6 +122,25 @@ def test_a_wrong_plot_and_six_right_answers_take_one_worker(monkeypatch):
     monkeypatch.setattr(launcher, "start", lambda *terms: started.append(terms) or start(*terms))
     assert lost(grade(unlabelled)) == {"plot_boundary"}
     assert len(started) == 1
+
+
+@pytest.mark.parametrize(
+    "source, expected",
+    [
+        ("import numpy as np\nK = (1, 'a')\ndef f(x, by=2): return np.sum(x) * g(by)", True),
+        ("def f(x): return [g(y) + f(y) for y in x]", True),
+        ("seen = []\ndef f(x): return [seen.append(y) for y in x]", False),
+        ("def f(x, seen={}): seen[x] = 1", False),
+        ("def f(x):\n global n\n n = x", False),
+        ("def f(x): f.calls += 1\nf.calls = 0", False),
+        ("class Count: n = 0\ndef f(x): Count.n += 1", False),
+        ("def make(n):\n def f():\n  nonlocal n\n  n += 1\n return f\nf = make(0)", False),
+        ("import functools\nf = functools.partial(g)", False),
+    ],
+)
+def test_which_callbacks_are_stateless(source, expected):
+    text = f"def g(x): return x\n{source}".encode()
+    assert is_stateless(AuthorModules({"m": ("m.py", text)}).module("m").f) is expected
 
 
 def test_a_memory_stays_within_its_room():
