@@ -90,6 +90,9 @@ def spelling(value: Any) -> str:
         return f"({', '.join(map(spelling, value))})"
     if isinstance(value, (set, frozenset)):
         return f"{{{', '.join(sorted(map(spelling, value)))}}}"
+    if isinstance(value, dict):
+        pairs = (f"{spelling(key)}: {spelling(item)}" for key, item in value.items())
+        return f"{{{', '.join(sorted(pairs))}}}"
     if isinstance(value, (int, float)):
         is_whole = isinstance(value, int) or value.is_integer()
         return show_number(int(value)) if is_whole else f"{value:.6g}"
@@ -115,6 +118,8 @@ def holds_only_numbers(value: object) -> bool:
 
 
 def _floats(value: object, what: str, wanted: str) -> np.ndarray:
+    if type(value) is np.ndarray and value.dtype.kind in "biuf":
+        return value.astype(float)
     value = values_of(value)
     if isinstance(value, (list, tuple)) and value and not isinstance(value[0], (int, float)):
         value = list(map(values_of, value))

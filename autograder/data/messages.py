@@ -8,9 +8,11 @@ from msgspec import Meta, Struct
 from autograder.data.codec import WHOLE, Style
 from autograder.data.program import Mode, Statement
 from autograder.data.settings import Brief, Rules
+from autograder.data.text import encodable
 
 # The judge keeps what a worker reports, so each part is bounded.
 MAX_TEXT, MAX_NAME, MAX_NAMES = 2000, 200, 1000
+MAX_EARLY_CALLS = 50
 MAX_STEPS = 20_000  # of one line; counting stops there
 Text = Annotated[str, Meta(max_length=MAX_TEXT)]
 Name = Annotated[str, Meta(max_length=MAX_NAME)]
@@ -20,7 +22,7 @@ Steps = Annotated[list[tuple[int, int, int]], Few]  # source, line, and how ofte
 
 def clip(text: str, length: int = MAX_TEXT) -> str:
     """As much of the text as a message can carry."""
-    return text[:length].encode(errors="replace").decode()
+    return encodable(text[:length])
 
 
 class Fault(Struct, frozen=True):
@@ -60,6 +62,7 @@ class Open(Struct, tag=True):
     counts_steps: bool = False  # some call will ask for its steps
     versions: dict[str, str] = {}  # the grader's
     named_data: dict[str, str] = {}  # as in `Program`
+    sources: list[str] = []  # the text of the program's, for code that may look at its own
 
 
 class Running(Struct, tag=True):
@@ -112,12 +115,23 @@ class Raised(Struct, tag=True):
     steps: Steps = []
 
 
-Message = Read | Open | Running | Opened | Call | Returned | Raised
+class Calls(Struct, tag=True):
+    """Make the first of these, and as many more as take little time and raise nothing."""
+
+    calls: list[Call]
+
+
+class Replies(Struct, tag=True):
+    replies: Annotated[list[Returned | Raised], Meta(min_length=1, max_length=MAX_EARLY_CALLS)]
+
+
+_FromWorker = Running | Opened | Call | Returned | Raised | Replies
+Message = Read | Open | Calls | _FromWorker
 
 HEADER = 4
 _encode = msgspec.msgpack.Encoder().encode
 unpack = msgspec.msgpack.Decoder(Message).decode
-unpack_from_worker = msgspec.msgpack.Decoder(Running | Opened | Call | Returned | Raised).decode
+unpack_from_worker = msgspec.msgpack.Decoder(_FromWorker).decode
 
 
 def pack(message: Message) -> bytes:

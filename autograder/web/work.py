@@ -8,7 +8,7 @@ from autograder.data.text import decode_text
 from autograder.data.written import Block
 from autograder.gradebook.store import Store
 from autograder.reading.cells import blocks_of, clipped, picture, read_cells
-from autograder.reading.sources import is_document, is_notebook
+from autograder.reading.sources import holds_document, is_notebook
 from autograder.reports.markup import to_html
 from autograder.web.desk import Json, Paper
 
@@ -20,10 +20,9 @@ def files_of(store: Store, paper: Paper) -> dict[str, bytes]:
     entry = paper.entries[0]
     assert entry.attempt
     files: dict[str, bytes] = {}
-    for work in (
-        () if entry.attempt.refusal else dict.fromkeys([paper.answer.work, entry.attempt.work])
-    ):
-        files |= store.files(work)
+    if not entry.attempt.refusal:
+        for work in dict.fromkeys([paper.answer.work, entry.attempt.work]):
+            files |= store.files(work)
     main = entry.grading.file if entry.grading else ""
     own = (path for path in files if path == main or not is_handouts(path))
     return {path: files[path] for path in sorted(own, key=lambda path: (path != main, path))}
@@ -56,7 +55,7 @@ def whole_work(store: Store, paper: Paper, names: bool) -> Json:
 
 
 def _blocks(path: str, files: dict[str, bytes]) -> Iterator[Block]:
-    """None for a file that can only be downloaded."""
+    """Nothing for a file that can only be downloaded."""
     data = files[path]
     if address := picture(path, data):
         yield Block("image", address)
@@ -66,7 +65,7 @@ def _blocks(path: str, files: dict[str, bytes]) -> Iterator[Block]:
                 yield from blocks_of(cell, path, files)
         if len(cells) > _MOST_CELLS:
             yield Block("text", "The rest is not shown. Download the file to see it.")
-    elif is_code(path) or not (is_document(data) or b"\0" in data[:1000]):
+    elif is_code(path) or not (holds_document(data) or b"\0" in data[:1000]):
         text = clipped(decode_text(data[:1_000_000]))
         yield Block(
             "code" if is_code(path) else "markdown" if path.endswith(".md") else "text", text

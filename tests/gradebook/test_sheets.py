@@ -21,6 +21,15 @@ def respelled(text, separator):
     return saved.getvalue()
 
 
+@pytest.mark.parametrize(
+    "text", ["id\n" + "1\n" * 200_001, "id" + ",x" * 50_000 + "\n1" * 50_000], ids=["long", "wide"]
+)
+def test_a_sheet_with_too_many_rows_or_cells_is_refused(tmp_path, text):
+    (path := tmp_path / "roster.csv").write_text(text)
+    with pytest.raises(UserError, match="too many for a class's sheet"):
+        read_class_sheet(path)
+
+
 def workbook(text):
     """The least that counts as an xlsx file."""
     cell = '<c t="inlineStr"><is><t>{}</t></is></c>'.format
@@ -211,3 +220,8 @@ def test_classrooms_roster_of_names_keeps_those_with_no_handle(term):
 def test_a_footer_with_a_count_under_the_ids_is_no_student(term):
     term.grade({"11": RIGHT}, roster="name,id\nAda Quill,11\nTotal,1\n")
     assert term.column() == {"11": "10"}
+
+
+def test_a_long_number_is_no_time():
+    with pytest.raises(ValueError, match="is not a time"):
+        parse_time(f"3 February 2026, 9:{'9' * 30} PM")
