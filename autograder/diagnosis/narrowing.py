@@ -31,7 +31,7 @@ _MOST_DEPTH = 2  # of the loops over which a right array is dealt out
 def wrong_values(patient: Patient, is_hinted: bool) -> Finding | None:
     passing = [case for case, outcome in patient.outcomes.items() if not outcome.kind]
     cases = _some(patient, patient.wrong, _WRONG_CASES)
-    if not cases:
+    if not cases or cases[0].kind.is_costly:  # a plot affords too few trials to find any
         return None
     comparison = Comparison(patient, cases + _some(patient, passing, _PASSING_CASES))
     search = _Narrowing(comparison, _MOST_TRIALS_IF_HINTED if is_hinted else _MOST_TRIALS)
@@ -81,7 +81,7 @@ class _Narrowing:
         ends = self._comparison.ends
         # If every value agrees and the answer is still wrong, the last ones agree by chance.
         blamed = self._behind(ends) or self._flow.last_work(ends)
-        # What a function draws or prints may be wrong for want of a statement, anywhere.
+        # What a function changes or prints may be wrong for want of a statement, anywhere.
         has_result = ends and not any(isinstance(each, ast.Expr) for each in ends)
         if not (has_result and blamed and self._is_narrow(blamed) and self._has_right_work(blamed)):
             return None
