@@ -39,6 +39,15 @@ class Case:
         return self.seals and self.expected is not None
 
     @property
+    def is_preview(self) -> bool:
+        """A public test with no points. As a rule a hidden one does all that it does, and more."""
+        return self.public and self.check.is_test and not self.check.points
+
+    def follows(self, other: "Case") -> bool:
+        """Whether it is meant to see what this earlier case of its question leaves behind."""
+        return other.public if self.public else not other.is_preview
+
+    @property
     def packages(self) -> tuple[str, ...]:
         """Those that a worker needs for it, even if the student's code imports none."""
         return *self.kind.packages, *self.libraries

@@ -83,6 +83,7 @@ class Answer(Struct, frozen=True):
     mending: Reading | None = None  # for a variable's follow-through: it stops after each question
     # Its names that rest on the student's own code, with the earlier questions that see the same.
     work: dict[str, tuple[str, ...]] = {}
+    keeps_state: bool = False  # as a class with a counter does
 
 
 class Program(Struct, frozen=True):

@@ -7,7 +7,7 @@ that cannot be found in the student's own text or among Python's built-in names.
 import builtins
 import re
 import signal
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, replace
 
 from msgspec import structs
@@ -69,6 +69,12 @@ class Code:
             named_data=program.named_data,
         )
         return cls("", opening, reading, program, reaches)
+
+    def stop_after(self, snapshots: Container[str]) -> None:
+        """Leave out the statements that follow the last of these."""
+        (main, statements), *_ = self.opening.modules.items()
+        end = max(i for i, each in enumerate(statements) if each.snapshot in snapshots)
+        self.opening.modules[main] = statements[: end + 1]
 
     @property
     def packages(self) -> list[str]:

@@ -4,6 +4,7 @@ One run of the file serves them all: it keeps a snapshot at each one's check. Ev
 put before any hidden one, so that no hidden input can show in a student's feedback.
 """
 
+import dataclasses
 from collections.abc import Collection, Iterable, Sequence
 
 from msgspec import structs
@@ -39,6 +40,27 @@ class VariableRuns:
             elif ledger.answer(question).state != "written":
                 run, unwritten = ledger.best[question], ledger.explain_unwritten(question)
                 run.outcomes |= {case: unwritten for case, got in run.outcomes.items() if got.kind}
+            else:
+                self._try_alone(ledger.best[question])
+
+    def _try_alone(self, own: Run) -> None:
+        """A test may have failed on what a later cell or another test left in the shared worker.
+
+        So it gets a worker of its own, which stops at its question. The public ones come first.
+        """
+        ledger, cases = self._ledger, own.question.cases
+        passed = [case for case in cases if not own.outcomes[case].kind]
+        if not (ledger.answer(own.question).keeps_state or any(c.is_preview for c in passed)):
+            return
+        for public in (True, False):
+            failed = [c for c in cases if c.public == public and c not in passed]
+            if any(case.check.is_test for case in failed) and ledger.has_time():
+                needed = [case for case in cases if failed[0].follows(case)]
+                question = dataclasses.replace(own.question, cases=needed)
+                (alone,) = self._finish([ledger.new_run(question, own.code.reading)])
+                ledger.seconds_left -= alone.spent
+                for case in failed:
+                    own.outcomes[case] = _better(own.outcomes[case], alone.outcomes[case])
 
     def follow_through(self) -> None:
         """Run the file once more, with the reference's values in place of the wrong earlier ones.
@@ -89,9 +111,7 @@ class VariableRuns:
         """These all run the same statements, as far as the last of them needs."""
         labels = {run.code.reading.snapshot for run in runs}
         for run in runs:
-            (main, statements), *_ = (modules := run.code.opening.modules).items()
-            end = max(i for i, each in enumerate(statements) if each.snapshot in labels)
-            modules[main] = statements[: end + 1]
+            run.code.stop_after(labels)
         try:
             for public in (True, False):
                 for run in runs:

@@ -50,6 +50,11 @@ class Timeline:
         """The names on which its value may depend."""
         return self._rests_on(self._brief.names(question), end)
 
+    def keeps_state(self, names: Collection[str]) -> bool:
+        """Whether the code of these names holds state that no snapshot would copy."""
+        modules = {name for each in self.order for name, _ in each.imports}
+        return any(self.order[i].keeps_state(modules) for i in self.touching(names, None))
+
     def work(self, question: str) -> dict[str, tuple[str, ...]]:
         """Its names that rest on the student's own code.
 

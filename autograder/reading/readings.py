@@ -93,6 +93,7 @@ class Readings:
                 tuple(sorted(reaches)),
                 mending[name] if found.state == "written" else None,
                 timeline.work(name),
+                timeline.keeps_state(reaches),
             )
         return answers
 

@@ -4,7 +4,7 @@ import __future__
 
 import ast
 import dis
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cached_property
 from types import CodeType
 
@@ -62,6 +62,22 @@ class Parsed:
         """The names that running it may change in place."""
         inner = [] if isinstance(self.node, Definition) else ast.walk(self.node)
         return {name for node in inner if isinstance(node, ast.stmt) for name in changed_by(node)}
+
+    @cached_property
+    def changes_later(self) -> set[str]:
+        """The global names that its functions may change in place."""
+        inner = ast.walk(self.node) if isinstance(self.node, Definition) else []
+        statements = (node for node in inner if isinstance(node, ast.stmt))
+        return {name for node in statements for name in changed_by(node)} & self.reads
+
+    def keeps_state(self, modules: Container[str]) -> bool:
+        """Whether one call of what it defines may leave something for the next."""
+        return (
+            bool(self.binds_later)
+            or any(name not in modules for name in self.changes_later)
+            or isinstance(self.node, Definition)
+            and any(map(_holds_state, ast.walk(self.node)))
+        )
 
     def _scan_code(self, code: CodeType) -> None:
         """The compiler knows which names are global. `dis` would tell, at ten times the cost."""
@@ -130,6 +146,15 @@ class Parsed:
 def checks(statement: Parsed) -> set[str]:
     """The questions of an Otter `grader.check`."""
     return statement.strings if ("grader.check", True) in statement.chains else set()
+
+
+def _holds_state(node: ast.AST) -> bool:
+    match node:
+        case ast.ClassDef(body=body):
+            return any(isinstance(each, AnyAssign) and each.value for each in body)
+        case ast.arguments(defaults=defaults):
+            return any(isinstance(each, ast.List | ast.Dict | ast.Set) for each in defaults)
+    return isinstance(node, ast.Nonlocal)
 
 
 def changed_by(node: ast.stmt) -> Iterator[str]:
