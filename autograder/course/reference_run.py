@@ -1,5 +1,6 @@
 """The reference in a worker, as if it had been handed in: for variables, and for tests."""
 
+import contextlib
 import dataclasses
 from functools import cached_property
 from typing import Any
@@ -29,6 +30,7 @@ class ReferenceRun:
         self._assignment, self._brief = assignment, assignment.brief
         self._launcher, self._is_own_launcher = launcher, launcher is None
         self._loaded: tuple[Worker, Code] | None = None
+        self._asked: dict[str, dict[str, Case]] = {}  # the tests so far, by question and name
 
     @cached_property
     def program(self) -> Program:
@@ -60,7 +62,37 @@ class ReferenceRun:
     def answer(self, case: Case, arguments: Arguments) -> tuple[Any, Case]:
         """Its answer, and the case with what was learnt. It raises `Wrong` if there is none."""
         question = case.check.question
-        worker, code = self._ready(question)
+        earlier = self._asked.setdefault(question, {})
+        earlier.pop(case.check.name, None)
+        try:
+            return self._ask(*self._ready(question), case, arguments)
+        except Wrong:
+            has_preview = any(each.is_preview for each in earlier.values())
+            keeps_state = self.program.answers[question].keeps_state
+            is_tried_alone = case.check.is_test and question in self._brief.variables
+            if not (is_tried_alone and (keeps_state or has_preview)):
+                raise
+            return self._ask_alone(case, list(filter(case.follows, earlier.values())))
+        finally:
+            earlier |= {case.check.name: case} if case.check.is_test else {}
+
+    def _ask_alone(self, case: Case, earlier: list[Case]) -> tuple[Any, Case]:
+        """A failed test's second try, as a student's gets one."""
+        code = self.code(case.check.question)
+        code.stop_after([code.reading.snapshot])
+        worker = self._load(code)
+        try:
+            for each in earlier:
+                with contextlib.suppress(Wrong):
+                    self._ask(worker, code, each, {})
+            return self._ask(worker, code, case, {})
+        finally:
+            worker.kill()
+
+    def _ask(
+        self, worker: Worker, code: Code, case: Case, arguments: Arguments
+    ) -> tuple[Any, Case]:
+        question = case.check.question
         case.begin(worker, code.reading.snapshot)
         worker.meter.start(self._brief.limits.call_seconds)
         try:
@@ -105,7 +137,7 @@ class ReferenceRun:
             return False
 
     def _ready(self, question: str) -> tuple[Worker, Code]:
-        code, limits = self.code(question), self._brief.limits
+        code = self.code(question)
         if (
             self._loaded
             and self._loaded[0].alive
@@ -115,14 +147,18 @@ class ReferenceRun:
             return self._loaded[0], code
         if self._loaded:
             self._loaded[0].kill()
+        self._loaded = self._load(code), code
+        return self._loaded
+
+    def _load(self, code: Code) -> Worker:
+        limits = self._brief.limits
         self._launcher = self._launcher or Spawner(reuse=False, shelf=self._assignment.shelf)
         loader = Loader(self._launcher, limits, limits.statement_seconds)
         try:
-            self._loaded = loader.load(code, limits.file_seconds), code
+            return loader.load(code, limits.file_seconds)
         except Ended as ended:
             why = self._explain(code, code.explain_end(ended, limits.file_seconds))
             raise UserError(f"{self._assignment.reference.path} can't be run: {why}") from None
-        return self._loaded
 
     def _explain(self, code: Code, outcome: Outcome) -> str:
         words = [outcome.reason, outcome.detail, f"({outcome.place})" if outcome.place else ""]

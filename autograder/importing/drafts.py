@@ -22,7 +22,7 @@ from autograder.importing.history import (
     Step,
 )
 from autograder.importing.original import Original, OriginalTest, Phrasing
-from autograder.reading.statements import Definition, Parsed, changed_by, dotted, root
+from autograder.reading.statements import Definition, dotted, root
 
 _SHARES_THE_PROCESS = {
     "it uses a mock": r"(unittest\.)?mock|builtins|pytest\.MonkeyPatch",
@@ -99,7 +99,7 @@ class _Placing:
     def beside(self, phrasing: Phrasing) -> Draft:
         shared, opening = self._replaced(), []
         for each in self._reached:  # the student's code may bind it anew
-            shared |= (each.binds_later | self._changed_by(each)) & set(self._needs.asked)
+            shared |= (each.binds_later | each.changes_later) & set(self._needs.asked)
         named = {node.value for node in self._nodes if isinstance(node, ast.Constant)}
         looked_up = named if "globals()" in self._code else ()
         shared |= {n for n in looked_up if isinstance(n, str) and self._is_students(n)}
@@ -200,13 +200,6 @@ class _Placing:
             or (step and (name in deleted or isinstance(step.parsed.node, Definition)))
             or (not step and re.search(rf"\bdef {name}\b|\b{name} = (None|lambda)", self._code))
         }
-
-    @staticmethod
-    def _changed_by(definition: Parsed) -> set[str]:
-        calls = (
-            node for node in ast.walk(definition.node) if isinstance(node, ast.Expr | ast.Assign)
-        )
-        return {name for node in calls for name in changed_by(node)} & definition.reads
 
     def _draws_itself(self) -> bool:
         calls = [node for node in self._nodes if isinstance(node, ast.Call)]

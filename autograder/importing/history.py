@@ -117,6 +117,10 @@ class History:
                 listed += step.parsed.reads - set(listed)
         return found
 
+    def keeps_state(self, names: Iterable[str]) -> bool:
+        modules = {name for step in self.steps for name, _ in step.parsed.imports}
+        return any(each.keeps_state(modules) for each in self.reached(names))
+
     def _making(self, name: str, end: int) -> list[int]:
         """The statement that last bound it, and those that have changed it since."""
         binders = [i for i in range(end) if name in self.steps[i].parsed.binds]
@@ -195,15 +199,14 @@ class SourceNotebook:
         self.steps: list[Step] = []
         self.ends: dict[str, int] = {}  # by question: how many steps come before its tests
         self._changers: dict[str, set[str]] = {}  # the notebook's names that its tests change
+        self._kept: set[str] = set()  # questions whose tests leave state inside the student's code
         for cell in original.reference:
             if CHECKED in cell.metadata:
                 self._add_tests(cell.metadata[CHECKED])
                 continue
             for step in self._read(cell.source, "given") if cell.cell_type == "code" else []:
                 # Students may edit a value that lies in the same cell as their answer.
-                is_editable = cell.source not in whole_cells and not (
-                    step.is_import or isinstance(step.parsed.node, Definition)
-                )
+                is_editable = cell.source not in whole_cells and not _only_defines(step)
                 if not step.is_import or "*" not in cell.source:
                     is_editable |= ast.dump(step.parsed.node) not in given
                 if is_editable and step.origin == "given":
@@ -223,6 +226,8 @@ class SourceNotebook:
 
     def is_built_on(self, question: str) -> bool:
         """Whether later cells need what this question's visible test leaves behind."""
+        if question in self._kept:
+            return True
         later = self.steps[self.ends[question] :]
         own = [step for step in later if step.question == question and not step.is_hidden]
         left = {name for step in own for name in step.parsed.binds}
@@ -248,9 +253,14 @@ class SourceNotebook:
             except SyntaxError:
                 continue
             # What a test does to the student's own values happens in the student's notebook.
-            students = set(history.needs_of(code, False).asked) & set(needs)
+            asked = history.needs_of(code, False).asked
+            students = set(asked) & set(needs)
+            if not test.is_hidden and history.keeps_state(asked):
+                self._kept.add(question)
             for step in self._read(code, "test"):
                 step.question, step.is_hidden = question, test.is_hidden
+                if question in self._kept and not (test.is_hidden or _only_defines(step)):
+                    step.origin = "answer"  # a copy would run it a second time
                 if changed := (step.parsed.binds | step.parsed.changes) & students:
                     self._changers.setdefault(question, set()).update(changed)
                 elif not (test.is_hidden and step.text in visible):
@@ -301,6 +311,10 @@ class SourceNotebook:
         texts = [cell.source for cell in self._original.reference if cell.cell_type == "code"]
         texts += [each.code for test in self._original.tests for each in test.phrasings]
         return set(re.findall(r"\w+", "\n".join(texts)))
+
+
+def _only_defines(step: Step) -> bool:
+    return isinstance(step.parsed.node, Import | Definition)
 
 
 def statements_of(cell: NotebookNode) -> list[Parsed]:

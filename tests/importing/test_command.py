@@ -189,3 +189,52 @@ def test_follow_through_gives_a_wrong_answer_none_of_its_own_later_tests(tmp_pat
                 course / "student_template/hw.ipynb", tmp_path / "w/hw.ipynb", *answers
             )
             assert scores(grade(work)) == dict(double=0, again=0, fourfold=1, negative=earned)
+
+
+def with_hidden(visible, hidden):
+    return f"{visible}\n### BEGIN HIDDEN TESTS\n{hidden}\n### END HIDDEN TESTS"
+
+
+TICKET = """
+class Ticket:
+    sold = 0
+
+    def __init__(self):
+        Ticket.sold += {}
+        self.number = Ticket.sold
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("keeps_test_cells", [False, True], ids=["our handout", "nbgrader's"])
+def test_a_test_sees_no_state_of_later_cells_or_of_its_own_visible_part(tmp_path, keeps_test_cells):
+    def cells(step, squares, cell=with_hidden):
+        return [
+            answer_cell("a", TICKET.format(step)),
+            graded_cell(
+                "first",
+                2,
+                cell("one = Ticket()\nassert Ticket.sold == 1", "assert one.number == 1"),
+            ),
+            graded_cell("second", 1, "two = Ticket()\nassert (one.number, two.number) == (1, 2)"),
+            code("Ticket()"),
+            answer_cell("b", "rows = [1, 2]\n\ndef take():\n    return rows.pop()"),
+            graded_cell("taking", 2, cell("assert take() == 2", "assert take() == 1")),
+            answer_cell("c", f"squares = {squares}"),
+            graded_cell("square", 1, cell("got = list(squares)\nassert got", "assert got == [4]")),
+        ]
+
+    course = new_course(tmp_path)
+    said = import_notebook(save(tmp_path / "hw.ipynb", cells(1, "[4]")), "hw", course)
+    assert "6 of 6 points" in said and "The quick audit passes" in said
+    with grader(course) as grade:
+        for step, squares, earned in [(1, "(n * n for n in [2])", 6), (2, "iter([5])", 2)]:
+            work = cells(step, squares, lambda visible, _: visible)
+            path = save(tmp_path / "work/hw.ipynb", work)
+            if not keeps_test_cells:
+                answers = (each.source for each in work if each.metadata.get("nbgrader"))
+                own = [each for each in answers if "assert" not in each]
+                filled_in(course / "student_template/hw.ipynb", path, *own)
+            result = grade(path)
+            assert sum(scores(result).values()) == earned
+            assert earned < 6 or not any(each.failures for each in result.questions)
