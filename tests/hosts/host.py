@@ -77,16 +77,19 @@ def upload(folder, archive, files):
 
 
 def run_gradescope(folder, *prefix):
-    """Its results.json and what it printed."""
+    """Its results.json, if there is one, and what it printed."""
     done = _run([*prefix, folder / "run_autograder"], folder.parent)
-    return json.loads((folder / "results/results.json").read_bytes()), done
+    return _read(folder / "results/results.json"), done
 
 
 def run_otter(folder, archive, file):
     """Its results.json, if there is one, and what it printed."""
     done = _run([BIN / "otter", "run", "-a", archive, file], folder)
-    results = folder / "results.json"
-    return json.loads(results.read_bytes()) if results.exists() else None, done
+    return _read(folder / "results.json"), done
+
+
+def _read(results):
+    return json.loads(results.read_bytes()) if results.exists() else None
 
 
 def _run(command, folder):

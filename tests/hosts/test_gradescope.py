@@ -86,8 +86,15 @@ def test_a_fault_of_the_grader_is_not_passed_off_as_a_grade(archive, tmp_path, f
     lay_out(folder / "source", fault)
     results, done = host.run_gradescope(folder)
     assert done.returncode
-    assert results["output"].startswith("NOT GRADED")
-    assert results["extra_data"] == {"status": "grader fault"}
+    assert results is None
+    assert "NOT GRADED" in done.stderr
+
+
+def test_a_grader_that_is_killed_once_runs_again(archive, tmp_path):
+    folder = host.upload(tmp_path / "box", archive, {"tiny.py": host.RIGHT})
+    once = "import os\nos.remove(__file__)\nprint('{')\nos.kill(os.getpid(), 9)"
+    lay_out(folder / "source", {"autograder/hosts/__init__.py": once})
+    assert host.run_gradescope(folder)[0]["score"] == 4.5
 
 
 SNOOP = """
@@ -120,7 +127,7 @@ def test_the_secrets_are_out_of_reach(archive, has_landlock):
             "source/solutions/release.json",
             "source/solutions/tiny/hidden.py",
             "submission/tiny.py",
-            "results/results.json",
+            "results/results.json.new",
             "submission_metadata.json",
         ]
         source = SNOOP.format(paths=[str(folder / path) for path in paths])
