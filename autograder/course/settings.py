@@ -44,6 +44,7 @@ class AssignmentSettings(Struct, frozen=True, forbid_unknown_fields=True):
     rules: Rules = Rules()  # added to the course's
     gradescope: Container = Container()
     before_each_cell: str = ""  # code to run then, such as a seed
+    confirmed: tuple[str, ...] = ()  # variables whose handout checks even a value that is small
     written: dict[str, Written] = {}
     aliases: dict[str, str] = {}  # by question: its name in another tool's handout
 

@@ -59,7 +59,10 @@ def _analysis(assignment: Assignment) -> dict[str, bytes]:
 
 def _checks(assignment: Assignment, marker: Marker) -> dict[str, bytes]:
     """The record, with public.py and whatever modules lie beside it."""
-    record = Record.of(marker, points_by_question(assignment.hidden_checks))
+    confirmed = assignment.settings.confirmed
+    if unknown := sorted(set(confirmed) - assignment.brief.variables.keys()):
+        raise UserError(f"settings.toml lists {unknown[0]} as confirmed, but it is no variable")
+    record = Record.of(marker, points_by_question(assignment.hidden_checks), confirmed)
     files = {layout.PUBLIC: b"", layout.RECORD: msgspec.msgpack.encode(record)}
     for path, data in assignment.files.items():
         folder, _, name = path.rpartition("/")

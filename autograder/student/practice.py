@@ -2,7 +2,7 @@
 
 import contextlib
 import dataclasses
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,8 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
-from autograder.answers import make_case
+from autograder.answers import Case, make_case
+from autograder.authoring import sealing
 from autograder.authoring.checks import Check, parameters
 from autograder.authoring.modules import AuthorModules
 from autograder.data import codec
@@ -41,18 +42,16 @@ class Record(Struct):
     guessable: set[str]  # as in `Question`
 
     @classmethod
-    def of(cls, marker: Marker, hidden_points: dict[str, Decimal]) -> "Record":
+    def of(
+        cls, marker: Marker, hidden_points: dict[str, Decimal], confirmed: Container[str]
+    ) -> "Record":
         """The marker must have been opened without the hidden checks."""
         guessable = {each.name for each in marker.plan.questions if each.is_guessable}
         record = cls(marker.plan.brief, hidden_points, {}, {}, guessable)
         for question in marker.plan.questions:
             for check, cases in question.by_check():
-                is_needed = "expected" in parameters(check.judge)
                 record.cases[check.name] = [
-                    codec.encode(
-                        (c.arguments, c.expected if is_needed else None, sorted(c.data_paths))
-                    )
-                    for c in cases
+                    _recorded(case, question.name in confirmed) for case in cases
                 ]
             for loops in (False, True):
                 # A wrong value and its hint would all but give a variable's right one.
@@ -79,6 +78,13 @@ class Record(Struct):
     def known_mistakes(self, question: Question, timed_out: bool) -> list[hints.KnownMistake]:
         recorded = self.mistakes[question.name, timed_out]
         return [hints.KnownMistake("", *codec.decode(each)) for each in recorded]
+
+
+def _recorded(case: Case, is_confirmed: bool) -> bytes:
+    expected = case.expected if "expected" in parameters(case.check.judge) else None
+    if case.is_sealed and not is_confirmed:
+        expected = sealing.for_handout(case.expected)
+    return codec.encode((case.arguments, expected, sorted(case.data_paths)))
 
 
 def _with_callbacks(arguments: dict[str, Any], check: Check, number: int) -> dict[str, Any]:

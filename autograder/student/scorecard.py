@@ -7,6 +7,7 @@ from decimal import Decimal
 from msgspec.structs import replace
 
 from autograder.authoring.checks import Check
+from autograder.authoring.sealing import NOT_CONFIRMED
 from autograder.data.errors import UserError
 from autograder.data.program import Program, Source
 from autograder.data.results import QuestionResult, format_points
@@ -47,12 +48,10 @@ class Scorecard:
         return next((s for s in self.program.sources if (s.file, s.cell) == where), None)
 
     def drafts(self, questions: Iterable[str]) -> list[str]:
-        """A note for each question that several cells define."""
+        """A note for each function that several cells define. A variable may be set in steps."""
         notes = []
         for name in questions:
-            is_function = (
-                name in self._marker.plan.brief.functions
-            )  # a variable may be set in steps
+            is_function = name in self._marker.plan.brief.functions
             if is_function and (marked := self.source(name)) and marked.cell:
                 cells = [each for each in self.program.sources if each.file == marked.file]
                 numbers = [each.cell for each in cells if name in defined_names(each.text)]
@@ -75,7 +74,8 @@ class Scorecard:
         lines = [f"Note: {note}" for note in self.program.notes]
         lines += self.drafts(result.name for result in results)
         for result in results:
-            verdict = result.failures[0].reason if result.failures else "ok"
+            verdict = NOT_CONFIRMED if NOT_CONFIRMED in result.remarks else "ok"
+            verdict = result.failures[0].reason if result.failures else verdict
             lines.append(f"{result.name:<{width}}  {out_of([result]):>11}  {verdict}")
         return printable("\n".join([*lines, self.total(results)]))
 

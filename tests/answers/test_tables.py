@@ -158,6 +158,26 @@ def test_a_seal_does_not_hold_the_answer(judge, right, also, wrong):
         sealing.verify(judge, wrong, sealed)
 
 
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [(0.375, 0.5), (42, 43), ("bran", "pops"), ({"bran", "pops"}, {"oats"}), ((3, 0.5), (4, 0.5))],
+)
+def test_a_handout_cannot_tell_a_small_value_from_another(right, wrong):
+    given = crossed(sealing.for_handout(sealing.seal(close(), right)))
+    assert given == crossed(sealing.for_handout(sealing.seal(close(), wrong)))
+    with pytest.raises(Wrong):
+        sealing.verify(close(), None, given)
+
+
+@pytest.mark.parametrize(("rows", "message"), [(2, "not the right value"), (5, "wrong in.*c")])
+def test_a_handout_names_only_a_column_that_cannot_be_guessed(rows, message):
+    right = pd.DataFrame(np.random.default_rng(0).random((rows, 3)), columns=list("abc"))
+    given = crossed(sealing.for_handout(sealing.seal(close(), right)))
+    sealing.verify(close(), right, given)
+    with pytest.raises(Wrong, match=message):
+        sealing.verify(close(), right.assign(c=0.5), given)
+
+
 @pytest.mark.parametrize(("judge", "value"), [(lambda got, expected: None, 3), (close(), True)])
 def test_a_public_check_that_would_give_a_variable_away_is_refused(judge, value):
     with pytest.raises(TypeError, match="answer"):

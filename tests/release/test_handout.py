@@ -103,6 +103,22 @@ def test_release_writes_nothing_if_a_solution_would_leak(course):
     assert not (course / "dist").exists()
 
 
+@pytest.mark.parametrize(
+    ("setting", "verdict"),
+    [("", "only checked when it is graded"), ('confirmed = ["share"]', "The answer is wrong")],
+)
+def test_a_single_number_is_confirmed_only_if_the_author_says_so(course, setting, verdict):
+    public = """from autograder.authoring import check\n@check("share", points=1)\ndef a(): "A." """
+    changes = {
+        "assignments/tiny/settings.toml": f'title = "Tiny"\n{setting}',
+        "assignments/tiny/public.py": public,
+        "solutions/tiny/reference.py": "share = 3 / 8",
+    }
+    files = handout.build(find_course(lay_out(course, changes)).assignment("tiny"))
+    folder = lay_out(course.parent / "tiny", files | {"tiny.py": "share = 0.5"})
+    assert verdict in run(folder, "hand_in.py")[1]
+
+
 def test_a_callback_that_cannot_be_made_again_stops_the_handout(course):
     public = TINY["assignments/tiny/public.py"].replace("powers()", "powers(rng)")
     lay_out(course, {"assignments/tiny/public.py": public.replace("(1, 2)", "rng.random(2)")})
