@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 import autograder
-from autograder.course import Assignment
+from autograder.course import Assignment, skeleton
 from autograder.course.assignment import lay_out
 from autograder.course.layout import built_in_root
 from autograder.data.errors import UserError
@@ -23,6 +23,7 @@ from autograder.student.scorecard import points_by_question
 from autograder.worker.shelf import unshelved
 
 _NO_CHECKS = ("experiment.py", "starter.py", "starter.ipynb")
+_NOTEBOOK_REQUIREMENTS = "requirements-notebook.txt"
 
 
 def build(assignment: Assignment, unconfined: bool = False) -> dict[str, bytes]:
@@ -36,6 +37,7 @@ def build(assignment: Assignment, unconfined: bool = False) -> dict[str, bytes]:
         "handout.html": markdown.render(assignment.settings.title, markdown.standalone(assignment)),
         "README.md": _student_file(assignment, "README.md").replace("ASSIGNMENT", assignment.name),
         "requirements.txt": _requirements(assignment),
+        _NOTEBOOK_REQUIREMENTS: _student_file(assignment, _NOTEBOOK_REQUIREMENTS),
         "experiment.py": markdown.source(assignment, "experiment.py"),
     }
     files = {name: content.encode() for name, content in texts.items() if content}
@@ -119,7 +121,11 @@ def _requirements(assignment: Assignment) -> str:
     own = _student_file(assignment, "requirements.txt").rstrip().splitlines()
     replaced = set(map(_required, graders))
     kept = [line for line in own if line in graders or _required(line) not in replaced]
-    return "\n".join([*kept, *(line for line in graders if line not in kept), ""])
+    lines = [*kept, *(line for line in graders if line not in kept)]
+    is_own_step = _NOTEBOOK_REQUIREMENTS in _student_file(assignment, "README.md")
+    if skeleton.is_notebook(assignment) or not is_own_step:
+        lines.append(f"-r {_NOTEBOOK_REQUIREMENTS}")
+    return "\n".join([*lines, ""])
 
 
 def _required(line: str) -> str:

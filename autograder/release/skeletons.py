@@ -6,14 +6,13 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-import nbformat
-from nbformat import NotebookNode, v4
-
 from autograder.course import Assignment, skeleton
 from autograder.course.written import placeholder
+from autograder.data.errors import UserError
 from autograder.data.text import decode_text
 from autograder.reading.statements import checks
 from autograder.release import markdown, template
+from autograder.student.cells import Json
 
 _GRADER = """\
 import otter
@@ -27,6 +26,7 @@ from autograder.student.notebook import hand_in
 hand_in()"""
 # Otter's PDF for marking by hand holds what lies between these.
 _OTTER_BEGIN, _OTTER_END = "<!-- BEGIN QUESTION -->", "<!-- END QUESTION -->"
+_NOT_RUN: Json = {"outputs": [], "execution_count": None}
 _METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python"},
@@ -55,22 +55,33 @@ def stale(assignment: Assignment) -> dict[Path, str]:
     }
 
 
-def _notebook(made: Iterator[NotebookNode]) -> str:
-    cells = list(made)
-    for number, cell in enumerate(cells):
-        cell.id = f"cell-{number}"  # by default it is random
-    return nbformat.writes(v4.new_notebook(cells=cells, metadata=_METADATA)) + "\n"
+def _notebook(made: Iterator[Json]) -> str:
+    """Laid out as Jupyter saves it. nbformat would take longer to load than `generate` to run."""
+    cells = [
+        cell | {"id": f"cell-{number}", "source": "".join(cell["source"]).splitlines(keepends=True)}
+        for number, cell in enumerate(made)
+    ]
+    notebook = {"cells": cells, "metadata": _METADATA, "nbformat": 4, "nbformat_minor": 5}
+    return json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
 
 
-def _written(assignment: Assignment, name: str, prompt: str = "") -> list[NotebookNode]:
+def _text(source: str, **metadata: object) -> Json:
+    return {"cell_type": "markdown", "source": source, "metadata": metadata}
+
+
+def _code(source: str, **metadata: object) -> Json:
+    return {"cell_type": "code", "source": source, "metadata": metadata} | _NOT_RUN
+
+
+def _written(assignment: Assignment, name: str, prompt: str = "") -> list[Json]:
     question = assignment.brief.form.questions[name]
-    make = v4.new_code_cell if question.is_code else v4.new_markdown_cell
-    answer = make(placeholder(question.is_code), metadata={"numgrade": {"written": name}})
-    opening = v4.new_markdown_cell(f"{_OTTER_BEGIN}\n\n{prompt or question.prompt}")
-    return [opening, answer, v4.new_markdown_cell(_OTTER_END)]
+    make = _code if question.is_code else _text
+    answer = make(placeholder(question.is_code), numgrade={"written": name})
+    opening = _text(f"{_OTTER_BEGIN}\n\n{prompt or question.prompt}")
+    return [opening, answer, _text(_OTTER_END)]
 
 
-def _cells(assignment: Assignment) -> Iterator[NotebookNode]:
+def _cells(assignment: Assignment) -> Iterator[Json]:
     imports, stubs, closing = skeleton.parts(assignment)
     experiment = _experiment(assignment, "experiment.py", imports)
     analysis = (
@@ -78,16 +89,16 @@ def _cells(assignment: Assignment) -> Iterator[NotebookNode]:
     )
     unasked = {q.prompt.partition("\n")[0]: n for n, q in assignment.brief.form.places.items()}
     (_, opening), *sections = _sections(markdown.standalone(assignment))
-    yield v4.new_markdown_cell(opening)
+    yield _text(opening)
     yield from _set_up(assignment)
-    yield v4.new_code_cell(imports)
+    yield _code(imports)
     for heading, section in sections:
         if heading in ("## Experiment", "## Points"):  # questions that have no heading go here
             for name in list(stubs):
-                yield v4.new_markdown_cell(f"### {name}")
+                yield _text(f"### {name}")
                 yield from _question(name, stubs.pop(name))
             if closing:
-                yield v4.new_code_cell(closing)
+                yield _code(closing)
                 closing = ""
         if heading in ("## Analysis", "## Points") and experiment:  # the generated tail begins
             yield _not_work(f"%%experiment\n{experiment}")
@@ -97,7 +108,7 @@ def _cells(assignment: Assignment) -> Iterator[NotebookNode]:
             continue
         if heading == "## Points":
             yield from (cell for name in unasked.values() for cell in _written(assignment, name))
-        yield v4.new_markdown_cell(section)
+        yield _text(section)
         if heading == "## Analysis" and analysis:
             yield _not_work(f"%%experiment\n{analysis}")
         names = re.findall(r"\w+(?:\.\d\w*)*", heading) if heading.startswith("### ") else []
@@ -106,51 +117,52 @@ def _cells(assignment: Assignment) -> Iterator[NotebookNode]:
     yield _not_work(_HAND_IN)
 
 
-def _starters_cells(assignment: Assignment) -> Iterator[NotebookNode]:
+def _starters_cells(assignment: Assignment) -> Iterator[Json]:
     """The author's own, with a check after each question that has none."""
     starter = assignment.starter
     assert starter
     with assignment.blaming_author():
-        cells = nbformat.reads(decode_text(starter.content), as_version=4).cells
+        cells = json.loads(decode_text(starter.content)).get("cells")
+    if cells is None:
+        raise UserError(f"{starter.path} is in an old format. Open it in Jupyter, and save it")
     checked = set().union(*map(checks, starter.statements))
     ends = {
         name: starter.cell_of(span[-1]) for name, span in starter.spans(assignment.brief).items()
     }
     yield from _set_up(assignment)
     for number, cell in enumerate(cells, 1):
-        if cell.cell_type == "code":
-            cell.outputs, cell.execution_count = [], None  # which may be the solution's
-        yield cell
+        # Its outputs may be the solution's.
+        yield cell | _NOT_RUN if cell["cell_type"] == "code" else cell
         yield from (_check(name) for name in ends if ends[name] == number and name not in checked)
     yield from (
         _check(name) for name in assignment.brief.questions if name not in {*ends, *checked}
     )
-    placed = {cell.metadata.get("numgrade", {}).get("written") for cell in cells}
+    placed = {cell.get("metadata", {}).get("numgrade", {}).get("written") for cell in cells}
     for name in assignment.brief.form.places:
         if name not in placed:
             yield from _written(assignment, name)
-    yield v4.new_markdown_cell(markdown.tail(assignment))
+    yield _text(markdown.tail(assignment))
     yield _not_work(_HAND_IN)
 
 
-def _set_up(assignment: Assignment) -> list[NotebookNode]:
+def _set_up(assignment: Assignment) -> list[Json]:
     return [
         _not_work(template("set_up_cell.py", name=assignment.name).rstrip()),
         _not_work(_GRADER),
     ]
 
 
-def _question(name: str, stub: str) -> list[NotebookNode]:
-    return [v4.new_code_cell(stub), _check(name)]
+def _question(name: str, stub: str) -> list[Json]:
+    return [_code(stub), _check(name)]
 
 
-def _check(question: str) -> NotebookNode:
+def _check(question: str) -> Json:
     return _not_work(f"grader.check({json.dumps(question, ensure_ascii=False)})")
 
 
-def _not_work(code: str) -> NotebookNode:
+def _not_work(code: str) -> Json:
     """`otter check` skips it, so as not to run the experiment or hand in."""
-    return v4.new_code_cell(code, metadata={"tags": ["otter_ignore"]})
+    return _code(code, tags=["otter_ignore"])
 
 
 def _sections(text: str) -> list[tuple[str, str]]:

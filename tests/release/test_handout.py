@@ -13,6 +13,7 @@ from autograder.authoring.checks import parameters
 from autograder.course import find_course
 from autograder.data import codec
 from autograder.data.errors import UserError
+from autograder.reading.sources import write_notebook
 from autograder.release import handout, leaks, markdown, skeletons
 from autograder.student import layout
 from autograder.student.practice import Record
@@ -117,6 +118,20 @@ def test_a_single_number_is_confirmed_only_if_the_author_says_so(course, setting
     files = handout.build(find_course(lay_out(course, changes)).assignment("tiny"))
     folder = lay_out(course.parent / "tiny", files | {"tiny.py": "share = 0.5"})
     assert verdict in run(folder, "hand_in.py")[1]
+
+
+@pytest.mark.parametrize(
+    ("changes", "is_light"),
+    [
+        ({}, True),
+        ({"student_template/README.md": "pip install -r requirements.txt"}, False),
+        ({"assignments/tiny/starter.ipynb": write_notebook(["import start"])}, False),
+    ],
+    ids=["by default", "own README", "no script"],
+)
+def test_the_notebooks_packages_are_apart_unless_all_students_need_them(course, changes, is_light):
+    assignment = find_course(lay_out(course, changes)).assignment("tiny")
+    assert ("notebook" not in handout._requirements(assignment)) == is_light
 
 
 def test_a_callback_that_cannot_be_made_again_stops_the_handout(course):
