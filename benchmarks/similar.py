@@ -16,7 +16,7 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from autograder.course import Assignment, find_course, skeleton
-from autograder.course.assignment import lay_out
+from autograder.course.folders import lay_out
 from autograder.grading.staff import open_marker
 from autograder.similarity import parties
 from autograder.similarity.pairs import Party, find_pairs

@@ -98,9 +98,8 @@ def _score(question: Question, answers: list[Any]) -> Decimal:
 
 
 def try_repeats(assignment: Assignment, marker: Marker) -> Iterator[Trial]:
-    for question, again in zip(
-        marker.plan.questions, make_plan(assignment, True, marker.launcher).questions
-    ):
+    second = make_plan(assignment, launcher=marker.launcher)
+    for question, again in zip(marker.plan.questions, second.questions):
         for (check, cases), (_, others) in zip(question.by_check(), again.by_check()):
             varies = [case.encoded for case in cases] != [case.encoded for case in others]
             problem = "draws other inputs each time. Take all its random numbers from `rng`"

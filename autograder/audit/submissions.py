@@ -17,11 +17,10 @@ from autograder.marking.wording import explain_failure
 
 def try_reference(assignment: Assignment, marker: Marker) -> Iterator[Trial]:
     subject = f"reference{assignment.reference.suffix}"
-    yield (
-        _of_right_work(subject, marker.mark(assignment.as_handed_in))
-        if assignment.checks
-        else Trial(subject)
-    )
+    if assignment.checks:
+        yield _of_right_work(subject, marker.mark(assignment.as_handed_in))
+    else:  # all its questions are written ones
+        yield Trial(subject)
 
 
 def try_skeleton(assignment: Assignment, marker: Marker) -> Iterator[Trial]:

@@ -22,6 +22,7 @@ from autograder.authoring.checks import Authored, Check, Function, Mistake, Pict
 from autograder.authoring.modules import AuthorModules, Decorated
 from autograder.course import questions, written
 from autograder.course.author_file import AuthorFile
+from autograder.course.folders import lay_out
 from autograder.course.settings import AssignmentSettings
 from autograder.data.errors import UserError
 from autograder.data.results import Outline
@@ -292,14 +293,6 @@ class Assignment:
             if item.question not in self.brief.questions:
                 raise UserError(f"{item.origin}: the reference has no question {item.question!r}")
         return items
-
-
-def lay_out(files: Mapping[str, bytes]) -> tempfile.TemporaryDirectory[str]:
-    folder = tempfile.TemporaryDirectory(prefix="numgrade-")
-    for name, content in files.items():
-        Path(folder.name, name).parent.mkdir(parents=True, exist_ok=True)
-        Path(folder.name, name).write_bytes(content)
-    return folder
 
 
 def _refuse_repeated_names(path: str, source: bytes) -> None:

@@ -61,6 +61,11 @@ class Course:
     def names(self) -> list[str]:
         return list(self._settings)
 
+    @property
+    def next_number(self) -> int:
+        """The place of an assignment that is added."""
+        return max((each.number for each in self._settings.values()), default=0) + 1
+
     @cached_property
     def questions(self) -> dict[str, list[str]]:
         """Each assignment's questions, found without running anything."""

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import autograder
+from autograder.course.folders import write_files
 from autograder.course.layout import SETTINGS, Course, built_in_root
 from autograder.data.errors import UserError
 from autograder.data.filenames import is_junk
@@ -19,25 +20,24 @@ _PYTEST_INI = b"# Without this file, pytest may obey one that a student handed i
 # The assignment's name becomes NAME.py beside the first of these, and NAME.csv beside the rest.
 _RESERVED = (
     *("reference", "public", "hidden", "mistakes", "pictures", "experiment", "submission"),
-    "starter",
-    *("tests", "conftest", "gradebook", "canvas", "moodle", "blackboard", "brightspace"),
+    *("starter", "tests", "conftest", "gradebook", "canvas", "moodle", "blackboard", "brightspace"),
 )
 
 
 def init_course(directory: Path, empty: bool = False) -> None:
     """Copy the built-in course, or only its settings, and draw a new seed."""
-    _refuse_existing(directory / name for name in (SETTINGS, *_FOLDERS))
+    refuse_existing(directory / name for name in (SETTINGS, *_FOLDERS))
     source = built_in_root()
     paths = [] if empty else [path for name in _FOLDERS for path in _files(source / name)]
-    files = {path.relative_to(source): path.read_bytes() for path in [*paths, source / SETTINGS]}
+    files = {str(p.relative_to(source)): p.read_bytes() for p in [*paths, source / SETTINGS]}
     if empty:  # the built-in course's bans and title are for its own topics
-        text = re.sub(rb"(?s)forbidden = \[.*?\]", b"forbidden = []", files[Path(SETTINGS)])
-        files[Path(SETTINGS)] = re.sub(rb"^title = .*", b'title = "My course"', text)
-    files[Path("solutions/seed.txt")] = f"{secrets.token_hex(16)}\n".encode()
+        text = re.sub(rb"(?s)forbidden = \[.*?\]", b"forbidden = []", files[SETTINGS])
+        files[SETTINGS] = re.sub(rb"^title = .*", b'title = "My course"', text)
+    files["solutions/seed.txt"] = f"{secrets.token_hex(16)}\n".encode()
     if not any((directory / name).exists() for name in ("pytest.ini", "pyproject.toml")):
-        files[Path("pytest.ini")] = _PYTEST_INI
+        files["pytest.ini"] = _PYTEST_INI
     (directory / "assignments").mkdir(parents=True)
-    _write(directory, files)
+    write_files(directory, files)
 
 
 def course_with_room(directory: Path, name: str) -> Course:
@@ -50,25 +50,24 @@ def course_with_room(directory: Path, name: str) -> Course:
         raise UserError("the installed course cannot be edited. Copy it with `autograder init DIR`")
     course = Course(directory, directory / SETTINGS)
     _refuse_unusable_name(name, course)
-    _refuse_existing(directory / side / name for side in _FOLDERS[:2])
+    refuse_existing(directory / side / name for side in _FOLDERS[:2])
     return course
 
 
 def new_assignment(directory: Path, name: str) -> None:
     """Add a small working assignment to the course in this folder."""
     course = course_with_room(directory, name)
-    numbers = [course.assignment(other).settings.number for other in course.names]
-    blanks = {
-        "name": name,
-        "title": name.replace("_", " ").capitalize(),
-        "number": str(max(numbers, default=0) + 1),
-    }
+    blanks = {"name": name, "title": title_from(name), "number": str(course.next_number)}
     files = {}
     for path in _files(_STARTER):
         side, *rest = path.relative_to(_STARTER).with_suffix("").parts
         text = re.sub(r"\{\{(\w+)}}", lambda blank: blanks[blank[1]], path.read_text("utf-8"))
-        files[Path(side, name, *rest)] = text.encode()
-    _write(directory, files)
+        files["/".join([side, name, *rest])] = text.encode()
+    write_files(directory, files)
+
+
+def title_from(name: str) -> str:
+    return name.replace("_", " ").capitalize()
 
 
 def _refuse_unusable_name(name: str, course: Course) -> None:
@@ -84,7 +83,7 @@ def _refuse_unusable_name(name: str, course: Course) -> None:
         raise UserError(f"a student's {name}.py would hide the module {name}. Choose another name")
 
 
-def _refuse_existing(paths: Iterable[Path]) -> None:
+def refuse_existing(paths: Iterable[Path]) -> None:
     for path in paths:
         if path.exists() or path.is_symlink():
             raise UserError(f"{path} already exists, so nothing was written")
@@ -94,9 +93,3 @@ def _files(folder: Path) -> Iterator[Path]:
     for path in sorted(folder.rglob("*")):
         if path.is_file() and not any(map(is_junk, path.relative_to(folder).parts)):
             yield path
-
-
-def _write(directory: Path, files: dict[Path, bytes]) -> None:
-    for path, content in files.items():
-        (directory / path).parent.mkdir(parents=True, exist_ok=True)
-        (directory / path).write_bytes(content)

@@ -176,7 +176,7 @@ class _Top:
 
     def _can_import(self, step: Step) -> bool:
         """One that fails at the top would take every test with it."""
-        files = self._original.files | self._original.secret_files
+        files = self._original.all_files
         if all(f"{root(module)}.py" in files for module in step.parsed.modules):
             return True
         with contextlib.suppress(Exception):

@@ -7,8 +7,8 @@ from decimal import Decimal
 from pathlib import Path
 
 from autograder.audit import audit
-from autograder.course.assignment import lay_out
-from autograder.course.scaffold import course_with_room
+from autograder.course.folders import lay_out, write_files
+from autograder.course.scaffold import course_with_room, refuse_existing
 from autograder.data.errors import UserError
 from autograder.data.results import format_points
 from autograder.data.text import printable
@@ -70,12 +70,9 @@ def read_original(path: Path) -> Original:
 def _write(root: Path, name: str, files: dict[str, bytes]) -> None:
     """All of them or none."""
     skeleton = root / "student_template" / f"{name}.ipynb"
-    if skeleton.exists() or skeleton.is_symlink():
-        raise UserError(f"{skeleton} already exists, so nothing was written")
+    refuse_existing([skeleton])
     try:
-        for path, content in files.items():
-            (root / path).parent.mkdir(parents=True, exist_ok=True)
-            (root / path).write_bytes(content)
+        write_files(root, files)
     except BaseException:
         for side in ("assignments", "solutions"):
             shutil.rmtree(root / side / name, ignore_errors=True)
@@ -112,9 +109,8 @@ def _summary(conversion: Conversion) -> Iterator[str]:
         yield "\nNotes:"
     for text, cells in original.notes.items():
         numbers = sorted(set(cells) - {0})
-        place = (
-            f"cell{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}: " if numbers else ""
-        )
+        noun = "cells" if len(numbers) > 1 else "cell"
+        place = f"{noun} {', '.join(map(str, numbers))}: " if numbers else ""
         yield f"  {place}{text}"
 
 

@@ -8,9 +8,11 @@ from pathlib import Path
 import msgspec
 from nbformat import NotebookNode, v4
 
-from autograder.course.assignment import Assignment, lay_out
+from autograder.course.assignment import Assignment
+from autograder.course.folders import lay_out
 from autograder.course.layout import SETTINGS, Course
 from autograder.course.planning import ReferenceFails, make_plan
+from autograder.course.scaffold import title_from
 from autograder.data.errors import UserError
 from autograder.data.results import format_points
 from autograder.data.settings import Limits
@@ -60,7 +62,7 @@ class Conversion:
                 if not self._drafts[test]:
                     del self._drafts[test]
                     self._leave_out(test, why)
-        if absent := self._packages()[1]:
+        if absent := self._packages().absent:
             self.original.note(f"not installed, and no test needs it: {', '.join(sorted(absent))}")
 
     def files(self, is_trial: bool = False) -> dict[str, bytes]:
@@ -123,8 +125,8 @@ class Conversion:
 
     def _leave_out(self, test: OriginalTest, why: str) -> None:
         modules = [m for step in self._notebook.steps for m in step.parsed.modules]
-        modules += re.findall(r"(?m)^\s*(?:from|import) +(\w+)", test.phrasings[0].code)
-        absent = packages.sort_out(self.original, modules, self._course)[1]
+        modules += packages.imported_by(test.phrasings[0].code)
+        absent = packages.beyond_the_rules(self.original, modules, self._course).absent
         if lacking := sorted(name for name in absent if re.search(rf"\b{name}\b", why)):
             raise UserError(
                 f"{self.original.path}, cell {test.cell}: this test needs {lacking[0]}. "
@@ -134,8 +136,8 @@ class Conversion:
         why = first if why.startswith("an assertion failed") else why
         self.left_out[test] = f"The solution fails it: {textwrap.shorten(why, 200)}"
 
-    def _packages(self) -> tuple[set[str], ...]:
-        """Those to allow, and those that are absent."""
+    def _packages(self) -> packages.Packages:
+        """Those that a worker needs."""
         steps = [step for step in self._notebook.steps if not step.question]
         for path, module in self._notebook.modules.items():
             steps += module if f"{path}.py" in self.original.files else []
@@ -143,19 +145,20 @@ class Conversion:
         for draft in self.drafts.values():
             if draft.why_beside:
                 modules += [name for step in draft.copied for name in step.parsed.modules]
-                modules += re.findall(r"(?m)^\s*(?:from|import) +(\w+)", draft.code)
-        return packages.sort_out(self.original, modules, self._course)
+                modules += packages.imported_by(draft.code)
+        return packages.beyond_the_rules(self.original, modules, self._course)
 
     def _cells(self, cells: list[NotebookNode]) -> list[NotebookNode]:
         """With no check for a question that is gone, and with the tests that later cells need."""
         found, questions = [], {test.question for test in self._drafts}
         for cell in cells:
             question = cell.metadata.get(CHECKED, "")
-            found += [cell] if not question or question in questions else []
+            if not question or question in questions:
+                found.append(cell)
             if question and self._notebook.is_built_on(question):
-                tests = [t for t in self.original.tests if t.question == question]
-                code = tests[0].phrasings[-1].code.removesuffix("\nreturn values")
-                found += [] if tests[0].is_hidden else [v4.new_code_cell(code)]
+                first = next(test for test in self.original.tests if test.question == question)
+                if not first.is_hidden:
+                    found.append(v4.new_code_cell(first.as_cell))
         return found
 
     @property
@@ -163,16 +166,15 @@ class Conversion:
         texts = [cell.source for cell in self.original.starter if cell.cell_type == "markdown"]
         heading = re.search(r"(?m)^# +(.*\w.*)", "\n".join(texts[:3]))
         title = re.sub(r"<.*?>|[*`#]", "", heading[1]).strip() if heading else ""
-        return title or self._name.replace("_", " ").capitalize()
+        return title or title_from(self._name)
 
     def _settings(self, is_trial: bool) -> str:
         original, quoted = self.original, snippets.quoted
-        numbers = [self._course.assignment(name).settings.number for name in self._course.names]
-        top = {"title": quoted(self._title), "number": str(max(numbers, default=0) + 1)}
+        top = {"title": quoted(self._title), "number": str(self._course.next_number)}
         if original.before_each_cell:
             top["before_each_cell"] = quoted(original.before_each_cell)
         tables = {"": top, "limits": self._limits(is_trial)}
-        if allowed := sorted(self._packages()[0]):
+        if allowed := sorted(self._packages().installed):
             tables["rules"] = {"allowed": f"[{', '.join(map(quoted, allowed))}]"}
         questions = {*original.written, *(test.question for test in self._drafts)}
         aliases = original.aliases.items()

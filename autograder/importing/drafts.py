@@ -62,6 +62,9 @@ def drafts_of(test: OriginalTest, original: Original, notebook: SourceNotebook) 
         ours = [each.on_our_side(phrasing) for each in placed if not each.why_beside()]
         for draft in ours + [each.beside(phrasing) for each in placed]:
             found.setdefault((draft.code, draft.parameters, bool(draft.why_beside)), draft)
+    for draft in found.values():  # or one test that can't be a function would spoil the file
+        body = "\n".join([*(step.text for step in draft.copied), draft.code, "pass"])
+        compile(f"def test():\n{snippets.indent(body)}", "<test>", "exec", dont_inherit=True)
     return list(found.values())
 
 
@@ -227,7 +230,7 @@ class _Placing:
         """One of the assignment's, if this call reads it by name."""
         match node:
             case ast.Call(args=[ast.Constant(str(path)), *rest]) if self._is_library_call(node):
-                files = self._original.files | self._original.secret_files
+                files = self._original.all_files
                 modes = [each.value for each in rest if isinstance(each, ast.Constant)]
                 is_written = {"w", "wb", "a"} & {*modes} or "save" in snippets.called(node)
                 is_in_test = node in self._own_nodes  # and not in a helper module

@@ -15,6 +15,7 @@ from autograder.data.filenames import is_junk
 from autograder.data.text import decode_text
 from autograder.importing import snippets
 from autograder.importing.original import (
+    RETURN_VALUES,
     ManualQuestion,
     Original,
     OriginalTest,
@@ -213,7 +214,7 @@ def _phrase(code: str, points: float) -> tuple[str, list[Phrasing]]:
     except SyntaxError:
         return "", [Phrasing(code)]
     if autotests:  # nbgrader's own templates round to two decimals
-        code = f"values = []\n{code.strip()}\nreturn values"
+        code = f"values = []\n{code.strip()}{RETURN_VALUES}"
         return title, [Phrasing(code, "close(atol=0.01)", _COMPARED)]
     match ast.parse(code).body[-1:]:
         case [ast.Expr(value) as last] if points and not code.rstrip().endswith(";"):
@@ -239,7 +240,7 @@ def _find_files(original: Original, text: str, settings: _Settings) -> None:
             for name, data in original.read_files(path, path.name).items():
                 side = original.files if settings.hands_out(name) else original.secret_files
                 side[name] = data
-        files = original.files | original.secret_files
+        files = original.all_files
         text = "\n".join(decode_text(data) for name, data in files.items() if name.endswith(".py"))
     if original.secret_files:
         listed = _in_short(list(original.secret_files))

@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import copy
 import os
 import re
 from collections.abc import Iterator
@@ -94,12 +95,23 @@ def read(path: Path, notebook: NotebookNode) -> Original:
         where = f", cell {tests.reading}" if tests.reading else ""
         raise UserError(f"{path}{where}: Otter Assign can't read this: {error}") from None
     original.reference = list(_with_checks(original, reference))
-    original.starter = list(_with_checks(original, starter))
-    for cell in starter:
-        if cell.cell_type == "code" and re.search("# ?(BEGIN )?SOLUTION", cell.source):
-            why = "a solution outside a SOLUTION block is handed out, as Otter does"
-            original.note(why, _place(cell)[0])
+    original.starter = [
+        _without_solutions(original, cell) for cell in _with_checks(original, starter)
+    ]
     return original
+
+
+def _without_solutions(original: Original, cell: NotebookNode) -> NotebookNode:
+    """Otter only removes those that lie in a SOLUTION block, and hands out the others."""
+    if cell.cell_type != "code" or not re.search("# ?(BEGIN )?SOLUTION", cell.source):
+        return cell
+    number, given = _place(cell)[0], copy.deepcopy(cell)
+    try:
+        given.source = "\n".join(solutions.replace_solutions(cell.source.split("\n"), "python"))
+    except AssertionError:
+        raise original.refuse(number, "its BEGIN SOLUTION and END SOLUTION don't pair up") from None
+    original.note("a solution outside a SOLUTION block is removed. Otter hands it out", number)
+    return given
 
 
 def _placed(original: Original, cells: list[NotebookNode]) -> Iterator[NotebookNode]:

@@ -188,10 +188,9 @@ class SourceNotebook:
 
     def __init__(self, original: Original) -> None:
         self._original = original
-        files = original.files | original.secret_files
         self.modules = {
             path.removesuffix(".py"): self._read(data.decode(errors="replace"), "given", False)
-            for path, data in files.items()
+            for path, data in original.all_files.items()
             if path.endswith(".py")
         }
         given = {ast.dump(each.node) for cell in original.starter for each in statements_of(cell)}
@@ -247,7 +246,7 @@ class SourceNotebook:
             return
         history, visible = History(self.steps[:], self.modules), set[str]()
         for test in (each for each in self._original.tests if each.question == question):
-            code = test.phrasings[-1].code.removesuffix("\nreturn values")
+            code = test.as_cell
             try:
                 needs = snippets.names_in(code).needs
             except SyntaxError:

@@ -2,7 +2,7 @@
 
 import contextlib
 import json
-import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,7 +17,9 @@ from autograder.data.text import decode_text
 
 MAX_BYTES = 200 << 20  # of a notebook, with its outputs
 MAX_CELLS = 5_000
+MAX_POINTS = 100_000  # of one test
 CHECKED = "question"  # in a check cell's metadata, until it is written
+RETURN_VALUES = "\nreturn values"  # ends a test whose values are compared with the reference's
 
 
 class Phrasing(NamedTuple):
@@ -38,6 +40,11 @@ class OriginalTest:
     title: str = ""
     hint: str = ""
     optional: tuple[str, ...] = ()  # names that are None if the notebook lacks them
+
+    @property
+    def as_cell(self) -> str:
+        """Its code, as it would stand in a notebook."""
+        return self.phrasings[-1].code.removesuffix(RETURN_VALUES)
 
 
 class ManualQuestion(NamedTuple):
@@ -62,6 +69,10 @@ class Original:
     tests_share_names: bool = False  # they are cells of the notebook, with its global names
     notes: dict[str, list[int]] = field(default_factory=dict)  # each with its cells
 
+    @property
+    def all_files(self) -> dict[str, bytes]:
+        return self.files | self.secret_files
+
     def note(self, text: str, *cells: int) -> None:
         self.notes.setdefault(text, []).extend(cells)
 
@@ -69,10 +80,10 @@ class Original:
         return UserError(f"{self.path}, cell {cell}: {why}")
 
     def points(self, value: Any, cell: int) -> float:
-        with contextlib.suppress(ValueError, TypeError):
-            if math.isfinite(points := float(value or 0)) and points >= 0:
+        with contextlib.suppress(ValueError, TypeError, OverflowError):
+            if 0 <= (points := float(value or 0)) < MAX_POINTS:
                 return points
-        raise self.refuse(cell, "its points must be a number, 0 or more")
+        raise self.refuse(cell, f"its points must be a number, 0 or more and under {MAX_POINTS:,}")
 
     def read_files(self, path: Path, name: str, above: tuple[Path, ...] = ()) -> dict[str, bytes]:
         """A file under this name, or a folder's files below it. Both tools follow links."""
@@ -95,9 +106,11 @@ def read_notebook(path: Path) -> NotebookNode:
     if path.stat().st_size > MAX_BYTES:
         raise UserError(f"{path} is over {MAX_BYTES >> 20} MB. Clear the outputs of its plots")
     try:
-        notebook = nbformat.convert(nbformat.reader.reads(decode_text(path.read_bytes())), 4)
+        text = json.dumps(json.loads(decode_text(path.read_bytes())), ensure_ascii=False)
+        text = text.encode(errors="replace").decode()  # no file can hold half a character
+        notebook = nbformat.convert(nbformat.reader.reads(text), 4)
         for cell in notebook.cells:
-            cell.source = cell.source.replace("\r\n", "\n")
+            cell.source = re.sub("\r\n?", "\n", cell.source.replace("\0", ""))
             cell.cell_type, cell.metadata.get("tags")  # noqa: B018 (a damaged cell lacks them)
         kernel = notebook.metadata.get("kernelspec", {})
         language = kernel.get("language") or notebook.metadata.get("language_info", {}).get("name")

@@ -4,6 +4,7 @@ import importlib.metadata
 import importlib.util
 import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from autograder.course.layout import Course
 from autograder.data.errors import UserError
@@ -12,6 +13,15 @@ from autograder.importing.original import Original
 from autograder.reading.statements import root
 
 _TOOLS = re.compile(r"(?i)otter.*|nose|nb\w+|jupyter.*|notebook|ipython|ipykernel|pip|__\w+__")
+
+
+class Packages(NamedTuple):
+    installed: set[str]
+    absent: set[str]
+
+
+def imported_by(code: str) -> list[str]:
+    return re.findall(r"(?m)^\s*(?:from|import) +(\w+)", code)
 
 
 def refuse_forbidden(original: Original, notebook: SourceNotebook, course: Course) -> None:
@@ -30,13 +40,13 @@ def refuse_forbidden(original: Original, notebook: SourceNotebook, course: Cours
         )
 
 
-def sort_out(original: Original, modules: Iterable[str], course: Course) -> tuple[set[str], ...]:
-    """Of these, the packages that the assignment must allow, and those that are not installed."""
-    own = {root(path.partition("/")[0]) for path in original.files | original.secret_files}
+def beyond_the_rules(original: Original, modules: Iterable[str], course: Course) -> Packages:
+    """The packages of these modules that the course does not allow yet."""
+    own = {root(path.partition("/")[0]) for path in original.all_files}
     wanted = {name for name in map(root, modules) if not _TOOLS.fullmatch(name)} - own
     wanted = {name for name in wanted if not course.rules.admits(name)} - {*course.rules.forbidden}
     absent = {name for name in wanted if not importlib.util.find_spec(name)}
-    return wanted - absent, absent
+    return Packages(wanted - absent, absent)
 
 
 def required(original: Original) -> list[str]:

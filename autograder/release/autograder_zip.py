@@ -17,7 +17,7 @@ from autograder.marking.stand_ins import side_memory_mb
 from autograder.release import handout, template
 from autograder.student import layout
 
-# What its code import, each with the versions that will do if this machine's can't be had.
+# What its code imports, each with the versions that will do if this machine's can't be had.
 _PACKAGES = dict.fromkeys([*layout.PACKAGES, "python-calamine", "python-dateutil", "pyyaml"], "")
 _PACKAGES |= {"babel": "", "py-landlock": "<0.2", "pyseccomp": "<0.2"}
 _OTTER_CONFIG = {"plugins": ["autograder.hosts.otter_plugin.Plugin"], "show_hidden": True}
@@ -30,14 +30,13 @@ _OWN_MEMORY_MB = 250  # the judge and its fork servers
 
 def build(assignment: Assignment, unfit: str = "") -> dict[str, bytes]:
     """The zip's files, by path. If it is `unfit` for Gradescope, its set-up there says why."""
-    refusal = (
-        f"#!/usr/bin/env bash\necho {shlex.quote(f'Not for Gradescope: {unfit}.')} >&2\nexit 1\n"
-    )
+    set_up = template("setup.sh", python=sysconfig.get_python_version())
+    if unfit:
+        refusal = shlex.quote(f"Not for Gradescope: {unfit}.")
+        set_up = f"#!/usr/bin/env bash\necho {refusal} >&2\nexit 1\n"
     packages = _PACKAGES | dict.fromkeys(map(distribution, handout.extra_packages(assignment)), "")
     texts = {
-        "setup.sh": refusal
-        if unfit
-        else template("setup.sh", python=sysconfig.get_python_version()),
+        "setup.sh": set_up,
         "run_autograder": template("run_autograder", seconds=_seconds(assignment)),
         "requirements.txt": "".join(f"{name}{_pin(name) or packages[name]}\n" for name in packages),
         "otter_config.json": json.dumps(_OTTER_CONFIG, indent=1),
@@ -63,10 +62,8 @@ def _seconds(assignment: Assignment) -> int:
 def why_unfit(assignment: Assignment) -> str:
     """Empty if no submission can run past Gradescope's limits, and so be left with no result."""
     plan, limits = make_plan(assignment), assignment.settings.limits
-    container, settings = (
-        assignment.settings.gradescope,
-        f"assignments/{assignment.name}/settings.toml",
-    )
+    container = assignment.settings.gradescope
+    settings = f"assignments/{assignment.name}/settings.toml"
     if (seconds := worst_cpu_seconds(plan) / min(container.cpus, 1)) > _seconds(assignment):
         return (
             f"a submission that used all its time would take {seconds:.0f} s on Gradescope's "

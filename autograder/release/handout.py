@@ -8,7 +8,7 @@ import msgspec
 
 import autograder
 from autograder.course import Assignment, skeleton
-from autograder.course.assignment import lay_out
+from autograder.course.folders import lay_out
 from autograder.course.layout import built_in_root
 from autograder.data.errors import UserError
 from autograder.data.results import format_points
@@ -22,7 +22,7 @@ from autograder.student.practice import Practice, Record
 from autograder.student.scorecard import points_by_question
 from autograder.worker.shelf import unshelved
 
-_NO_CHECKS = ("experiment.py", "starter.py", "starter.ipynb")
+_NOT_FOR_CHECKS = ("experiment.py", "starter.py", "starter.ipynb")
 _NOTEBOOK_REQUIREMENTS = "requirements-notebook.txt"
 
 
@@ -68,7 +68,7 @@ def _checks(assignment: Assignment, marker: Marker) -> dict[str, bytes]:
     files = {layout.PUBLIC: b"", layout.RECORD: msgspec.msgpack.encode(record)}
     for path, data in assignment.files.items():
         folder, _, name = path.rpartition("/")
-        if folder == f"assignments/{assignment.name}" and name not in _NO_CHECKS:
+        if folder == f"assignments/{assignment.name}" and name not in _NOT_FOR_CHECKS:
             files[f"checks/{name}"] = data
     return files
 

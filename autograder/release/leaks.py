@@ -44,26 +44,31 @@ def scan(files: Mapping[str, bytes], assignment: Assignment) -> list[str]:
 def _secrets(assignment: Assignment) -> Iterator[tuple[str, Runs]]:
     """The functions of the solutions, less their docstrings, which students are shown."""
     folder = assignment.root / "solutions" / assignment.name
-    paths = [folder / "mistakes.py", *folder.glob("alternatives/*.py"), folder / "hidden.py"]
-    sources = {path: path.read_bytes() for path in paths if path.is_file()}
+    reference = assignment.reference
+    sources = {Path(reference.path): reference.script}
+    for path in (folder / "mistakes.py", *folder.glob("alternatives/*.py"), folder / "hidden.py"):
+        if path.is_file():
+            sources[path] = path.read_bytes()
+    # A hidden test is often a public one with other numbers, and with the same helpers.
     tests = {check.name for check in assignment.hidden_checks if check.is_test}
-    for path, source in (
-        {Path(assignment.reference.path): assignment.reference.script} | sources
-    ).items():
-        lines = source.splitlines()
-        for node in ast.walk(ast.parse(source)):
-            # A hidden test is often a public one with other numbers.
-            if isinstance(node, ast.FunctionDef) and (node.name not in tests or path != paths[-1]):
-                body = node.body[bool(ast.get_docstring(node)) :]
-                code = b"\n".join(_segment(lines, statement) for statement in body)
-                runs = _runs(re.sub(r"(?m)(^|\s)#.*", "", code.decode(errors="replace")))
-                if tests and path == paths[-1]:  # and it often has the same helpers
-                    runs -= _runs(
-                        assignment.modules.sources.get("public", ("", b""))[1].decode(
-                            errors="replace"
-                        )
-                    )
-                yield f"{node.name} in {path.relative_to(assignment.root).as_posix()}", runs
+    public = assignment.files.get(f"assignments/{assignment.name}/public.py", b"")
+    for path, source in sources.items():
+        has_tests = bool(tests) and path == folder / "hidden.py"
+        shared = _runs(public.decode(errors="replace")) if has_tests else set()
+        for name, body in _bodies(source):
+            if not (has_tests and name in tests):
+                where = path.relative_to(assignment.root).as_posix()
+                yield f"{name} in {where}", _runs(body) - shared
+
+
+def _bodies(source: bytes) -> Iterator[tuple[str, str]]:
+    """Each function's name, and its code with no docstring or comment."""
+    lines = source.splitlines()
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.FunctionDef):
+            body = node.body[1:] if ast.get_docstring(node) else node.body
+            code = b"\n".join(_segment(lines, statement) for statement in body)
+            yield node.name, re.sub(r"(?m)(^|\s)#.*", "", code.decode(errors="replace"))
 
 
 def _segment(lines: list[bytes], node: ast.stmt) -> bytes:

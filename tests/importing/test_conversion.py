@@ -11,10 +11,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from nbformat import v4
 
+from autograder.course import find_course
 from autograder.data.errors import UserError
 from autograder.importing import doctests, snippets
 from autograder.importing.check_files import share_points
 from autograder.importing.command import read_original
+from autograder.importing.conversion import Conversion
 from autograder.importing.original import OriginalTest
 from tests.importing.notebooks import (
     answer_cell,
@@ -22,6 +24,7 @@ from tests.importing.notebooks import (
     converted,
     graded_cell,
     marks,
+    new_course,
     otter_question,
     otter_settings,
     save,
@@ -181,6 +184,24 @@ def test_a_test_cell_loses_its_mark_scheme_and_idle_magic(tmp_path):
     assert "assert value" in public and "77" not in public
 
 
+def test_one_odd_test_spoils_no_other(tmp_path):
+    tests = ["assert x  # \0 HALF", "if x:\n    from os import *"]
+    cells = [graded_cell(f"t{number}", 1, test) for number, test in enumerate(tests)]
+    path = save(tmp_path / "hw.ipynb", answer_cell("a", "x = 1"), cells)
+    path.write_text(path.read_text().replace("HALF", r"\ud800"))
+    conversion = Conversion(read_original(path), "hw", find_course(new_course(tmp_path)))
+    assert [test.question for test in conversion.left_out] == ["t1"]
+    assert "assert x" in ast.unparse(ast.parse(text_of(conversion, "public.py")))
+
+
+@pytest.mark.slow
+def test_a_solution_outside_a_block_is_not_handed_out(tmp_path):
+    question = otter_question("q1", "y = x", code("y", "77"))
+    conversion = converted(tmp_path, code("x = 77  # SOLUTION"), question)
+    assert "x = ..." in text_of(conversion, "starter.ipynb")
+    assert "x = 77" in text_of(conversion, "reference.ipynb")
+
+
 @pytest.mark.slow
 def test_a_test_function_that_otter_would_skip_is_named(tmp_path):
     tests = [code(f"def test_x(x):\n    assert x > {n}") for n in (0, 1)]
@@ -198,6 +219,8 @@ def test_a_test_function_that_otter_would_skip_is_named(tmp_path):
         (code("# BEGIN HIDDEN TESTS\nx = 1\n# END HIDDEN TESTS"), "cell 2: it has hidden tests"),
         (graded_cell("t", 1, "assert 2"), "cell 2: a graded cell needs an ID of its own"),
         (graded_cell("../u", 1, "assert 2"), "cell 2: a graded cell needs an ID of its own"),
+        (graded_cell("u", 10**400, "assert 2"), "cell 2: its points must be a number"),
+        (graded_cell("u", 1e300, "assert 2"), "cell 2: its points must be a number"),
         (graded_cell("u", "many", "assert 2"), "cell 2: its points must be a number"),
     ],
 )
