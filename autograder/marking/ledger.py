@@ -1,13 +1,14 @@
 """The runs of one submission: those made so far, the best of each question's, and the time left."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 
 from msgspec.structs import replace
 
 from autograder.data.program import Answer, Program, Reading
 from autograder.data.settings import Limits
 from autograder.marking.code import Code
-from autograder.marking.plan import Outcome, Plan, Question
+from autograder.marking.plan import Outcome, Plan, Question, earned
 from autograder.marking.run import Run
 
 _WHOLE_LOAD_SHARE = 2  # running the whole file for a function may take this many questions' time
@@ -43,6 +44,11 @@ class Ledger:
             self.best[run.question] = run
         if run.code.reading.mode == "whole" and not run.code.opened.had_failure:
             self._needless.append(replace(run.code.reading, mode="strict"))
+
+    def forget_help(self) -> None:
+        """Let only what rests on no hidden check decide: own runs, and their public cases."""
+        for question, runs in self.own.items():
+            self.best[question] = max(runs, key=_public_score)
 
     def keep_unwritten(self, question: Question) -> None:
         run = self.new_run(question, Reading("quick", {}))
@@ -92,6 +98,11 @@ def alike(waiting: list[tuple[Question, Reading]]) -> Iterator[list[tuple[Questi
         group = [pair for pair in waiting if pair[1].runs_like(waiting[0][1])]
         waiting = [pair for pair in waiting if pair not in group]
         yield group
+
+
+def _public_score(run: Run) -> Decimal:
+    checks = (cases for _, cases in run.question.by_check() if cases[0].public)
+    return sum((earned(cases, run.outcomes) for cases in checks), Decimal(0))
 
 
 def _merit(run: Run) -> tuple[object, ...]:

@@ -70,7 +70,10 @@ class Marker:
         program = self.reader.read(files)
         if program.status != "graded":
             return Result(program.status, program.message)
-        runs = self.runs_of(program)
+        return self.result_of(self.runs_of(program))
+
+    def result_of(self, runs: BestRuns) -> Result:
+        program = runs.ledger.program
         runs.share_a_worker()
         runs.settle(self.plan.questions)
         questions = tuple(self.mark_question(runs, each) for each in self.plan.questions)
