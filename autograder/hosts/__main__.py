@@ -25,11 +25,10 @@ from autograder.sandbox.reach import find_reach
 
 # The metadata holds the previous submission's results, hidden ones too.
 _SECRETS = ("source", "submission", "results", "submission_metadata.json")
-_FORMATS = {"gradescope": formats.for_gradescope, "otter": formats.for_otter}
 
 
-def grade(folder: Path) -> Result:
-    """A result that lists every check. A fault of the grader's is raised."""
+def grade(folder: Path) -> tuple[Result, Result]:
+    """The result, and the same without follow-through. A fault of the grader's is raised."""
     assignment = unpack_release(folder / "source")
     try:
         files = read_files(folder / "submission")
@@ -40,8 +39,13 @@ def grade(folder: Path) -> Result:
         for path in map(Path, find_reach(secrets, assignment.rules.allowed).secrets):
             path.chmod(path.stat().st_mode & stat.S_IRWXU)
     with open_marker(assignment, secrets=secrets) as marker:
-        result = marker.mark(files)
-    return result if result.questions else _with_no_points(result, assignment)
+        program = marker.reader.read(files)
+        if program.status != "graded":
+            return _with_no_points(Result(program.status, program.message), assignment)
+        result = marker.result_of(runs := marker.runs_of(program))
+        runs.ledger.forget_help()
+        unhelped = tuple(marker.mark_question(runs, each) for each in marker.plan.questions)
+    return result, replace(result, questions=unhelped)
 
 
 def _only_modes_keep_secrets() -> bool:
@@ -53,7 +57,7 @@ def _only_modes_keep_secrets() -> bool:
     return os.geteuid() == 0 and bool(why_no_landlock())
 
 
-def _with_no_points(result: Result, assignment: Assignment) -> Result:
+def _with_no_points(result: Result, assignment: Assignment) -> tuple[Result, Result]:
     failure = Failure("not attempted", "Nothing to grade.")
     questions = {name: list[CheckResult]() for name in assignment.brief.questions}
     for checks, public in ((assignment.public_checks, True), (assignment.hidden_checks, False)):
@@ -61,18 +65,23 @@ def _with_no_points(result: Result, assignment: Assignment) -> Result:
             failed = CheckResult(check.name, check.text, check.points, public, failure)
             questions[check.question].append(failed)
     listed = [QuestionResult(name, tuple(checks)) for name, checks in questions.items()]
-    return replace(result, questions=tuple(listed))
+    result = replace(result, questions=tuple(listed))
+    return result, result
 
 
 def main(host: str, folder: str) -> None:
     try:
         with contextlib.redirect_stdout(sys.stderr):  # a check may print
-            result = grade(Path(folder))
+            result, unhelped = grade(Path(folder))
     except UserError as error:
         sys.exit(f"error: {error}")
     for doubt in result.attention:
         print(f"For the instructor: {printable(doubt)}", file=sys.stderr)
-    print(json.dumps(_FORMATS[host](result.for_student()), indent=1))
+    if host == "otter":
+        results = formats.for_otter(result.for_student())
+    else:
+        results = formats.for_gradescope(result.for_student(), unhelped.for_student())
+    print(json.dumps(results, indent=1))
 
 
 if __name__ == "__main__":

@@ -14,31 +14,53 @@ from autograder.marking.wording import explain, explain_question
 Json = dict[str, Any]
 
 
-def for_gradescope(result: Result) -> Json:
-    """The content of results.json."""
+def for_gradescope(result: Result, unhelped: Result) -> Json:
+    """The content of results.json.
+
+    Until publishing, a student sees only how the work did with no follow-through. Whether it got
+    any would tell whether an earlier question failed a hidden check.
+    """
     tests = [
-        {
-            "name": f"{part.name} ({'public' if public else 'hidden'})",
-            "number": f"{number}.{1 if public else 2}",
-            "score": float(part.score),
-            "max_score": float(part.maximum),
-            "status": "failed" if part.failures else "passed",
-            "output": "\n".join(explain_question(part)) if part.failures else "All checks passed.",
-            "visibility": "visible" if public else "after_published",
-            "tags": [part.name],
-        }
-        for number, question in enumerate(result.questions, 1)
-        for public, part in _parts(question)
+        {"number": f"{number}.{part}"} | test
+        for number, pair in enumerate(zip(result.questions, unhelped.questions), 1)
+        for part, test in enumerate(_gradescope_tests(*pair), 1)
     ]
     return {
         "score": float(sum(question.score for question in result.questions)),
-        "output": _overview(result),
+        "output": _overview(unhelped),
         "output_format": "text",
         "test_output_format": "text",
         "test_name_format": "text",
         "stdout_visibility": "hidden",
         "extra_data": {"status": result.status},
         "tests": tests,
+    }
+
+
+def _gradescope_tests(graded: QuestionResult, unhelped: QuestionResult) -> Iterator[Json]:
+    shown, public, hidden = _part(unhelped, True), _part(graded, True), _part(graded, False)
+    if shown.checks:
+        yield _gradescope_test(shown, "public") | {"visibility": "visible"}
+    if hidden.checks:
+        yield _gradescope_test(hidden, "hidden")
+    if gain := public.score - shown.score:
+        explained = replace(public, remarks=graded.remarks)
+        yield _gradescope_test(explained, "public, as graded") | {
+            "score": float(gain),
+            "max_score": 0,
+            "output": "\n".join(explain_question(explained)),
+        }
+
+
+def _gradescope_test(part: QuestionResult, label: str) -> Json:
+    return {
+        "name": f"{part.name} ({label})",
+        "score": float(part.score),
+        "max_score": float(part.maximum),
+        "status": "failed" if part.failures else "passed",
+        "output": "\n".join(explain_question(part)) if part.failures else "All checks passed.",
+        "visibility": "after_published",
+        "tags": [part.name],
     }
 
 
@@ -53,7 +75,8 @@ def for_otter(result: Result) -> Json:
 
 
 def _otter_cases(question: QuestionResult) -> Iterator[Json]:
-    for public, part in _parts(question):
+    for public in (True, False):
+        part = _part(question, public)
         for check in part.checks:
             if check.failure and check.score:  # Otter gives a case all of its points or none
                 yield _otter_case(f"{check.title} (the part earned)", public, check.score, "")
@@ -76,12 +99,10 @@ def _otter_case(title: str, public: bool, points: Decimal, error: str) -> Json:
     }
 
 
-def _parts(question: QuestionResult) -> Iterator[tuple[bool, QuestionResult]]:
-    """The public checks and the hidden ones. Remarks wait, as they may tell how the latter went."""
-    for public in (True, False):
-        if checks := tuple(check for check in question.checks if check.public == public):
-            remarks = () if public else question.remarks
-            yield public, replace(question, checks=checks, remarks=remarks)
+def _part(question: QuestionResult, public: bool) -> QuestionResult:
+    """Its public checks or its hidden ones. Remarks wait, as they may tell how the latter went."""
+    checks = tuple(check for check in question.checks if check.public == public)
+    return replace(question, checks=checks, remarks=() if public else question.remarks)
 
 
 def _overview(result: Result) -> str:

@@ -44,6 +44,15 @@ def test_a_hidden_failure_shows_only_once_published_and_without_its_case(submit)
     assert "Marked with a correct double" not in host.visible(results)
 
 
+def test_follow_through_does_not_tell_how_a_hidden_check_went(submit):
+    caller = "def quadruple(x):\n    return 4 * x * (double(777001) == 1554002)"
+    results, _ = submit({"tiny.py": f"def double(x):\n    return 2 * (x % 9)\n{caller}"})
+    shown = [each["score"] for each in results["tests"] if each["visibility"] == "visible"]
+    assert shown == [1, 0] and "Public checks: 1/2 points." in results["output"]
+    assert (results["score"], host.scores(results)) == (2, {"double": 1, "quadruple": 1})
+    assert "with a correct double" in results["tests"][-1]["output"]
+
+
 def test_text_is_kept_as_text(submit):
     results, _ = submit({"<i>\udcff.py": "def double(x):\n    raise OSError('<script>\\x1b[2J')"})
     assert "<script>?[2J" in results["tests"][0]["output"]
