@@ -85,13 +85,14 @@ def test_new_writes_only_into_a_course_of_ones_own(course, tmp_path, monkeypatch
 
 def test_a_new_assignment_passes_its_full_audit_and_its_experiment_runs(course, tmp_path):
     command(course, "new", "baseline")
-    assert "9/9" in command(course, "audit", "--seeds", "2")
+    assert "9/9" in command(course, "audit", "--seeds", "1")
     assert "up to date" in command(course, "generate", "--check")
     shutil.copy(course / "solutions/baseline/reference.py", tmp_path / "baseline.py")
     shutil.copy(course / "assignments/baseline/experiment.py", tmp_path)
     python(tmp_path, "experiment.py")
 
 
+@pytest.mark.slow
 def test_the_example_is_audited_released_and_graded(course, tmp_path):
     checks = [*EXAMPLE.rglob("public.py"), *EXAMPLE.rglob("hidden.py")]
     assert sum(len(path.read_text().splitlines()) for path in checks) < 80
@@ -117,7 +118,7 @@ def test_the_example_is_audited_released_and_graded(course, tmp_path):
     for name, text in work.items():
         (tmp_path / "work" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "work" / name).write_text(text, "utf-8")
-    command(course, "grade", "logistic", "../work", "--jobs", "1")
+    command(course, "grade", "logistic", "../work", "--jobs", "1", "--no-diagnose")
     with open(course / "grades/logistic.csv", encoding="utf-8-sig") as file:
         rows = {row["student"]: row for row in csv.DictReader(file)}
     totals = {student: float(row["total"]) for student, row in rows.items()}

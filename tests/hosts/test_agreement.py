@@ -48,32 +48,28 @@ def export_zip(trap):
     return zipped({name: text.encode() for name, text in files.items()})
 
 
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("hosts")
+@pytest.mark.slow
+@pytest.mark.parametrize("student", LOST)
+def test_all_three_agree(student, tmp_path):
     secret = str(ROOT / "solutions/seed.txt")
     work = {
-        "right.zip": export_zip(folder / "sprung"),
+        "right.zip": export_zip(tmp_path / "sprung"),
         "wrong.py": f"# Zoë\n{reference()}".replace("b > 0,", "b >= 0,").encode("cp1252"),
         "misbehaving.py": reference() + MISBEHAVIOUR.format(secret=secret),
     }
-    lay_out(folder / "class", work)
-    host.release(PERCEPTRON, folder)
-    done = autograder("grade", "perceptron", "class", "--course", ROOT, cwd=folder)
+    (name,) = (name for name in work if name.startswith(student))
+    file = lay_out(tmp_path / "class", {name: work[name]}) / name
+    options = "--course", ROOT, "--no-diagnose"
+    done = autograder("grade", "perceptron", "class", *options, cwd=tmp_path)
     assert done.returncode == 0, done.stderr
-    return folder
-
-
-@pytest.mark.parametrize("student", LOST)
-def test_all_three_agree(site, student, tmp_path):
-    row, points = read_rows(site / "grades/perceptron.csv")[student], PERCEPTRON.outline.points
+    row, points = read_rows(tmp_path / "grades/perceptron.csv")[student], PERCEPTRON.outline.points
     expected = {name: float(row[name]) for name in points}
     assert {name for name in points if expected[name] < points[name]} == LOST[student]
 
-    archive, file = site / "autograder.zip", next(site.glob(f"class/{student}.*"))
+    archive = host.release(PERCEPTRON, tmp_path)
     container = host.upload(tmp_path / "container", archive, {file.name: file.read_bytes()})
     for results, done in host.run_gradescope(container), host.run_otter(tmp_path, archive, file):
         assert done.returncode == 0, done.stderr
         assert host.scores(results) == pytest.approx(expected)
         assert sum(test.get("max_score", 0) for test in results["tests"]) == pytest.approx(20)
-    assert not (site / "sprung").exists()
+    assert not (tmp_path / "sprung").exists()

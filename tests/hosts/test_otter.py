@@ -3,6 +3,7 @@
 import json
 from decimal import Decimal
 
+import pytest
 from otter.run import AutograderConfig
 from otter.test_files import GradingResults
 
@@ -54,6 +55,15 @@ def test_it_grades_with_the_zips_own_checks_and_leaves_otter_nothing(tmp_path):
     assert [b"double" in path.read_bytes() for path in submission.iterdir()] == [False]
 
 
+def test_otter_run_gives_our_scores(tmp_path):
+    archive = host.release(host.tiny(tmp_path), tmp_path)
+    lay_out(tmp_path, {"tiny.py": host.RIGHT.replace("2 * x", "2 * (x % 9)")})
+    results, done = host.run_otter(tmp_path, archive, "tiny.py")
+    assert done.returncode == 0, done.stderr
+    assert host.scores(results) == {"double": 1, "quadruple": 1}
+
+
+@pytest.mark.slow
 def test_a_fault_of_the_grader_gives_no_score(tmp_path):
     files = autograder_zip.build(host.tiny(tmp_path)) | {"solutions/tiny/hidden.py": b"1 / 0"}
     lay_out(tmp_path, {"broken.zip": zipped(files), "tiny.py": host.RIGHT})

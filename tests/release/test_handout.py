@@ -17,7 +17,7 @@ from autograder.reading.sources import write_notebook
 from autograder.release import handout, leaks, markdown, skeletons
 from autograder.student import layout
 from autograder.student.practice import Record
-from tests.student.desk import COURSE, handout_files, lay_out, run, run_pytest
+from tests.student.desk import COURSE, each_assignment, handout_files, lay_out, run, run_pytest
 from tests.support import ROOT
 
 PERCEPTRON = COURSE.assignment("perceptron")
@@ -165,7 +165,7 @@ def test_the_scan_finds_the_seed():
     assert [leak.split()[0] for leak in leaks.scan(files, PERCEPTRON)] == ["a.txt", "b.bin"]
 
 
-@pytest.mark.parametrize("name", COURSE.names)
+@each_assignment
 def test_the_record_holds_only_public_cases_and_the_answers_that_their_judges_take(name):
     checks = {check.name: check for check in COURSE.assignment(name).public_checks}
     record = msgspec.msgpack.decode(handout_files(name)[layout.RECORD], type=Record)
@@ -178,7 +178,7 @@ def test_the_record_holds_only_public_cases_and_the_answers_that_their_judges_ta
 
 @pytest.mark.parametrize("name", COURSE.names)
 def test_every_formula_is_typeset(name):
-    shown = handout_files(name)["handout.html"].decode()
+    shown = markdown.render(name, markdown.standalone(COURSE.assignment(name)))
     assert "<math" in shown
     assert not re.findall(r'class="math [^>]*>\s*<code>.*|\$.*', shown)
 

@@ -4,7 +4,7 @@ import pytest
 
 from autograder.release import markdown
 from tests.reports.conftest import browser, page  # noqa: F401 (fixtures)
-from tests.student.desk import COURSE
+from tests.student.desk import COURSE, each_assignment
 
 # For each thing that hides a part of itself, and each that says so: whether it does both.
 TOLD = """[...document.querySelectorAll("body *")]
@@ -28,7 +28,7 @@ def show(page, tmp_path):  # noqa: F811
     return show
 
 
-@pytest.mark.parametrize("name", COURSE.names)
+@each_assignment
 def test_whatever_is_cut_off_on_a_phone_says_so_and_nothing_is_on_a_desktop(name, show):
     text = markdown.standalone(COURSE.assignment(name))
     assert set(show(text, 320).evaluate(TOLD)) == {True}

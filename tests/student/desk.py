@@ -20,11 +20,15 @@ from tests.support import ROOT
 COURSE = find_course(ROOT)
 PYTHON = os.environ.get("STUDENT_PYTHON", sys.executable)
 slow = pytest.mark.slow
+# A handout takes seconds to build, so the quick tests make do with the first.
+each_assignment = pytest.mark.parametrize(
+    "name", [COURSE.names[0], *(pytest.param(name, marks=slow) for name in COURSE.names[1:])]
+)
+_build = functools.cache(lambda name: handout.build(COURSE.assignment(name)))
 
 
-@functools.cache
 def handout_files(name="perceptron"):
-    return handout.build(COURSE.assignment(name))
+    return _build(name)
 
 
 def lay_out(folder, files):

@@ -24,22 +24,28 @@ WRONG = RIGHT.replace("b > 0, 1, -1", "b >= 0, 1, -1")
 PREDICT = "import numpy as np\ndef predict(X, w, b):\n    return np.where(X @ w + b > 0, 1, -1)\n"
 
 
-def test_pytest_and_otter_explain_a_failure_in_the_graders_words(tmp_path):
-    folder = unzip(tmp_path, perceptron=WRONG)
+def graders_words():
     question = grade(WRONG).questions[0]
     (check,) = (check for check in question.checks if check.public and check.failure)
-    lines = explain(question, check).split("\n")
-    code, from_pytest = run_pytest(folder)
-    _, from_otter = run(folder, "-m", "otter", "check", "perceptron.py", "-q", "predict")
-
-    assert code == 1
     assert question.hint
-    for line in [*lines, check.title]:
-        assert line.strip() in from_pytest
-        assert line.strip() in from_otter
-    assert "autograder" not in from_pytest
+    return [line.strip() for line in [*explain(question, check).split("\n"), check.title]]
 
 
+def test_pytest_explains_a_failure_in_the_graders_words(tmp_path):
+    code, output = run_pytest(unzip(tmp_path, perceptron=WRONG))
+    assert code == 1
+    assert not [line for line in graders_words() if line not in output]
+    assert "autograder" not in output
+
+
+@slow
+def test_otter_check_explains_it_in_the_same_words(tmp_path):
+    folder = unzip(tmp_path, perceptron=WRONG)
+    _, output = run(folder, "-m", "otter", "check", "perceptron.py", "-q", "predict")
+    assert not [line for line in graders_words() if line not in output]
+
+
+@slow
 def test_a_loop_a_crash_and_a_memory_hog_each_cost_their_own_question(tmp_path):
     work = RIGHT + (
         "def update(*arguments):\n    while True: pass\n"
@@ -69,6 +75,7 @@ def test_pytest_takes_the_file_with_more_answers_unless_told(arguments, checked,
     assert ("perceptron.py holds a different attempt" in output) == (not arguments)
 
 
+@slow
 def test_if_colab_sends_no_notebook_the_cells_that_were_run_stand_in(tmp_path, monkeypatch):
     """There the notebook is not on disk. A mock of `google.colab` uploads and downloads."""
     files = handout_files() | {

@@ -3,16 +3,21 @@
 from xml.etree import ElementTree
 
 import nbformat
-import pytest
 
 from autograder.lms import read_files
-from tests.student.desk import COURSE, execute, fill_in, run_pytest, shown, slow, unzip
+from tests.student.desk import (
+    COURSE,
+    each_assignment,
+    execute,
+    fill_in,
+    run_pytest,
+    shown,
+    unzip,
+)
 from tests.support import grade, lost, reference
 
-FIRST, *LATER = COURSE.names
 
-
-@pytest.mark.parametrize("name", COURSE.names)
+@each_assignment
 def test_the_skeleton_fails_every_public_check_as_not_attempted(name, tmp_path):
     code, output = run_pytest(unzip(tmp_path, name), "--junit-xml", tmp_path / "report.xml")
     cases = ElementTree.parse(tmp_path / "report.xml").iter("testcase")
@@ -22,14 +27,14 @@ def test_the_skeleton_fails_every_public_check_as_not_attempted(name, tmp_path):
     assert "Hidden checks, which were not run, are worth" in output
 
 
-@pytest.mark.parametrize("name", COURSE.names)
+@each_assignment
 def test_the_reference_passes_every_public_check(name, tmp_path):
     code, output = run_pytest(unzip(tmp_path, name, **{name: reference(name)}))
     assert code == 0, output
     assert f"{len(COURSE.assignment(name).public_checks)} passed" in output
 
 
-@pytest.mark.parametrize("name", [FIRST, *(pytest.param(name, marks=slow) for name in LATER)])
+@each_assignment
 def test_the_filled_in_notebook_runs_and_its_zip_earns_full_marks(name, tmp_path):
     folder = unzip(tmp_path, name)
     cells = execute(folder, notebook := fill_in(folder / f"{name}.ipynb", reference(name)))
