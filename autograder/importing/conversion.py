@@ -115,6 +115,9 @@ class Conversion:
                 if _OVER_A_LIMIT.search(str(error)) and self._raise_limits():
                     return self._try()
                 why = str(error).replace(f"{Path(folder).resolve()}/", "")
+                if broken := next(filter(_is_broken, self.original.reference), None):
+                    start = textwrap.shorten(broken.source[:60], 60)
+                    why += f"\nThe cell that begins `{start}` has a syntax error, and was not run."
                 raise UserError(f"{self.original.path} can't be imported: {why}") from None
         return {}
 
@@ -204,6 +207,10 @@ def _key(name: str) -> str:
 
 def _runnable(cell: NotebookNode) -> NotebookNode:
     """A reference may hold no syntax error, so a cell that shows students one becomes text."""
-    found = read_statements(cell.source, 0, "") if cell.cell_type == "code" else []
-    is_broken = any(isinstance(each, Broken) for each in found)
-    return v4.new_raw_cell(cell.source) if is_broken and cell.source[:2] != "%%" else cell
+    return v4.new_raw_cell(cell.source) if _is_broken(cell) else cell
+
+
+def _is_broken(cell: NotebookNode) -> bool:
+    is_python = cell.cell_type == "code" and not cell.source.startswith("%%")
+    found = read_statements(cell.source, 0, "") if is_python else []
+    return any(isinstance(each, Broken) for each in found)

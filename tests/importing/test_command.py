@@ -95,6 +95,7 @@ def test_nothing_is_overwritten_and_a_ban_is_explained(tmp_path):
         (otter_question("q1", "x = 1", settings="manual: true\npoints: [1]"), "its points must"),
         ([SMALL[0], graded_cell("t", 1, f"assert {'+'.join('x' * 9000)}")], "nested too deeply"),
         ([SMALL[0], graded_cell("t", 1, "import absent\nassert absent.f(x)")], "Install absent"),
+        ([answer_cell("a", "x = ("), SMALL[1]], "begins `x = (` has a syntax error"),
         ([SMALL[0], graded_cell("t", 1, "assert x == 3")], "cell 2 (t, points=1)"),
     ],
 )
