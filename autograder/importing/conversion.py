@@ -62,6 +62,8 @@ class Conversion:
                 if not self._drafts[test]:
                     del self._drafts[test]
                     self._leave_out(test, why)
+                    if _OVER_A_LIMIT.search(why):  # they may have been raised for it alone
+                        self._limit_step = 0
         if absent := self._packages().absent:
             self.original.note(f"not installed, and no test needs it: {', '.join(sorted(absent))}")
 

@@ -14,6 +14,7 @@ from nbformat import NotebookNode, v4
 from autograder.data.errors import UserError
 from autograder.data.filenames import is_junk
 from autograder.data.text import decode_text
+from autograder.reading.sources import MAX_CODE
 
 MAX_BYTES = 200 << 20  # of a notebook, with its outputs
 MAX_CELLS = 5_000
@@ -120,6 +121,8 @@ def read_notebook(path: Path) -> NotebookNode:
         raise UserError(f"{path} is in {language}, and only Python can be graded")
     if len(notebook.cells) > MAX_CELLS:
         raise UserError(f"{path} has more than {MAX_CELLS:,} cells")
+    if sum(len(cell.source) for cell in notebook.cells if cell.cell_type == "code") > MAX_CODE:
+        raise UserError(f"{path} holds more than {MAX_CODE:,} characters of code")
     return notebook
 
 

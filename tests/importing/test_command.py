@@ -48,6 +48,7 @@ def refusal(source, course, name="hw"):
         ([code("x = ..."), code('grader.check("q1")')], "which has the solutions"),
         (HANDOUT, "from nbgrader's source folder"),
         ([v4.new_markdown_cell("```\nBEGIN QUESTION\nname: q1\n```")], "Otter's old format"),
+        ([*SMALL, code("y = 2\n" * 200_000)], "1,000,000 characters of code"),
         ([code("x = 1")], "no graded nbgrader cell"),
     ],
 )
@@ -190,6 +191,15 @@ def test_follow_through_gives_a_wrong_answer_none_of_its_own_later_tests(tmp_pat
                 course / "student_template/hw.ipynb", tmp_path / "w/hw.ipynb", *answers
             )
             assert scores(grade(work)) == dict(double=0, again=0, fourfold=1, negative=earned)
+
+
+@pytest.mark.slow
+def test_an_endless_test_is_left_out_and_raises_no_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr("autograder.importing.conversion._LIMIT_STEPS", (1, 1.5))
+    course, endless = new_course(tmp_path), graded_cell("u", 1, "while x:\n    x += 1")
+    said = import_notebook(save(tmp_path / "hw.ipynb", SMALL, endless), "hw", course)
+    assert "1 of 2 points" in said
+    assert "[limits]" not in (course / "assignments/hw/settings.toml").read_text()
 
 
 def with_hidden(visible, hidden):
