@@ -240,7 +240,7 @@ def test_the_audit_passes(assignment):
 
 
 @pytest.mark.slow
-def test_the_handout_checks_the_values_and_does_not_hold_them(assignment, tmp_path):
+def test_the_handout_holds_no_value_and_confirms_no_small_one(assignment, tmp_path):
     files = handout.build(assignment)
     clean = pd.read_csv(io.StringIO(trees(0))).dropna()
     for secret in (clean.height.std(), clean.height.max()):
@@ -255,6 +255,6 @@ def test_the_handout_checks_the_values_and_does_not_hold_them(assignment, tmp_pa
     run = subprocess.run(
         [sys.executable, "-m", "pytest"], cwd=tmp_path, capture_output=True, text=True
     )
-    assert "4/5 points" in run.stdout, run.stdout
+    assert "5/5 points. That takes the value of tallest and spread to be right" in run.stdout
     subprocess.run([sys.executable, "hand_in.py"], cwd=tmp_path, check=True, capture_output=True)
     assert "hw.py" in zipfile.ZipFile(tmp_path / "hw-submission.zip").namelist()
