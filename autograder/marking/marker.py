@@ -74,7 +74,7 @@ class Marker:
 
     def result_of(self, runs: BestRuns) -> Result:
         program = runs.ledger.program
-        runs.share_a_worker()
+        runs.share_workers()
         runs.settle(self.plan.questions)
         questions = tuple(self.mark_question(runs, each) for each in self.plan.questions)
         attention = (*program.attention, _RAN_OUT) if runs.ledger.ran_out else program.attention
