@@ -13,10 +13,11 @@ from autograder.lms.records import Person
 _INSTITUTIONS = {"sid", "username", "email"}
 # What may lie behind an "id" of unknown kind, such as a file's name or your own sheet's column.
 _BEHIND_UNKNOWN = _INSTITUTIONS | {"canvas", "github", "brightspace"}
+_WORDS_IN_A_NAME = 20  # more is prose, in the wrong column
 _GROUP_NAME = re.compile(r"team|group|\d$", re.IGNORECASE)
 
 
-class Finding(NamedTuple):
+class Lookup(NamedTuple):
     candidates: list[int]  # places in the index
     certain: bool
     kind: str = ""  # of the id that they share; empty if they are only alike in name
@@ -30,8 +31,8 @@ class PeopleIndex:
             for kind, value in person.ids.items():
                 self._by_id[value.casefold()].append((place, kind))
 
-    def match(self, others: Sequence[Person], *, learned: Collection[str] = ()) -> list[Finding]:
-        """A finding for each of `others`, who are different people.
+    def match(self, others: Sequence[Person], *, learned: Collection[str] = ()) -> list[Lookup]:
+        """A lookup for each of `others`, who are different people.
 
         A shared id makes it certain. A similar name does so only if it fits one person, nobody
         else matches that person, and their ids don't conflict. The index has the `learned` kinds
@@ -49,15 +50,15 @@ class PeopleIndex:
         return [
             found
             if found.candidates
-            else Finding(places, len(places) == 1 == claims[places[0]] and places[0] not in taken)
+            else Lookup(places, len(places) == 1 == claims[places[0]] and places[0] not in taken)
             for found, places in zip(exact, alike)
         ]
 
-    def find(self, text: str) -> Finding:
+    def find(self, text: str) -> Lookup:
         """Whoever has this as an id, an address or a name."""
         return self.match([Person(text, ids={"id": text})])[0]
 
-    def by_id(self, other: Person) -> Finding:
+    def by_id(self, other: Person) -> Lookup:
         """Those who share an id with `other`. An id of the same kind outranks any other."""
         same: dict[int, str] = {}
         related: dict[int, str] = {}
@@ -71,12 +72,12 @@ class PeopleIndex:
         found = same if set(same.values()) - {"id"} or not other.name else same | related
         found = found or related
         if len(found) != 1:
-            return Finding(sorted(found), False, next(iter(found.values()), ""))
+            return Lookup(sorted(found), False, next(iter(found.values()), ""))
         ((place, kind),) = found.items()
-        return Finding([place], not _clash(self.people[place], other, kind), kind)
+        return Lookup([place], not _clash(self.people[place], other, kind), kind)
 
     def by_name(self, other: Person) -> list[int]:
-        names, logins = self._likenesses
+        names, logins = self._by_spelling
         keys = _likenesses(other)
         places = {place for key in keys for place in logins.get(key, ())}
         keys |= _spellings(other.ids.get("github", ""))  # it may spell a name, but is no login
@@ -84,7 +85,7 @@ class PeopleIndex:
         return sorted(place for place in places if not ids_differ(self.people[place], other))
 
     @cached_property
-    def _likenesses(self) -> tuple[dict[str, list[int]], dict[str, list[int]]]:
+    def _by_spelling(self) -> tuple[dict[str, list[int]], dict[str, list[int]]]:
         """Places by the spellings of names, and by those of ids."""
         names, logins = defaultdict(list), defaultdict(list)
         for place, person in enumerate(self.people):
@@ -108,7 +109,7 @@ class PeopleIndex:
         if names_agree(listed.name, other.name) or "github" in kinds:
             return True
         # An LMS's own number can equal anyone's student number, so the names must allow it.
-        is_others_name = any(key in self._likenesses[0] for key in _spellings(other.name))
+        is_others_name = any(key in self._by_spelling[0] for key in _spellings(other.name))
         is_group = _GROUP_NAME.search(other.name)
         conflict = is_others_name or (names_conflict(listed.name, other.name) and not is_group)
         return "canvas" in kinds and not conflict
@@ -116,8 +117,10 @@ class PeopleIndex:
 
 def names_agree(one: str, other: str) -> bool:
     """Whether they are one name, or one adds to the other, as a middle name or a team's does."""
+    if _spellings(one) & _spellings(other):
+        return True
     shorter, longer = sorted([set(_words(one)), set(_words(other))], key=len)
-    return bool(_spellings(one) & _spellings(other)) or (len(shorter) > 1 and shorter <= longer)
+    return len(shorter) > 1 and shorter <= longer
 
 
 def names_conflict(one: str, other: str) -> bool:
@@ -165,7 +168,8 @@ def _spellings(name: str) -> frozenset[str]:
     words = _words(name)
     if any(character.isdigit() for character in name):  # 1-12 is not 11-2
         return frozenset({"".join(words) if len(re.findall(r"\d+", name)) == 1 else name})
-    return frozenset("".join(words[start:] + words[:start]) for start in range(len(words)))
+    starts = range(min(len(words), _WORDS_IN_A_NAME))
+    return frozenset("".join(words[start:] + words[:start]) for start in starts)
 
 
 def _words(text: str) -> list[str]:
