@@ -32,7 +32,8 @@ def names_in(code: str) -> Names:
                 found.binds.add(name)
 
     tree = ast.fix_missing_locations(_WithoutReturns().visit(ast.parse(code)))
-    scan(top := compile(tree, "<test>", "exec", dont_inherit=True))
+    flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT  # as in a notebook
+    scan(top := compile(tree, "<test>", "exec", flags, dont_inherit=True))
     return found
 
 

@@ -185,12 +185,12 @@ def test_a_test_cell_loses_its_mark_scheme_and_idle_magic(tmp_path):
 
 
 def test_one_odd_test_spoils_no_other(tmp_path):
-    tests = ["assert x  # \0 HALF", "if x:\n    from os import *"]
+    tests = ["assert x  # \0 HALF", "if x:\n    from os import *", "await x"]
     cells = [graded_cell(f"t{number}", 1, test) for number, test in enumerate(tests)]
-    path = save(tmp_path / "hw.ipynb", answer_cell("a", "x = 1"), cells)
+    path = save(tmp_path / "hw.ipynb", answer_cell("a", "x = 1"), cells, code("await x"))
     path.write_text(path.read_text().replace("HALF", r"\ud800"))
     conversion = Conversion(read_original(path), "hw", find_course(new_course(tmp_path)))
-    assert [test.question for test in conversion.left_out] == ["t1"]
+    assert [test.question for test in conversion.left_out] == ["t1", "t2"]
     assert "assert x" in ast.unparse(ast.parse(text_of(conversion, "public.py")))
 
 
