@@ -23,9 +23,9 @@ from autograder.similarity.pairs import Party, find_pairs
 from benchmarks.copying import DISGUISES, write_class
 from benchmarks.measure import run
 
-ASSIGNMENTS = ("knn", "perceptron", "least_squares")
+ASSIGNMENTS = find_course().names
 CLASSES = {10: 6, 30: 2, 100: 1, 300: 1}  # how many of each size, for each assignment
-FIRST_SEED = 300  # the weights and the threshold were set on seeds from 1000
+FIRST_SEED = 400  # the weights and the threshold were set on other seeds
 Scores = dict[frozenset[str], float]  # by pair
 
 _ONE_CHECK = b"""

@@ -33,9 +33,17 @@ _RATES: dict[FingerprintKind, _Rates] = {
 }
 # The chance that a copier leaves a passage's details of each kind alone.
 _LEFT_ALONE: dict[DetailKind, float] = {"order": 0.7, "operands": 0.8, "name": 0.1, "string": 0.6}
+_WORDING = ("name", "string")
 _SHARES_COPIED = (0.2, 0.6, 0.9)  # of a submission's passages, each taken to be as likely
 _LONGEST = 40  # tokens that count in a statement. More are usually pasted data
 _DOUBT = 4  # a share among few witnesses is blended with this many imagined ones
+
+
+class Weight(NamedTuple):
+    """Either part may be negative."""
+
+    method: float  # what two who follow one textbook would share
+    wording: float
 
 
 class Witnesses:
@@ -54,15 +62,19 @@ class Witnesses:
             members &= self._holders[each]
         return members.bit_count()
 
-    def weigh(self, passage: Passage, theirs: Mapping[Fingerprint, object]) -> float:
-        """For the whole of one passage, against the other's fingerprints. It may be negative."""
+    def weigh(self, passage: Passage, theirs: Mapping[Fingerprint, object]) -> Weight:
+        """For the whole of one passage, against the other's fingerprints."""
         sequence = _Sequence(self._members, self._holders, theirs)
-        weight = sequence.weigh(passage.parts)
+        method, wording = sequence.weigh(passage.parts), 0.0
         details = passage.details_of(part for part in passage.parts if part in theirs)
         for kind, chance in _LEFT_ALONE.items():
             if of_kind := [each for each in details if each.kind == kind]:
-                weight += _perhaps(chance, sequence.weigh(of_kind))
-        return weight
+                weight = _perhaps(chance, sequence.weigh(of_kind))
+                if kind in _WORDING:
+                    wording += weight
+                else:
+                    method += weight
+        return Weight(method, wording)
 
 
 class _Sequence:

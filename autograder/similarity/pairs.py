@@ -8,12 +8,19 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from autograder.similarity.fingerprints import Fingerprint, FingerprintKind, Profile, tokens
-from autograder.similarity.odds import Witnesses, combined
+from autograder.similarity.fingerprints import (
+    Fingerprint,
+    FingerprintKind,
+    Passage,
+    Profile,
+    tokens,
+)
+from autograder.similarity.odds import Weight, Witnesses, combined
 
 _NEIGHBOURS = 5  # each party is weighed against this many of the most alike, in each way
 _TWIN_SHARE, _TWIN_TOKENS = 0.75, 80  # a twin has this share of code of at least this size
 _STRONG = 5.0  # a strong pair weighs this much more than it needs
+_ONE_METHOD = 2.0  # one function's method weighs at most this much more than a pair needs
 _UNUSUAL = 0.05  # of the others, at most, have a detail that is worth pointing out
 _WRONG_OUTPUTS = 1 / 3  # of their rarity, since the code that gave them is weighed too
 
@@ -143,14 +150,15 @@ class _Census:
         members = self._submissions & ~_as_set([one, other])
         rest = Witnesses(members, self._holders)
         witnesses = Witnesses(members & ~(self._twins[one] | self._twins[other]), self._holders)
-        for passage in self._parties[one].profile.passages:
+        passages = self._parties[one].profile.passages
+        weights = [witnesses.weigh(passage, theirs) for passage in passages]
+        for passage, weight in zip(passages, self._within_one_textbook(passages, weights)):
             shared = [each for each in passage.parts if each in theirs]
             details = [
                 each
                 for each in passage.details_of(shared)
                 if each in theirs and self._is_unusual(each)
             ]
-            weight = witnesses.weigh(passage, theirs)
             if passage.kind == "prose" and weight > 0:  # several may quote one slide or notice
                 weight /= witnesses.having(shared) + 1
             yield Clue(passage.kind, passage.function, shared, details, rest.having(shared), weight)
@@ -165,6 +173,20 @@ class _Census:
             ids = [each for each in ids if rest.having([each]) == fewest]
             weight = self._needed / (witnesses.having(ids[:1]) + 1) ** 2
             yield Clue("cell id", "", ids, [], fewest, weight)
+
+    def _within_one_textbook(
+        self, passages: Sequence[Passage], weights: list[Weight]
+    ) -> list[float]:
+        """However long a function is, its method may come from a source that both have read."""
+        totals: dict[str, float] = defaultdict(float)
+        for passage, weight in zip(passages, weights):
+            if passage.kind == "code" and passage.function:
+                totals[passage.function] += max(weight.method, 0)
+        most = self._needed + _ONE_METHOD
+        return [
+            min(method, method * most / max(totals[passage.function], most)) + wording
+            for passage, (method, wording) in zip(passages, weights)
+        ]
 
     def _is_unusual(self, shared: Fingerprint) -> bool:
         return len(self._holder_arrays[shared]) - 2 <= _UNUSUAL * len(self._parties)
