@@ -229,6 +229,13 @@ def test_teammates_are_never_a_pair(profiler, honest):
     assert listed(honest + three) == {frozenset(("ada", "cy")), frozenset(("bo", "cy"))}
 
 
+def test_two_who_follow_one_textbooks_long_algorithm_are_no_pair(tmp_path):
+    svm = find_course(ROOT).assignment("svm")
+    copies, _ = write_class(tmp_path / "class", svm, 10, seed=318)
+    class_ = read_folder(parties.profiler_for(svm), tmp_path / "class")
+    assert listed(class_) == set(map(frozenset, copies))
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(("size", "classes"), CLASSES.items())
 def test_nine_in_ten_whole_copies_are_found_and_no_independent_pair(tmp_path, size, classes):
