@@ -3,6 +3,7 @@
 Run: python -m benchmarks.pages
 """
 
+import dataclasses
 import shutil
 import tempfile
 import time
@@ -67,18 +68,14 @@ def enlarge(book: Book) -> Book:
     totals = dict.fromkeys(entries["copy_0"], book.totals[models[0].student.id])
     strays = dict.fromkeys(outlines, book.strays[name])
     maxima = dict.fromkeys(outlines, book.maxima[name])
-    return Book(
-        book.title,
-        outlines,
-        maxima,
-        students,
-        entries,
-        totals,
-        strays,
-        [],
-        [],
-        book.load_result,
-        book.load_blocks,
+    return dataclasses.replace(
+        book,
+        outlines=outlines,
+        maxima=maxima,
+        students=students,
+        entries=entries,
+        totals=totals,
+        strays=strays,
     )
 
 
