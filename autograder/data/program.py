@@ -29,8 +29,14 @@ class Source(Struct, frozen=True):
         lines = self.text.split("\n")
         around = [line, *following[:_EXCERPT_LINES]] if following else range(line - 2, line + 2)
         around = [number for number in around if 1 <= number <= len(lines)]
-        excerpt = tuple((number, lines[number - 1][:_EXCERPT_WIDTH]) for number in around)
+        excerpt = tuple((number, _cut(lines[number - 1])) for number in around)
+        if following and (rest := following[_EXCERPT_LINES:]):
+            excerpt += ((rest[0], f"... and so on, to line {rest[-1]}"),)
         return Place(self.file, line, self.cell, excerpt)
+
+
+def _cut(line: str) -> str:
+    return line if len(line) <= _EXCERPT_WIDTH else f"{line[: _EXCERPT_WIDTH - 4]} ..."
 
 
 class Statement(Struct, frozen=True, omit_defaults=True):
