@@ -83,11 +83,14 @@ class Inputs:
     def may_show(self, case: Case) -> bool:
         """Whether it holds nothing of a hidden case: no part that is fixed, and no hidden code."""
         public = self._assignment.modules.sources.get("public", ("",))[0]
-        scripts = filter(None, [case.check.run, *case.callbacks.values()])
+        scripts = list(filter(None, [case.check.run, *case.callbacks.values()]))
         if case.encoded in self._graded or any(_file_of(each) != public for each in scripts):
             return False
-        if self._has_secret_data and case.check not in self._assignment.public_checks:
-            return False  # it may have been drawn from that
+        # It may have been drawn from secret data, and a closure is shown with the values it holds.
+        has_closure = any("<locals>" in getattr(each, "__qualname__", "") for each in scripts)
+        is_hidden = case.check not in self._assignment.public_checks
+        if is_hidden and (self._has_secret_data or has_closure):
+            return False
         values = [value for value in case.arguments.values() if not callable(value)]
         large = [value for value in values if len(list(atoms(value))) > _FEW_ATOMS]
         secret_atoms, secret_values = self._secrets
