@@ -1,13 +1,11 @@
 """A test: a script that makes its own inputs, and asserts what must hold of the student's work."""
 
-import ast
 import contextlib
 import io
 import linecache
 import marshal
 import random
 import sys
-import textwrap
 import traceback
 import warnings
 from collections.abc import Callable, Iterator
@@ -17,8 +15,10 @@ from typing import Any
 import numpy as np
 
 from autograder.answers.call import Arguments, Case
+from autograder.answers.excerpting import GLOBAL_RANDOM, body_of, source_of
+from autograder.answers.pasting import Snippet
 from autograder.answers.script import Script, script_of
-from autograder.answers.showing import MAX_LENGTH, source_of
+from autograder.answers.showing import MAX_LENGTH
 from autograder.authoring.assertions import watched
 from autograder.authoring.values import Wrong
 from autograder.data import codec
@@ -65,12 +65,13 @@ class Assertions(Script):
         return wrong
 
     def show_call(self, case: Case) -> str:
-        """Its body, which a student can run below their own code."""
-        source = source_of(script_of(case))
-        match ast.parse(source).body:
-            case [ast.FunctionDef(body=[_docstring, first, *_])]:
-                return textwrap.dedent("\n".join(source.split("\n")[first.lineno - 1 :]))
-        return source
+        """Its body, if that can stand alone below the student's code. Otherwise a call of it."""
+        script, names = script_of(case), case.check.asks_for
+        snippet = Snippet(names)
+        last = body_of(script) or f"{snippet.function(script, 'test')}({', '.join(names)})"
+        if GLOBAL_RANDOM.search(" ".join([*snippet.lines, last])):
+            snippet.lines += ["import random", "random.seed(0)", "np.random.seed(0)"]
+        return snippet.ending_in(last)
 
     def junk(self, case: Case) -> Iterator[tuple[str, Any]]:
         return iter(()) if case.expected is None else super().junk(case)
@@ -83,6 +84,12 @@ class Beside(Assertions):
     """One that runs in the worker. Its verdict is only as good as the student's word."""
 
     style = codec.WHOLE
+
+    def show_call(self, case: Case) -> str:
+        """It needs nothing of the author's file, since its global names are the student's."""
+        script = script_of(case)
+        call = f"{script.__name__}({', '.join(case.check.asks_for)})"
+        return body_of(script, is_beside=True) or f"{source_of(script)}\n{call}"
 
     def fetch(self, worker: Worker, target: str, case: Case, arguments: Arguments) -> bytes:
         names = [target if name == case.check.question else name for name in case.check.asks_for]

@@ -10,7 +10,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from autograder.answers import junk
-from autograder.answers.showing import name_arguments, show
+from autograder.answers.pasting import Draw, Snippet
+from autograder.answers.showing import show
 from autograder.authoring.checks import Check, Function
 from autograder.data import codec
 from autograder.data.messages import Call
@@ -33,6 +34,7 @@ class Case:
     libraries: tuple[str, ...] = ()  # as in `Brief`
     seals: bool = False  # its `expected` would give the answer away, so a seal takes its place
     data_paths: frozenset[str] = frozenset()  # where its script found plain data in the reference
+    draw: Draw | None = None  # only a graded case has one, since it shows the check's own code
 
     @property
     def is_sealed(self) -> bool:
@@ -59,6 +61,10 @@ class Case:
     def passed(self) -> tuple[str, ...]:
         """The parameters that the check supplies, rather than the kind of answer."""
         return self.parameters[len(self.kind.supplies) :]
+
+    def written_in(self, snippet: Snippet) -> dict[str, str]:
+        """What to write for each argument, once the snippet has defined it."""
+        return snippet.inputs(self.arguments, len(self.encoded), self.check, self.draw)
 
     @cached_property
     def callbacks(self) -> dict[str, Function]:
@@ -108,11 +114,11 @@ class AnswerKind:
 
     def show_call(self, case: Case) -> str:
         """Python that repeats the case, to be pasted and run."""
-        lines, shown = name_arguments(case.arguments)
-        leading, keywords = case.split(shown)
+        snippet = Snippet([case.check.question, *self.supplies])
+        snippet.lines += map(" = ".join, self.supplies.items())
+        leading, keywords = case.split(case.written_in(snippet))
         written = [*self.supplies, *leading, *map("=".join, keywords.items())]
-        supplied = map(" = ".join, self.supplies.items())
-        return "\n".join([*supplied, *lines, f"{case.check.question}({', '.join(written)})"])
+        return snippet.ending_in(f"{case.check.question}({', '.join(written)})")
 
     def junk(self, case: Case) -> Iterator[tuple[str, Any]]:
         """Answers that no judge should be broken by, each with its name."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from autograder.answers.call import AnswerKind, Arguments, Case
-from autograder.answers.showing import name_arguments, source_of
+from autograder.answers.pasting import Snippet
 from autograder.authoring.checks import Function
 from autograder.authoring.values import Wrong
 from autograder.data.codec import Style
@@ -40,11 +40,10 @@ class Script(AnswerKind):
         return Wrong(f"the check could not use what came back ({error})", kind="type")
 
     def show_call(self, case: Case) -> str:
-        lines, shown = name_arguments(case.arguments)
-        shown = {name: name for name in self._others(case)} | shown
+        snippet = Snippet([case.check.question, *case.others])
+        shown = {name: name for name in self._others(case)} | case.written_in(snippet)
         written = ", ".join([case.check.question, *map("=".join, shown.items())])
-        script = script_of(case)
-        return "\n".join([*lines, source_of(script), f"{script.__name__}({written})"])
+        return snippet.ending_in(f"{snippet.function(script_of(case), 'script')}({written})")
 
     @staticmethod
     def _others(case: Case) -> list[str]:

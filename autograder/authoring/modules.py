@@ -13,7 +13,13 @@ from autograder.authoring import assertions
 from autograder.authoring.checks import Authored
 
 Decorated = TypeVar("Decorated", bound=Authored)
+_PREFIX = "assignment_"
 _serial = itertools.count()
+
+
+def is_authors(namespace: Mapping[str, Any]) -> bool:
+    """Whether these are the globals of one of an assignment's files."""
+    return str(namespace.get("__name__")).startswith(_PREFIX)
 
 
 class AuthorModules:
@@ -21,7 +27,7 @@ class AuthorModules:
 
     def __init__(self, sources: Mapping[str, tuple[str, bytes]]) -> None:
         self.sources = sources  # the path and content of each module
-        self._prefix = f"assignment_{next(_serial)}_"
+        self._prefix = f"{_PREFIX}{next(_serial)}_"
         self._modules: dict[str, ModuleType] = {}
 
     def module(self, name: str) -> ModuleType:

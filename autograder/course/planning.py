@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 
 from autograder.answers import Case, make_case
+from autograder.answers.call import Arguments
+from autograder.answers.pasting import Draw
 from autograder.authoring import sealing
 from autograder.authoring.checks import Check, call_by_name, parameters
 from autograder.authoring.values import Wrong
@@ -63,7 +65,7 @@ def _make_cases(
             # Handouts hold the public cases, so those must not tell anything of the seed.
             seed = "" if public else assignment.seed
             with assignment.blaming_author(check):
-                for case in draw_cases(assignment, check, seed, public):
+                for case in draw_cases(assignment, check, seed, public, is_graded=True):
                     try:
                         cases.append(_answer(case, assignment, run))
                     except Wrong as wrong:
@@ -71,24 +73,32 @@ def _make_cases(
     return cases
 
 
-def draw_cases(assignment: Assignment, check: Check, seed: str, public: bool) -> list[Case]:
+def draw_cases(
+    assignment: Assignment, check: Check, seed: str, public: bool, is_graded: bool = False
+) -> list[Case]:
     """They have no answers yet."""
     is_variable = assignment.brief.questions[check.question] is None
-    drawn = [{}] if check.is_test else _draw(check, seed, is_variable)
-    frozen = [{key: _frozen(value) for key, value in each.items()} for each in drawn]
-    return [make_case(assignment.brief, check, public, arguments) for arguments in frozen]
+    cases = []
+    for arguments, draw in [({}, None)] if check.is_test else _draw(check, seed, is_variable):
+        frozen = {key: _frozen(value) for key, value in arguments.items()}
+        case = make_case(assignment.brief, check, public, frozen)
+        cases.append(dataclasses.replace(case, draw=draw) if is_graded else case)
+    return cases
 
 
-def _draw(check: Check, seed: str, is_variable: bool) -> list[dict[str, Any]]:
-    drawn: list[Any] = []
+def _draw(check: Check, seed: str, is_variable: bool) -> list[tuple[Arguments, Draw | None]]:
+    drawn: list[tuple[Any, Draw | None]] = []
     for number in range(check.cases):
         entropy = hashlib.sha256(f"{seed}/{check.seed}/{number}".encode()).digest()
         rng = np.random.default_rng(int.from_bytes(entropy, "big"))
         np.random.seed(list(entropy))  # for a check that forgets to use `rng`
         made = check.function(rng) if parameters(check.function) else check.function()
         made = {} if made is None and is_variable else made
-        drawn += list(made) if isinstance(made, list) or inspect.isgenerator(made) else [made]
-    if not drawn or not all(isinstance(arguments, dict) for arguments in drawn):
+        if isinstance(made, list) or inspect.isgenerator(made):
+            drawn += ((each, Draw(entropy, place)) for place, each in enumerate(made))
+        else:
+            drawn.append((made, Draw(entropy, None)))
+    if not drawn or not all(isinstance(arguments, dict) for arguments, _ in drawn):
         raise UserError(f"{check.origin}: {check.name} must return a dict, or a list of dicts")
     return drawn
 

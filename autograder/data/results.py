@@ -36,6 +36,7 @@ FailureKind = Literal[
     "missing call",
 ]
 RIGHT_VALUE = ("changed arguments", "loop", "missing call")  # only the way to it is wrong
+SKETCH = "# This can't be written out in full."  # begins a call that would not run
 _NO_ANSWER = ("raised", "forbidden", "blocked", "syntax", "timeout", "too much", "crashed")
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from msgspec.structs import replace
 
 from autograder.answers import Case
-from autograder.answers.showing import MAX_LENGTH, Abridged, show
+from autograder.answers.showing import MAX_LENGTH, Abridged, is_cut, show, with_difference
 from autograder.authoring.checks import parameters
 from autograder.data.program import Answer, Program
 from autograder.data.results import (
@@ -147,10 +147,13 @@ def _failure(run: Run, case: Case, answer: Answer, picture: bytes) -> Failure:
 def evidence_of(case: Case, outcome: Outcome, picture: bytes = b"") -> Evidence:
     call, expected = _show_case(case)
     has_value = outcome.answered and not (outcome.value is None and case.kind.takes_any_value(case))
+    got = show(outcome.value) if has_value else ""
+    if got and expected and outcome.kind not in RIGHT_VALUE and is_cut(got, expected):
+        got, expected = with_difference(outcome.value, case.expected, case.check.judge)
     return Evidence(
         call=call,
         detail=outcome.detail[:MAX_LENGTH],
-        got=show(outcome.value)[:MAX_LENGTH] if has_value else "",
+        got=got,
         expected=expected,
         printed=outcome.printed[:MAX_LENGTH],
         picture=picture,
@@ -162,7 +165,7 @@ def _show_case(case: Case) -> tuple[str, str]:
     """The call, and the expected answer unless many are right."""
     has_answer = case.kind.has_expected and "expected" in parameters(case.check.judge)
     has_answer &= not (case.is_sealed or case.kind.takes_any_value(case))
-    return case.kind.show_call(case), show(case.expected)[:MAX_LENGTH] if has_answer else ""
+    return case.kind.show_call(case), show(case.expected) if has_answer else ""
 
 
 def _suspects(run: Run, failing_callees: list[str]) -> Iterator[str]:

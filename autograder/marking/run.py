@@ -186,5 +186,6 @@ class Run:
                 case.verdicts[answer] = outcome
         self._kept_bytes += codec.footprint(answer)
         if self._kept_bytes > _KEPT_BYTES:
-            return replace(outcome, value=Abridged(outcome.value))
+            expected = case.expected if outcome.kind else None
+            return replace(outcome, value=Abridged(outcome.value, expected, case.check.judge))
         return outcome

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.answers.showing import show
+from autograder.answers.showing import literal, show
 from autograder.authoring import Wrong, any_order, choice, close, compare, sealing, table
 from autograder.data import codec
 
@@ -125,7 +125,7 @@ def test_an_author_can_free_the_order_the_names_or_the_index(got, options):
 
 
 def test_a_table_as_an_argument_is_shown_as_python():
-    pd.testing.assert_frame_equal(eval(show(SUGAR, exact=True)), SUGAR)
+    pd.testing.assert_frame_equal(eval(literal(SUGAR)), SUGAR)
 
 
 @quick

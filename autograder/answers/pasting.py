@@ -1,0 +1,141 @@
+"""Python that repeats a case, to be pasted below the student's own code and run."""
+
+import contextlib
+import re
+import sys
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+from autograder.answers.excerpting import GLOBAL_RANDOM, definition
+from autograder.answers.showing import literal, show
+from autograder.authoring.checks import Authored, Check, parameters
+from autograder.authoring.modules import is_authors
+from autograder.data import codec
+from autograder.data.results import SKETCH
+
+_LIBRARIES = {"datetime": "datetime", "np": "numpy", "pd": "pandas", "torch": "torch"}
+_MOST_BYTES = 8000  # of inputs that are written out
+_MOST_CHARACTERS = 50_000
+_SKETCHED_ITEMS = 400
+_INLINE_LENGTH = 16
+
+
+@dataclass(frozen=True)
+class Draw:
+    """How a check came to make one set of inputs."""
+
+    entropy: bytes  # seeds its generators
+    place: int | None  # in the list that it returned, if it returned one
+
+
+class Snippet:
+    """Collects the lines that lead up to a call."""
+
+    def __init__(self, reserved: Iterable[str]) -> None:
+        """`reserved`: the student's names that the call uses."""
+        self.lines: list[str] = []
+        self._taken = {*reserved, *_LIBRARIES}
+        self._is_sketch = False
+
+    def inputs(
+        self, arguments: dict[str, Any], size: int, check: Check, draw: Draw | None
+    ) -> dict[str, str]:
+        """What to write for each. Those that can't be written out are made as the check made them.
+
+        Without a `draw` they can only be sketched.
+        """
+        ways: list[Callable[[], dict[str, str]]] = []
+        if size <= _MOST_BYTES:
+            ways.append(lambda: {n: self._argument(n, value) for n, value in arguments.items()})
+        if draw:
+            ways.append(lambda: self._remade(arguments, check, draw))
+        for way in ways:
+            lines, taken = list(self.lines), set(self._taken)
+            with contextlib.suppress(Exception):  # an author's code can hold anything
+                written = way()
+                if sum(map(len, self.lines)) <= _MOST_CHARACTERS:
+                    return written
+            self.lines, self._taken = lines, taken
+        self._is_sketch = True
+        return {n: self._named(n, show(each, _SKETCHED_ITEMS)) for n, each in arguments.items()}
+
+    def function(self, function: Any, otherwise: str) -> str:
+        """Defines a function that is no input, and returns its name."""
+        try:
+            return self._function(function, otherwise)
+        except Exception:
+            self._is_sketch = True
+            return otherwise
+
+    def ending_in(self, last: str) -> str:
+        lines = [line for text in (*self.lines, last) for line in text.split("\n")]
+        text = "\n".join(lines)
+        imports = [
+            f"import {module}" + (f" as {name}" if name != module else "")
+            for name, module in _LIBRARIES.items()
+            if re.search(rf"(?<![\w.'\"]){name}\.\w", text)
+        ]
+        imports = list(dict.fromkeys(imports + [x for x in lines if x.startswith("import ")]))
+        rest = [line for line in lines if line not in imports]
+        return "\n".join([*[SKETCH] * self._is_sketch, *imports, *rest])
+
+    def _argument(self, name: str, value: Any) -> str:
+        if callable(value):  # under its own name, it could replace one of the student's functions
+            return self._function(value, name, prefix="given_")
+        return self._named(name, _exact(value))
+
+    def _named(self, name: str, text: str) -> str:
+        if len(text) <= _INLINE_LENGTH:
+            return text
+        name = self._free(name)
+        self.lines.append(f"{name} = {text}")
+        return name
+
+    def _function(self, function: Any, otherwise: str, prefix: str = "") -> str:
+        function = function.function if isinstance(function, Authored) else function
+        if isinstance(function, FunctionType) and is_authors(function.__globals__):
+            own = function.__code__.co_name
+            name = self._free(prefix + (own if own.isidentifier() else otherwise))
+            self.lines.append(definition(function, name, _exact))
+            return name
+        module, name = getattr(function, "__module__", "numpy"), function.__name__  # as a ufunc
+        if getattr(sys.modules[module], name) is not function or is_authors(
+            vars(sys.modules[module])
+        ):
+            raise TypeError(f"{name} can't be imported")
+        if module == "builtins":
+            return str(name)
+        self.lines.append(f"import {module}")
+        return f"{module}.{name}"
+
+    def _remade(self, arguments: dict[str, Any], check: Check, draw: Draw) -> dict[str, str]:
+        maker, inputs = self._function(check.function, "check"), self._free("inputs")
+        if GLOBAL_RANDOM.search(self.lines[-1]):
+            self.lines.append(f"np.random.seed({list(draw.entropy)})")
+        rng = f"np.random.default_rng({int.from_bytes(draw.entropy, 'big'):#x})"
+        made = f"{maker}({rng if parameters(check.function) else ''})"
+        self.lines.append(
+            f"{inputs} = {made if draw.place is None else f'list({made})[{draw.place}]'}"
+        )
+        return {name: f"{inputs}[{name!r}]" for name in arguments}
+
+    def _free(self, name: str) -> str:
+        while name in self._taken:
+            name += "_"
+        self._taken.add(name)
+        return name
+
+
+def _exact(value: Any) -> str:
+    """A literal, once it is seen to give this very value back."""
+    text = literal(value)
+    libraries = {name: sys.modules.get(module) for name, module in _LIBRARIES.items()}
+    again = eval(text, libraries)
+    is_equal = codec.encode(again) == codec.encode(value) or (again == value) is True  # as sets are
+    if not is_equal or (type(again) is not type(value) and not isinstance(value, np.generic)):
+        raise TypeError("no literal gives this value")
+    return text

@@ -1,0 +1,278 @@
+"""A failing case can be pasted below the student's code and run, and shows where it differs."""
+
+import contextlib
+import copy
+import html
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from autograder.answers.showing import Abridged, with_difference
+from autograder.authoring import any_order, close, table
+from autograder.course import find_course
+from autograder.course.planning import make_plan
+from autograder.data import codec
+from autograder.data.results import SKETCH
+from tests.answers.homework import grader, write_course
+from tests.support import ROOT, autograder, reference
+
+
+def run(call, work):
+    """The value of its last line."""
+    names = {}
+    exec(work, names)
+    *lines, last = call.split("\n")
+    exec("\n".join(lines), names)
+    return eval(last, names)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", find_course(ROOT).names)
+def test_every_case_of_the_course_runs_and_gives_the_expected_answer(name):
+    import matplotlib.pyplot as plt
+
+    for question in make_plan(find_course(ROOT).assignment(name)).questions:
+        for case in question.cases:
+            got = run(case.kind.show_call(case), reference(name))
+            plt.close("all")
+            if case.kind.has_expected:
+                assert codec.encode(got) == codec.encode(case.expected), case.check.name
+
+
+REFERENCE = """
+def echo(x):
+    return [repr(type(x)), str(getattr(x, "dtype", getattr(x, "dtypes", ""))), x]
+
+def apply(f, g):
+    return [f(2), g(3), scale(1)]
+
+def scale(a):
+    return 7 * a
+
+def refuse(x):
+    raise ValueError
+
+class Box:
+    def __init__(self, n):
+        self.n = n
+
+total = 6
+"""
+PUBLIC = '''
+import datetime, functools, math
+import pandas as pd
+from math import sqrt as root
+
+SEEN, TABLE = [], {}
+TABLE[2] = 20
+rng = np.random.default_rng(1)
+FIRST = rng.normal()
+SECOND = rng.normal()
+
+def scale(a):  # the student has one too
+    SEEN.append(a)
+    return TABLE.get(a, root(a)) + SECOND
+
+def adder(n):
+    return lambda a: a + n + scale(a)
+
+@check("echo", points=1)
+def values():
+    """Values."""
+    dates = pd.to_datetime(["2026-01-02", "2026-03-04"])
+    frame = pd.DataFrame({"a": pd.Categorical(["y", "x"]), "b": dates, "c": np.float32([1, 2])})
+    return [dict(x=x) for x in (
+        np.float32([0.1, 2]), np.uint8([[200]]), np.empty((0, 3), int), np.array(["a", "b"]),
+        10**60, "long " * 400, frozenset({1, 2}), set(), {"a": (1.5, None)}, b"ab", 1 + 2j,
+        datetime.date(2026, 1, 2), dates.to_numpy(), frame, frame.set_index("b"),
+        frame.set_index(["a", "c"]), frame["c"], pd.Series([1, None], dtype="Int64"), dates,
+    )]
+
+@check("echo", points=1, cases=2)
+def large(rng):
+    """Large."""
+    return dict(x=rng.normal(size=(300, 20)) + np.random.rand())
+
+@check("apply", points=1)
+def callbacks():
+    """Callbacks."""
+    pairs = [(scale, adder(1)), (adder(2), adder(3)), (math.sqrt, np.sum), (abs, np.mean)]
+    pairs += [(lambda a, k=k: a * k, lambda a: -a) for k in (4, 5)]
+    pairs += [(functools.partial(pow, 3), scale)]
+    return [dict(f=f, g=g) for f, g in pairs]
+
+@check("refuse", points=1, raises=ValueError)
+def refuses():
+    """Refuses."""
+    return dict(x=np.arange(9))
+
+@check("Box", points=1, run=lambda Box, n: Box(scale(n)).n)
+def scripted():
+    """Scripted."""
+    return dict(n=2)
+
+@check("total", points=1)
+def variable():
+    """Variable."""
+
+@test("scale", points=1)
+def plain(scale):
+    """Plain."""
+    text = """a
+b"""
+    assert math.isclose(scale(len(text)), 21)
+
+@test("scale", points=1)
+def with_helper(scale):
+    """With a helper."""
+    assert scale(adder(0)(2)) == 7 * (22 + SECOND)
+
+@test("scale", points=1)
+def returning(scale):
+    """Returns."""
+    return scale(np.random.rand())
+
+@test("scale", points=1, beside=True)
+def beside(scale):
+    """Beside."""
+    assert scale(total) == 42
+'''
+HIDDEN = '''
+import public
+from public import adder, scale as theirs
+
+FIRST = float(open("secret.txt").read())
+
+def scale(a):
+    return theirs(86753091) + public.SECOND + FIRST
+
+@check("apply", points=1)
+def hidden():
+    """Hidden."""
+    SECOND = 5
+    return dict(f=lambda a: scale(a) + SECOND, g=adder(9))
+
+@check("echo", points=1)
+def hidden_large(rng):
+    """Hidden and large."""
+    return dict(x=np.full(5000, FIRST))
+'''
+WRONG = (
+    REFERENCE.replace("7 * a", "8 * a")
+    .replace(", x]", ", x, 0]")
+    .replace("raise ValueError", "return 1")
+    .replace("= n", "= -n")
+    .replace("= 6", "= 5")
+)
+
+
+@pytest.fixture(scope="module")
+def homework(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("course")
+    return write_course(folder, REFERENCE, PUBLIC, HIDDEN, solutions__hw__secret_txt="2.5")
+
+
+@pytest.fixture(scope="module")
+def cases(homework):
+    from autograder.grading.staff import open_marker
+
+    with open_marker(homework) as marker:
+        return [case for question in marker.plan.questions for case in question.cases]
+
+
+def test_every_kind_of_case_gives_the_expected_answer(cases):
+    for case in cases:
+        call = case.kind.show_call(case)
+        assert SKETCH not in call and len(call) < 3000, call
+        if case.check.raises:
+            with pytest.raises(ValueError):
+                run(call, REFERENCE)
+        elif case.is_sealed:
+            assert run(call, REFERENCE) == 6
+        elif case.kind.takes_any_value(case):
+            exec(f"{REFERENCE}\n{call}", {})
+        else:
+            assert codec.encode(run(call, REFERENCE)) == codec.encode(case.expected), call
+
+
+def test_small_inputs_are_written_out(cases):
+    calls = [case.kind.show_call(case) for case in cases if case.check.name == "values"]
+    assert calls[0] == (
+        "import numpy as np\nx = np.array([0.10000000149011612, 2.0], dtype='float32')\necho(x)"
+    )
+    assert sum("inputs = " in call for call in calls) <= 3
+
+
+def test_a_public_case_holds_nothing_that_a_hidden_one_left_behind(homework, cases):
+    assert 86753091 in homework.modules.module("public").SEEN
+    for case in (case for case in cases if case.public):
+        call = case.kind.show_call(case)
+        assert "86753091" not in call and str(homework.root) not in call
+
+
+@pytest.mark.slow
+def test_what_the_pages_show_fails_again_when_it_is_run(homework, tmp_path):
+    (tmp_path / "class").mkdir()
+    (tmp_path / "class/ada.py").write_text(WRONG)
+    assert (
+        autograder("grade", "hw", "class", "--course", homework.root, cwd=tmp_path).returncode == 0
+    )
+
+    def outcome(call, work):
+        try:
+            exec(f"{work}\n{call}", {})
+            with contextlib.suppress(SyntaxError):  # it ends in an assertion
+                return codec.encode(run(call, work))
+        except (AssertionError, ValueError) as error:
+            return type(error)
+
+    for audience, least in (("feedback", 10), ("staff", 12)):
+        page = (tmp_path / f"grades/{audience}/hw/ada.html").read_text(encoding="utf-8")
+        calls = re.findall(r'(?s)Run this[^<]*</figcaption><pre class="call">(.*?)</pre>', page)
+        assert len(calls) >= least
+        for call in map(html.unescape, calls):
+            assert outcome(call, WRONG) != outcome(call, REFERENCE), call
+
+
+def changed(value, change):
+    change(other := copy.deepcopy(value))
+    return other
+
+
+GRID = np.arange(600.0).reshape(200, 3)
+FRAME = pd.DataFrame(GRID, columns=list("abc"))
+SPOILT = changed(GRID, lambda grid: grid.__setitem__((150, 2), -1))
+SPOILT_FRAME = pd.DataFrame(SPOILT, columns=list("abc"))
+
+
+@pytest.mark.parametrize(
+    "got, expected, judge, shown",
+    [
+        (SPOILT + 1e-9, GRID, close(), ("At [150][2]: -1.0", "At [150][2]: 452.0")),
+        ((GRID, SPOILT.tolist()), (GRID, GRID), close(), ("[1][150][2]: -1.0", ": 452.0")),
+        (GRID[:-1], GRID, close(), ("At .shape: (199, 3)", "At .shape: (200, 3)")),
+        ([*range(99)], [*range(100)], close(), ("Length: 99", "Length: 100")),
+        ({"k": SPOILT}, {"k": GRID}, close(), ("At ['k'][150][2]: -1.0", ": 452.0")),
+        ({*range(1, 100)}, {*range(99)}, close(), ("Only here: [99]", "Only here: [0]")),
+        ("a" * 2000 + "b", "a" * 2000 + "c", close(), ("aab'", "aac'")),
+        ([1 + 1e-12], [1.0], close(1e-14, 0), ("At [0]: 1.000000000001", "At [0]: 1.0")),
+        (SPOILT[::-1], GRID, any_order, ("451.0, -1.0])]", "451.0, 452.0])]")),
+        (SPOILT_FRAME, FRAME, table(), ("At ['c'].values[150]: -1.0", ": 452.0")),
+        (SPOILT_FRAME[::-1], FRAME, table(any_order=True), ("-1.0])]", "452.0])]")),
+    ],
+)
+def test_a_cut_answer_shows_where_it_differs(got, expected, judge, shown):
+    for kept in (got, Abridged(got, expected, judge)):
+        texts = with_difference(kept, expected, judge)
+        assert [text[-len(end) :] for text, end in zip(texts, shown)] == list(shown)
+
+
+def test_the_difference_reaches_the_result(tmp_path):
+    public = '@check("count", points=1)\ndef hundred():\n    "Counts."\n    return dict(n=100)'
+    right = "def count(n):\n    return list(range(n))\n"
+    with grader(write_course(tmp_path, right, public)) as grade:
+        result = grade(right.replace("list(range(n))", "[*range(n - 1), 0]"))
+    evidence = result.questions[0].failures[0].evidence
+    assert evidence.got.endswith("...]\n\nAt [99]: 0") and evidence.expected.endswith("[99]: 99")
