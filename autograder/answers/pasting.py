@@ -130,6 +130,13 @@ class Snippet:
         return name
 
 
+def without_lacking_import(call: str, message: str) -> str:
+    """Given the student's exception. If they forgot an import, ours would hide that."""
+    if not (lacking := re.match(r"NameError: name '(\w+)'", message)):
+        return call
+    return re.sub(rf"(?m)^import (\S+ as )?{lacking[1]}\n", "", call)
+
+
 def _exact(value: Any) -> str:
     """A literal, once it is seen to give this very value back."""
     text = literal(value)

@@ -173,6 +173,7 @@ class Book:
     diagnosed: dict[int, str]  # as in the store
     load_diagnosis: Callable[[int], Diagnosis] = field(repr=False)
     load_blocks: Callable[[str], list[Block]] = field(repr=False)  # of an answer, by its digest
+    load_files: Callable[[str], dict[str, bytes]] = field(repr=False)  # of a work, likewise
 
     def assignments(self, only: str | None = None) -> list[str]:
         names = [name for name in self.outlines if not only or squash(name) == squash(only)]

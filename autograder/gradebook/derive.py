@@ -79,6 +79,7 @@ def derive_book(
         diagnosed=store.diagnosed(),
         load_diagnosis=store.diagnosis,
         load_blocks=store.blocks,
+        load_files=store.files,
     )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from msgspec.structs import replace
 
 from autograder.answers import Case
+from autograder.answers.pasting import without_lacking_import
 from autograder.answers.showing import MAX_LENGTH, Abridged, is_cut, show, with_difference
 from autograder.authoring.checks import parameters
 from autograder.data.program import Answer, Program
@@ -151,7 +152,7 @@ def evidence_of(case: Case, outcome: Outcome, picture: bytes = b"") -> Evidence:
     if got and expected and outcome.kind not in RIGHT_VALUE and is_cut(got, expected):
         got, expected = with_difference(outcome.value, case.expected, case.check.judge)
     return Evidence(
-        call=call,
+        call=without_lacking_import(call, outcome.detail),
         detail=outcome.detail[:MAX_LENGTH],
         got=got,
         expected=expected,

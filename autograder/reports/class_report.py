@@ -1,6 +1,7 @@
 """The instructor's page: who needs attention, how the class did, and every student's scores."""
 
-from collections import Counter, defaultdict
+import zlib
+from collections import Counter
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
@@ -10,17 +11,16 @@ from markupsafe import Markup
 
 from autograder.data.results import Outline
 from autograder.gradebook.book import Book, Entry, Student
+from autograder.lms.sheets import squash
+from autograder.reports.concerns import SLIP, Attention, attention_of
+from autograder.reports.feedback import written_anchor
+from autograder.reports.losses import Loss
 from autograder.reports.mentions import last_comparison, page_name
 from autograder.reports.rendering import render
-from autograder.reports.statistics import Loss, Statistics, statistics_of
+from autograder.reports.statistics import Statistics, statistics_of
+from autograder.reports.tables import question_scores, question_titles
 
-_FAULT, _DOUBT, _UNGRADED, _OTHER = _CONCERNS = (
-    "The grader failed",
-    "Whose work is this?",
-    "Nothing was graded",
-    "Graded, but worth a look",
-)
-Remarks = list[tuple[str, list[Entry]]]  # each with everyone whom it concerns
+_encode = msgspec.json.Encoder(decimal_format="number").encode
 
 
 @dataclass(frozen=True)
@@ -28,70 +28,109 @@ class Tab:
     outline: Outline
     maximum: Decimal
     statuses: list[tuple[str, int]]
-    concerned: int  # students
-    concerns: dict[str, Remarks]
+    attention: Attention
     strays: list[str]
     statistics: Statistics | None
 
+    @property
+    def concerned(self) -> int:
+        """How many students."""
+        groups = (entries for each in self.attention.values() for _, entries in each)
+        return len({entry.student.id for entries in groups for entry in entries})
+
 
 def report_page(
-    out: Path, book: Book, losses: dict[str, dict[str, list[Loss]]], opened: str
+    out: Path,
+    book: Book,
+    losses: dict[str, dict[str, list[Loss]]],
+    slips: dict[str, dict[str, str]],
+    opened: str,
 ) -> bytes:
+    """`losses` and `slips` are by assignment, then by student."""
     rows = {student.id: row for row, student in enumerate(book.students)}
-    table = msgspec.json.encode([_row(book, student) for student in book.students]).decode()
+    labels = _labels(book.students)
+    table = {
+        "students": [_student_row(book, student, labels[student.id]) for student in book.students],
+        "assignments": [_assignment_table(book, name) for name in book.outlines],
+    }
     return render(
         "report",
         book=book,
         opened=opened,
-        tabs=[_tab(book, name, losses[name]) for name in book.outlines],
+        tabs=[_tab(book, name, losses[name], slips[name]) for name in book.outlines],
         comparisons={name: last_comparison(out, book, name) for name in book.outlines},
         similar_page=page_name,
-        rows_of=lambda entries: [rows[entry.student.id] for entry in entries],
-        table=Markup(table.replace("<", r"\u003c")),  # so that no name can end its element
+        slip_heading=SLIP,
+        labels=labels,
+        rows_of=lambda entries: ",".join([str(rows[entry.student.id]) for entry in entries]),
+        group_id=lambda text: f"{zlib.crc32(text.encode()):x}",  # it outlasts a regrade
+        table=Markup(_encode(table).decode().replace("<", r"\u003c")),  # no name can end it
     )
 
 
-def _tab(book: Book, name: str, losses: dict[str, list[Loss]]) -> Tab:
-    entries = book.entries[name].values()
-    concerned = [entry for entry in entries if entry.attention]
+def _labels(students: list[Student]) -> dict[str, str]:
+    """By id: the name, with the id too if another student's name reads the same."""
+    names = [squash(student.name) for student in students]
+    bearers = Counter(names)
+    return {
+        student.id: f"{student.name} ({student.id})"
+        if bearers[name] > 1 and student.name not in ("", student.id)
+        else student.name or student.id
+        for student, name in zip(students, names)
+    }
+
+
+def _tab(book: Book, name: str, losses: dict[str, list[Loss]], slips: dict[str, str]) -> Tab:
+    entries = list(book.entries[name].values())
     return Tab(
         book.outlines[name],
         book.maxima[name],
         Counter[str](entry.status for entry in entries).most_common(),
-        len(concerned),
-        _concerns(concerned),
+        attention_of(entries, slips),
         book.strays[name],
         statistics_of(book, name, losses),
     )
 
 
-def _concerns(entries: list[Entry]) -> dict[str, Remarks]:
-    """The most urgent kind first, and within each the remark that concerns most students."""
-    found: dict[str, dict[str, list[Entry]]] = {title: defaultdict(list) for title in _CONCERNS}
-    for entry in entries:
-        kind = {"grader fault": _FAULT, "graded": _OTHER}.get(entry.status, _UNGRADED)
-        for remark in dict.fromkeys(entry.attention):
-            found[_DOUBT if remark == entry.student.doubt else kind][remark].append(entry)
+# The rest is the table, as report.js reads it. A browser lays out only the rows that it shows.
+
+
+def _student_row(book: Book, student: Student, label: str) -> list[object]:
+    aliases = " ".join(dict.fromkeys([*student.ids.values(), *student.aliases]))
+    return [student.id, label, student.page, aliases, book.totals[student.id].percent]
+
+
+def _assignment_table(book: Book, name: str) -> dict[str, object]:
+    outline, entries = book.outlines[name], book.entries[name]
+    anchors = [*outline.points, *map(written_anchor, outline.written)]
     return {
-        title: sorted(remarks.items(), key=lambda remark: -len(remark[1]))
-        for title, remarks in found.items()
-        if remarks
+        "name": name,
+        "maximum": book.maxima[name],
+        "questions": list(zip(question_titles(outline), anchors, _full_marks(book, name))),
+        "entries": [
+            entry and [entry.score, _flags(book, entry), question_scores(entry, outline)]
+            for entry in (entries.get(student.id) for student in book.students)
+        ],
     }
 
 
-def _row(book: Book, student: Student) -> list[object]:
-    """As report.js reads it. A browser lays out only the rows that it shows."""
-    entries = (book.entries[name].get(student.id) for name in book.outlines)
-    cells = [entry and (entry.score, _flag(entry)) for entry in entries]
-    aliases = " ".join(dict.fromkeys([*student.ids.values(), *student.aliases]))
-    return [student.id, student.name, student.page, aliases, cells, book.totals[student.id].percent]
+def _full_marks(book: Book, name: str) -> list[Decimal]:
+    """Of each question, as the policy counts it."""
+    outline, entries = book.outlines[name], book.entries[name].values()
+    rulings = next((entry.rulings for entry in entries), {})
+    written = next((entry.written for entry in entries if entry.written), {})
+    return [
+        *(rulings[q].score(most) if q in rulings else most for q, most in outline.points.items()),
+        *(written[q].maximum if q in written else most for q, most in outline.written.items()),
+    ]
 
 
-def _flag(entry: Entry) -> str:
+def _flags(book: Book, entry: Entry) -> list[str]:
     if entry.status == "excused":
-        return entry.status
-    if entry.overridden:
-        return "overridden"
-    if entry.state != "graded":
-        return entry.state
-    return "late" if str(entry.lateness) else ""
+        return [entry.status]
+    flags = ["overridden"] if entry.overridden else [entry.state] * (entry.state != "graded")
+    if str(entry.lateness) and not entry.overridden:
+        flags.append("late")
+    if entry.assignment in book.totals[entry.student.id].dropped:
+        flags.append("dropped")
+    return flags

@@ -1,14 +1,22 @@
 """One student's page for one assignment: as they see it, and as staff do."""
 
+import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from decimal import Decimal
+from typing import NamedTuple
+
+import msgspec
 
 from autograder.data.results import CheckResult, Evidence, Note, Place, QuestionResult, Result
 from autograder.diagnosis.findings import Diagnosis
-from autograder.gradebook.book import Book, Entry
-from autograder.reports.rendering import render
+from autograder.gradebook.book import Book, Entry, Student
+from autograder.gradebook.marks import Marked
+from autograder.reports.concerns import concerns_of
+from autograder.reports.listing import Listing, list_work
+from autograder.reports.rendering import part, render
 
-# All that the template may know of an entry. The rest can name other students, or hold the
+# All that a student's page may know of an entry. The rest can name other students, or hold the
 # instructor's own words.
 _SHOWN = "status", "score", "maximum", "raw", "manual", "penalty", "overridden", "lateness"
 
@@ -24,36 +32,138 @@ class Problem:
     place: Place | None  # None if an earlier problem shows it
 
 
+class ScoreRow(NamedTuple):
+    """One question in the table of scores."""
+
+    name: str
+    anchor: str  # empty if the page says no more of it
+    tag: str
+    percent: int
+    is_full: bool
+    score: Decimal | None
+    maximum: Decimal
+
+
+class TermLinks(NamedTuple):
+    """What leads from one of a student's staff pages to the others."""
+
+    page: str
+    scores: tuple[tuple[str, Decimal | str, bool], ...]  # assignment, score or state, is dropped
+    digest: str
+
+
 def student_page(book: Book, entry: Entry, result: Result | None, diagnosis: Diagnosis) -> bytes:
-    return _page(book, entry, result and result.for_student(), diagnosis.for_student(), staff=None)
+    result, diagnosis = result and result.for_student(), diagnosis.for_student()
+    return _page(book, entry, result, diagnosis, staff=None, anchors={})
 
 
-def staff_page(book: Book, entry: Entry, result: Result | None, diagnosis: Diagnosis) -> bytes:
-    return _page(book, entry, result, diagnosis, staff=entry)
+def staff_page(
+    book: Book, entry: Entry, result: Result | None, diagnosis: Diagnosis, links: TermLinks
+) -> bytes:
+    listing, attempt = Listing(), entry.attempt
+    if attempt and not attempt.refusal:
+        files = book.load_files(attempt.work)
+        listing = list_work(files, result.file if result else "", _places(result, diagnosis))
+    return _page(
+        book,
+        entry,
+        result,
+        diagnosis,
+        staff=entry,
+        anchors=listing.anchors,
+        listing=listing,
+        links=links,
+        concerns=concerns_of(entry),
+    )
+
+
+def term_links(book: Book, student: Student) -> TermLinks:
+    dropped = book.totals[student.id].dropped
+    scores = tuple(
+        (name, entry.state if entry.score is None else entry.score, name in dropped)
+        for name, entries in book.entries.items()
+        if (entry := entries.get(student.id))
+    )
+    return TermLinks(
+        student.page, scores, hashlib.sha256(msgspec.json.encode(scores)).hexdigest()[:12]
+    )
+
+
+def with_links(page: bytes, links: TermLinks, assignment: str) -> bytes:
+    """A staff page with these in place of its own."""
+    start = page.index(b'<nav class="term"')
+    end = page.index(b"</nav>", start) + len(b"</nav>")
+    return page[:start] + part("term", links, assignment).encode() + page[end:]
+
+
+def written_anchor(name: str) -> str:
+    """A question may have checks too, whose part of the page has its plain name."""
+    return f"written-{name}"
 
 
 def _page(
-    book: Book, entry: Entry, result: Result | None, diagnosis: Diagnosis, staff: Entry | None
+    book: Book, entry: Entry, result: Result | None, diagnosis: Diagnosis, **values: object
 ) -> bytes:
+    questions = result.questions if result else ()
+    rows = {question.name: _checked_row(entry, question) for question in questions}
     return render(
         "feedback",
         course=book.title,
         title=book.outlines[entry.assignment].title,
         student=str(entry.student),
         rulings=entry.rulings,
-        points=entry.questions,
         outdated=entry.outdated,
         result=result,
-        questions=result.questions if result else (),
+        rows=(*rows.values(), *(_written_row(*each) for each in entry.written.items())),
+        discussed=[(each, rows[each.name]) for each in questions if rows[each.name].anchor],
+        passed_all=bool(rows) and all(row.is_full for row in rows.values()),
         diagnosis=diagnosis,
         problems_of=_problems,
+        passed_of=_passed,
         notes=_notes(result) if result else [],
-        staff=staff,
         written=list(_written(book, entry)),
         by_hand=entry.by_hand,
         unmarked=entry.unmarked,
         **{field: getattr(entry, field) for field in _SHOWN},
+        **values,
     )
+
+
+def _checked_row(entry: Entry, question: QuestionResult) -> ScoreRow:
+    name, maximum, is_full = question.name, question.maximum, not question.failures
+    ruling = entry.rulings.get(name)
+    return ScoreRow(
+        name,
+        "" if is_full and not question.remarks else name,
+        str(ruling) if ruling and ruling.kind != "worth" else "",
+        100 if is_full else _percent(question.score, maximum),
+        is_full,
+        entry.questions[name],
+        ruling.maximum if ruling else maximum,
+    )
+
+
+def _written_row(name: str, marked: Marked) -> ScoreRow:
+    score, maximum = marked.score, marked.maximum
+    tag, percent = marked.ruling or "by hand", _percent(score or Decimal(0), maximum)
+    return ScoreRow(name, written_anchor(name), tag, percent, score == maximum, score, maximum)
+
+
+def _percent(score: Decimal, maximum: Decimal) -> int:
+    return int(100 * score / (maximum or 1))
+
+
+def _passed(question: QuestionResult) -> tuple[CheckResult, ...]:
+    return tuple(check for check in question.checks if not check.failure)
+
+
+def _places(result: Result | None, diagnosis: Diagnosis) -> Iterator[Place]:
+    """Every line that the page points at."""
+    if result:
+        failures = (failure for question in result.questions for failure in question.failures)
+        yield from filter(None, [*(f.place for f in failures), *(n.place for n in result.notes)])
+    for found in diagnosis.findings.values():
+        yield from (place for finding in found for place in finding.places)
 
 
 def _written(book: Book, entry: Entry) -> Iterator[dict[str, object]]:
@@ -62,6 +172,7 @@ def _written(book: Book, entry: Entry) -> Iterator[dict[str, object]]:
 
         yield {
             "name": name,
+            "anchor": written_anchor(name),
             "marked": marked,
             "answer": to_html(book.load_blocks(marked.answer.digest) if marked.answer else ()),
             "rubric": [(points, from_line(text)) for points, text in marked.items],

@@ -6,16 +6,21 @@ from pathlib import Path
 
 from autograder.gradebook.store import Store
 
+RECORDS = ".pages"  # the folder, among the results, that records what the pages show
 
-def write_atomically(path: Path, content: bytes) -> None:
+
+def write_atomically(path: Path | str, content: bytes) -> None:
     """Readers see the old file or the new one, even after a kill. Only one process may write."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.part")
+    folder, name = os.path.split(path)  # pathlib would cost as much as the writing
+    if folder and not os.path.isdir(folder):
+        os.makedirs(folder, exist_ok=True)
+    draft = os.path.join(folder, f".{name}.part")
     try:
-        draft.write_bytes(content)
+        with open(draft, "wb") as file:
+            file.write(content)
         os.replace(draft, path)
     except OSError as error:
-        draft.unlink(missing_ok=True)
+        Path(draft).unlink(missing_ok=True)
         raise OSError(error.errno, error.strerror, str(path)) from error
 
 

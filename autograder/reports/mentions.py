@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from autograder.gradebook.book import Book
-from autograder.reports.files import write_atomically
+from autograder.reports.files import RECORDS, write_atomically
 
 
 class Mention(Struct, frozen=True):
@@ -46,4 +46,4 @@ def last_comparison(out: Path, book: Book, name: str) -> Comparison | None:
 
 
 def _path(out: Path, name: str) -> Path:
-    return out / ".pages" / f"{name}.similar"
+    return out / RECORDS / f"{name}.similar"

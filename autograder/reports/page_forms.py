@@ -29,7 +29,7 @@ _FORMULAS = {"msub": " _", "msup": " ^", "msubsup": " _^", "mfrac": " /", "msqrt
 _CODE = re.compile(r"(`[^`]+`)")
 
 
-class _Passage(NamedTuple):
+class _Paragraph(NamedTuple):
     tag: str
     text: str  # with `backticks` around code. A picture's is its address
 
@@ -37,7 +37,7 @@ class _Passage(NamedTuple):
 class _PageReader(HTMLParser):
     def __init__(self, page: bytes) -> None:
         super().__init__()
-        self.passages: list[_Passage] = []
+        self.paragraphs: list[_Paragraph] = []
         self._tag = self._text = self._tick = ""
         self._formula: list[tuple[list[str], str]] = []  # open parts: signs to come, and the end
         self.feed(page.decode().partition("<body>")[2])
@@ -51,14 +51,14 @@ class _PageReader(HTMLParser):
             self._text += (signs.pop(0).strip() if signs else "") + ("(" if is_bracketed else "")
             self._formula.append(([*_FORMULAS.get(tag, "")], ")" if is_bracketed else ""))
         elif tag in _BLOCKS:
-            self._end_passage()
+            self._end_paragraph()
             self._tag = tag
             self._text = self._tick if tag == "li" else _LABELS.get(kind, "")
         elif tag == "ul":
             self._tick = _TICKS.get(kind, "")
         elif tag == "img":
-            self._end_passage()
-            self.passages.append(_Passage(tag, given.get("src", "")))
+            self._end_paragraph()
+            self.paragraphs.append(_Paragraph(tag, given.get("src", "")))
         elif line := given.get("data-line"):
             self._text += f"{'>' if kind == 'here' else ' '}{line:>4}  "
         elif tag == "code" and self._tag != "pre":
@@ -74,24 +74,24 @@ class _PageReader(HTMLParser):
         if self._formula:
             self._text += self._formula.pop()[1]
         elif tag in _BLOCKS:
-            self._end_passage()
+            self._end_paragraph()
         elif tag == "code" and self._tag != "pre":
             self._text += "`"
 
     def handle_data(self, data: str) -> None:
         self._text += data.strip() if self._formula else data
 
-    def _end_passage(self) -> None:
+    def _end_paragraph(self) -> None:
         if self._text.strip():
             text = self._text.rstrip() if self._tag == "pre" else " ".join(self._text.split())
-            self.passages.append(_Passage(self._tag, text))
+            self.paragraphs.append(_Paragraph(self._tag, text))
         self._tag = self._text = ""
 
 
 def _lines(page: bytes) -> list[str]:
     lines: list[str] = []
     before = ""
-    for tag, text in _PageReader(page).passages:
+    for tag, text in _PageReader(page).paragraphs:
         if lines and before != "figcaption" and not (tag == before and tag in ("li", "tr")):
             lines.append("")
         if tag == "pre":
@@ -126,7 +126,7 @@ def _markdown(tag: str, text: str) -> str:
 def _as_notebook(page: bytes) -> bytes:
     """Only Markdown, which shows without being run or trusted. Each question has a cell."""
     cells: list[list[str]] = [[]]
-    for tag, text in _PageReader(page).passages:
+    for tag, text in _PageReader(page).paragraphs:
         if tag == "h2":
             cells.append([])
         cells[-1].append(_markdown(tag, text))

@@ -7,17 +7,18 @@ from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from autograder.data.results import Result
 from autograder.diagnosis.findings import Diagnosis
 from autograder.gradebook.book import Book, Entry
 from autograder.reports.class_report import report_page
-from autograder.reports.feedback import staff_page, student_page
-from autograder.reports.files import write_atomically
+from autograder.reports.feedback import TermLinks, staff_page, student_page, term_links, with_links
+from autograder.reports.files import RECORDS, write_atomically
+from autograder.reports.losses import Loss, losses_of
 from autograder.reports.rendering import design_digest
-from autograder.reports.statistics import Loss, losses_of
 
-_AUDIENCES = {"feedback": student_page, "staff": staff_page}
+_AUDIENCES = "feedback", "staff"
 
 
 class _WrittenPages(Struct, array_like=True):
@@ -25,91 +26,116 @@ class _WrittenPages(Struct, array_like=True):
 
     stamp: str = ""
     sizes: list[int] = []
-    losses: list[Loss] = []  # so that the report need not read the result again
+    losses: list[Loss] = []
+    slip: str = ""
+    links: str = ""  # a digest of the staff page's, which follow the student's other scores
 
 
-_Ledger = dict[str, _WrittenPages]  # by file name
+_Records = dict[str, _WrittenPages]  # by file name
 
 
-def write_pages(out: Path, book: Book, assignment_name: str) -> None:
+def write_pages(out: Path, book: Book, opened: str) -> None:
     """Brings every assignment's pages up to date. The report opens at the one named."""
-    losses = {name: _refresh(out, book, name) for name in book.outlines}
-    write_atomically(out / "report.html", report_page(out, book, losses, assignment_name))
+    links = {student.id: term_links(book, student) for student in book.students}
+    losses, slips = {}, {}
+    for name in book.outlines:
+        written = _refresh(out, book, name, links)
+        losses[name] = {id_: pages.losses for id_, pages in written.items()}
+        slips[name] = {id_: pages.slip for id_, pages in written.items() if pages.slip}
+    write_atomically(out / "report.html", report_page(out, book, losses, slips, opened))
 
 
 def feedback_page(book: Book, entry: Entry) -> bytes:
     """The student's page, to send to them."""
-    return student_page(book, entry, *_findings(book, entry))
+    return student_page(book, entry, *_result_and_diagnosis(book, entry))
 
 
-def _findings(book: Book, entry: Entry) -> tuple[Result | None, Diagnosis]:
+def _result_and_diagnosis(book: Book, entry: Entry) -> tuple[Result | None, Diagnosis]:
     result, diagnosis = book.result(entry), book.diagnosis(entry)
     return result and diagnosis.without_refuted_hints(result), diagnosis
 
 
 def remove_pages(out: Path, name: str) -> None:
     """Removes the pages that were written for one assignment, and nothing else."""
-    ledger = out / ".pages" / name
+    path = out / RECORDS / name
     for folder in (out / audience / name for audience in _AUDIENCES):
-        for file in _read(ledger):
+        for file in _read(path):
             (folder / file).unlink(missing_ok=True)
         with suppress(OSError):  # it is absent, or holds the instructor's own files
             folder.rmdir()
-    ledger.unlink(missing_ok=True)
+    path.unlink(missing_ok=True)
 
 
-def _refresh(out: Path, book: Book, name: str) -> dict[str, list[Loss]]:
-    """Writes one assignment's pages that are out of date. Returns the losses by student id."""
-    folders = {str(out / audience / name): render for audience, render in _AUDIENCES.items()}
+def _refresh(
+    out: Path, book: Book, name: str, links: dict[str, TermLinks]
+) -> dict[str, _WrittenPages]:
+    """Writes one assignment's pages that are out of date. Returns all their records by student."""
+    folders = students_folder, staff_folder = [str(out / each / name) for each in _AUDIENCES]
     entries = {f"{entry.student.page}.html": entry for entry in book.entries[name].values()}
-    path = out / ".pages" / name
-    ledger = _read(path)
+    path = out / RECORDS / name
+    records = _read(path)
     context = _context_digest(book, name)
-    stamps = {
-        file: context
-        + entry.stamp
-        + book.diagnosed.get(entry.grading.number if entry.grading else 0, "")
-        for file, entry in entries.items()
-    }
 
-    def sizes(file: str) -> list[int]:
-        return [_size(f"{folder}/{file}") for folder in folders]
+    def stamp(entry: Entry) -> str:
+        diagnosed = book.diagnosed.get(entry.grading.number, "") if entry.grading else ""
+        return context + entry.stamp + diagnosed
 
     def is_current(file: str) -> bool:
-        written = ledger.get(file)
-        return bool(written and written.stamp == stamps[file] and written.sizes == sizes(file))
+        """Apart from its links."""
+        written = records.get(file)
+        if not written or written.stamp != stamps[file]:
+            return False
+        return written.sizes == [_size(f"{folder}/{file}") for folder in folders]
 
-    def write(file: str, entry: Entry) -> _WrittenPages:
-        result, diagnosis = _findings(book, entry)
-        for folder, render in folders.items():
-            write_atomically(Path(folder, file), render(book, entry, result, diagnosis))
-        return _WrittenPages(stamps[file], sizes(file), losses_of(result))
+    def write(file: str) -> _WrittenPages:
+        entry = entries[file]
+        own = links[entry.student.id]
+        result, diagnosis = _result_and_diagnosis(book, entry)
+        student = student_page(book, entry, result, diagnosis)
+        staff = staff_page(book, entry, result, diagnosis, own)
+        write_atomically(f"{students_folder}/{file}", student)
+        write_atomically(f"{staff_folder}/{file}", staff)
+        losses, slip = losses_of(result, diagnosis) if result else ([], "")
+        return _WrittenPages(stamps[file], [len(student), len(staff)], losses, slip, own.digest)
 
-    due = [file for file in entries if not is_current(file)]
-    stale = ledger.keys() - entries.keys()
-    if due or stale:
+    def relink(file: str, written: _WrittenPages) -> _WrittenPages:
+        """Each new assignment changes every staff page, and this is far quicker than rendering."""
+        own, page = links[entries[file].student.id], Path(staff_folder, file)
+        write_atomically(page, staff := with_links(page.read_bytes(), own, name))
+        return replace(written, sizes=[written.sizes[0], len(staff)], links=own.digest)
+
+    stamps = {file: stamp(entry) for file, entry in entries.items()}
+    due = {file for file in entries if not is_current(file)}
+    unlinked = {
+        file: records[file]
+        for file, entry in entries.items()
+        if file not in due and records[file].links != links[entry.student.id].digest
+    }
+    gone = records.keys() - entries.keys()
+    if due or unlinked or gone:
         # Blank their records first, so that a run after an interruption writes them again.
-        ledger |= dict.fromkeys([*due, *stale], _WrittenPages())
-        write_atomically(path, msgspec.msgpack.encode(ledger))
-        for file in stale:
-            del ledger[file]
+        records |= dict.fromkeys([*due, *unlinked, *gone], _WrittenPages())
+        write_atomically(path, msgspec.msgpack.encode(records))
+        for file in gone:
+            del records[file]
             for folder in folders:
                 Path(folder, file).unlink(missing_ok=True)
-        ledger |= {file: write(file, entries[file]) for file in due}
-        write_atomically(path, msgspec.msgpack.encode(ledger))
-    return {entry.student.id: ledger[file].losses for file, entry in entries.items()}
+        records |= {file: write(file) for file in entries if file in due}
+        records |= {file: relink(file, written) for file, written in unlinked.items()}
+        write_atomically(path, msgspec.msgpack.encode(records))
+    return {entry.student.id: records[file] for file, entry in entries.items()}
 
 
 def _context_digest(book: Book, name: str) -> str:
-    """A digest of all that a page shows besides its entry."""
+    """A digest of all that a page shows besides its entry and its links."""
     outline = book.outlines[name]
     shown = design_digest(), book.title, outline.title, outline.points
     return hashlib.sha256(msgspec.json.encode(shown)).hexdigest()[:12]
 
 
-def _read(path: Path) -> _Ledger:
+def _read(path: Path) -> _Records:
     try:
-        return msgspec.msgpack.decode(path.read_bytes(), type=_Ledger)
+        return msgspec.msgpack.decode(path.read_bytes(), type=_Records)
     except (FileNotFoundError, msgspec.DecodeError):
         return {}
 

@@ -5,14 +5,14 @@ import functools
 import hashlib
 import os
 import re
+from collections.abc import Hashable
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote
 
 import jinja2
 from markupsafe import Markup, escape
 
-from autograder.data.results import format_points
+from autograder.data.results import SKETCH, format_points
 from autograder.gradebook.book import count, format_time
 
 _CACHE = str(Path(__file__).with_name("__pycache__"))  # beside Python's own compiled code
@@ -21,7 +21,13 @@ _CODE = re.compile(r"`([^`\n]+)`")
 
 
 def render(page: str, **values: object) -> bytes:
-    return _template(page).render(values).encode()
+    return _environment().get_template(f"{page}.html").render(_assets(page) | values).encode()
+
+
+@functools.lru_cache(maxsize=2048)
+def part(name: str, *arguments: Hashable) -> Markup:
+    """A macro of parts.html. Most of a class's pages hold the very same ones."""
+    return Markup(getattr(_environment().get_template("parts.html").module, name)(*arguments))
 
 
 @functools.cache
@@ -32,16 +38,15 @@ def design_digest() -> str:
 
 
 @functools.cache
-def _template(page: str) -> jinja2.Template:
-    """`PAGE.html`, with `PAGE.css` and any `PAGE.js` to set inside it."""
+def _assets(page: str) -> dict[str, object]:
+    """`PAGE.css` and any `PAGE.js`, to set inside the page, and the policy that permits them."""
     style = _asset("base.css") + _asset(f"{page}.css")
     script = _asset(f"{page}.js") if (_TEMPLATES / f"{page}.js").exists() else ""
     policy = (
         f"default-src 'none'; img-src data:; style-src {_permit(style)}; "
         f"script-src {_permit(script)}; base-uri 'none'; form-action 'none'"
     )
-    assets: dict[str, Any] = {"style": style, "script": script, "policy": Markup(policy)}
-    return _environment().get_template(f"{page}.html", globals=assets)
+    return {"style": style, "script": script, "policy": Markup(policy)}
 
 
 @functools.cache
@@ -63,9 +68,10 @@ def _environment() -> jinja2.Environment:
         "count": count,
         "time": format_time,
         "prose": _prose,
-        "segment": functools.partial(quote, safe=""),
+        "segment": functools.lru_cache(maxsize=1024)(functools.partial(quote, safe="")),
         "base64": lambda content: Markup(base64.b64encode(content).decode()),
     }
+    environment.globals |= {"part": part, "SKETCH": SKETCH}
     return environment
 
 

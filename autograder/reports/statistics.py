@@ -4,30 +4,17 @@ import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from decimal import Decimal
-from statistics import fmean, median
+from statistics import median
 
-from msgspec import Struct
-
-from autograder.data.results import CheckResult, Failure, QuestionResult, Result
+from autograder.data.results import CheckResult, QuestionResult
 from autograder.gradebook.book import Book, Entry
-from autograder.gradebook.records import is_skipped
+from autograder.gradebook.scoring import rounded
+from autograder.reports.losses import Loss, is_unexplained
 
 _BINS = 20
 _SUSPECT_RATE = 0.2  # a check with a pass rate this low may itself be wrong
 _SUSPECT_AMONG = 5  # fewer students than this prove nothing
 _EXAMPLES = 12
-_NEED_A_HINT = ("type", "shape", "value", "raised")  # the other kinds explain themselves
-
-
-class Loss(Struct, array_like=True, gc=False):
-    """A question that lost points: all that the statistics need of its result."""
-
-    question: str
-    attempted: bool
-    failed: tuple[str, ...]  # the names of checks
-    causes: tuple[str, ...] = ()  # what the student was told is the matter
-    mistake: str = ""
-    unexplained: str = ""  # the digest of outputs that no hint accounts for
 
 
 _ClassLosses = list[tuple[Entry, Loss]]
@@ -35,8 +22,8 @@ _ClassLosses = list[tuple[Entry, Loss]]
 
 @dataclass(frozen=True)
 class Distribution:
-    mean: float
-    median: float
+    mean: Decimal
+    median: Decimal
     full: int
     bins: list[int]  # by twentieths of the maximum; the last includes it
 
@@ -59,11 +46,19 @@ class PassRate:
 
 
 @dataclass(frozen=True)
+class CheckRate:
+    question: str
+    check: CheckResult
+    rate: PassRate  # among those who attempted the question
+    failed: list[Entry]
+
+
+@dataclass(frozen=True)
 class QuestionRates:
     name: str
     full: PassRate  # among all who were graded
     skipped: int
-    checks: list[tuple[CheckResult, PassRate]]  # among those who attempted it
+    checks: list[CheckRate]
 
 
 @dataclass(frozen=True)
@@ -76,9 +71,10 @@ class CommonMistake:
 
 @dataclass(frozen=True)
 class UnexplainedGroup:
-    """Students whose wrong outputs are equal, with one of them as the example."""
+    """Students whose wrong outputs and messages are equal, with one of them as the example."""
 
     question: str
+    digest: str
     example: CheckResult
     entries: list[Entry]
 
@@ -93,14 +89,9 @@ class Statistics:
     other_unexplained: list[Entry]  # students in the groups that are not shown
 
     @property
-    def suspects(self) -> list[tuple[str, CheckResult, PassRate]]:
-        pairs = ((question.name, *pair) for question in self.questions for pair in question.checks)
-        return [(name, check, rate) for name, check, rate in pairs if rate.is_suspect]
-
-
-def losses_of(result: Result | None) -> list[Loss]:
-    questions = result.questions if result else ()
-    return [_loss(question) for question in questions if question.failures]
+    def suspects(self) -> list[CheckRate]:
+        checks = (check for question in self.questions for check in question.checks)
+        return [check for check in checks if check.rate.is_suspect]
 
 
 def statistics_of(book: Book, name: str, by_student: dict[str, list[Loss]]) -> Statistics | None:
@@ -114,23 +105,6 @@ def statistics_of(book: Book, name: str, by_student: dict[str, list[Loss]]) -> S
     return Statistics(len(graded), _scores(graded), rates, mistakes, *groups)
 
 
-def _loss(question: QuestionResult) -> Loss:
-    name, failures = question.name, question.failures
-    if is_skipped(question):
-        return Loss(name, False, ())
-    failed = tuple(check.name for check in question.checks if check.failure)
-    if question.mistake:
-        return Loss(name, True, failed, (question.hint,), question.mistake)
-    unexplained = [failure for failure in failures if _is_unexplained(failure)]
-    told = (f.hint or f.reason for f in failures if f not in unexplained and f.kind != "not run")
-    outputs = question.outputs if unexplained else ""
-    return Loss(name, True, failed, tuple(dict.fromkeys(told)), unexplained=outputs)
-
-
-def _is_unexplained(failure: Failure) -> bool:
-    return failure.kind in _NEED_A_HINT and not failure.hint
-
-
 def _questions(book: Book, entry: Entry) -> tuple[QuestionResult, ...]:
     result = book.result(entry)
     return result.questions if result else ()
@@ -142,15 +116,23 @@ def _scores(graded: list[Entry]) -> Distribution:
     maximum = graded[0].maximum
     bins = Counter(min(math.floor(_BINS * score / (maximum or 1)), _BINS - 1) for score in scores)
     full = sum(score >= maximum for score in scores)
-    return Distribution(fmean(scores), float(median(scores)), full, [bins[n] for n in range(_BINS)])
+    mean = rounded(sum(scores, Decimal(0)) / len(scores), 1)
+    return Distribution(mean, rounded(median(scores), 2), full, [bins[n] for n in range(_BINS)])
 
 
 def _rates(question: QuestionResult, losses: _ClassLosses, graded: int) -> QuestionRates:
-    own = [loss for _, loss in losses if loss.question == question.name]
-    skipped = sum(not loss.attempted for loss in own)
-    failed, tried = Counter(check for loss in own for check in loss.failed), graded - skipped
-    checks = [(check, PassRate(tried - failed[check.name], tried)) for check in question.checks]
-    return QuestionRates(question.name, PassRate(graded - len(own), graded), skipped, checks)
+    name = question.name
+    own = [(entry, loss) for entry, loss in losses if loss.question == name]
+    skipped = sum(not loss.attempted for _, loss in own)
+    failed, tried = defaultdict(list), graded - skipped
+    for entry, loss in own:
+        for check_name in loss.failed:
+            failed[check_name].append(entry)
+    checks = [
+        CheckRate(name, check, PassRate(tried - len(failed[check.name]), tried), failed[check.name])
+        for check in question.checks
+    ]
+    return QuestionRates(name, PassRate(graded - len(own), graded), skipped, checks)
 
 
 def _mistakes(losses: _ClassLosses) -> list[CommonMistake]:
@@ -171,8 +153,8 @@ def _unexplained(book: Book, losses: _ClassLosses) -> tuple[list[UnexplainedGrou
             alike[loss.question, loss.unexplained].append(entry)
     ranked = sorted(alike.items(), key=lambda group: -len(group[1]))
     shown = [
-        UnexplainedGroup(question, _example(book, entries[0], question), entries)
-        for (question, _), entries in ranked[:_EXAMPLES]
+        UnexplainedGroup(question, digest, _example(book, entries[0], question), entries)
+        for (question, digest), entries in ranked[:_EXAMPLES]
     ]
     rest = {entry.student.id: entry for _, entries in ranked[_EXAMPLES:] for entry in entries}
     return shown, list(rest.values())
@@ -180,4 +162,4 @@ def _unexplained(book: Book, losses: _ClassLosses) -> tuple[list[UnexplainedGrou
 
 def _example(book: Book, entry: Entry, name: str) -> CheckResult:
     checks = next(question for question in _questions(book, entry) if question.name == name).checks
-    return next(c for c in checks if c.failure and _is_unexplained(c.failure))
+    return next(c for c in checks if c.failure and is_unexplained(c.failure))

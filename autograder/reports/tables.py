@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from pathlib import Path
 
-from autograder.data.results import format_points
+from autograder.data.results import Outline, format_points
 from autograder.gradebook import adjustments
 from autograder.gradebook.book import ZERO, Book, Entry, format_time
 from autograder.gradebook.scoring import rounded
@@ -35,14 +35,25 @@ def write_blank_adjustments(out: Path) -> None:
         write_atomically(out / f"{adjustments.STEM}.csv", to_csv([list(adjustments.COLUMNS)]))
 
 
+def question_titles(outline: Outline) -> list[str]:
+    """One for each column of scores: the checks' questions, then those marked by hand."""
+    by_hand = (f"{name} (by hand)" if name in outline.points else name for name in outline.written)
+    return [*outline.points, *by_hand]
+
+
+def question_scores(entry: Entry, outline: Outline) -> list[Decimal | None]:
+    """In the order of the titles. None where there is no score, which is not a score of 0."""
+    absent = None if entry.raw is None else ZERO
+    return [
+        *[entry.questions.get(question, absent) for question in outline.points],
+        *[entry.written[name].score if entry.written else None for name in outline.written],
+    ]
+
+
 def _assignment_table(book: Book, assignment: str) -> list[Row]:
-    questions = book.outlines[assignment].points
-    written = book.outlines[assignment].written
-    by_hand = (f"{name} (by hand)" if name in questions else name for name in written)
-    header = ["student", "name", *_titles([*questions, *by_hand]), "total", "max", "status"]
-    rows = (
-        _assignment_row(entry, questions, written) for entry in book.entries[assignment].values()
-    )
+    outline = book.outlines[assignment]
+    header = ["student", "name", *_titles(question_titles(outline)), "total", "max", "status"]
+    rows = (_assignment_row(entry, outline) for entry in book.entries[assignment].values())
     return [[*header, *_WORKING, *_SOURCE], *rows]
 
 
@@ -109,16 +120,14 @@ def _titles(names: Iterable[str]) -> list[str]:
     return [f"{name}()" if name in _FIXED else name for name in names]
 
 
-def _assignment_row(entry: Entry, questions: Iterable[str], written: Iterable[str]) -> Row:
+def _assignment_row(entry: Entry, outline: Outline) -> Row:
     attempt, late = entry.attempt, entry.lateness
-    absent = None if entry.raw is None else ZERO
     notes = [*(f"{row}." for row in entry.adjustments), *entry.attention]
     notes += [f"Awaits marking: {', '.join(entry.unmarked)}."] if entry.unmarked else []
     return [
         entry.student.id,
         entry.student.name,
-        *(entry.questions.get(question, absent) for question in questions),
-        *(entry.written[name].score if entry.written else None for name in written),
+        *question_scores(entry, outline),
         *(entry.score, entry.maximum, entry.status),
         *(entry.raw, entry.manual, entry.penalty),
         *("unknown" if late.unmeasured else late.days, late.forgiven),

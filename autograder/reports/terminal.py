@@ -1,8 +1,9 @@
 """What `grade` and `export` print."""
 
+import itertools
 import sys
 import textwrap
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -15,6 +16,8 @@ import click
 from autograder.data.text import printable
 from autograder.gradebook.book import Book, Entry, count
 from autograder.gradebook.changes import ScoreChange
+from autograder.gradebook.scoring import rounded
+from autograder.reports.concerns import attention_of
 from autograder.reports.export import Export
 
 _LISTED = 15  # lines in one list
@@ -51,7 +54,7 @@ def print_summary(summary: GradeSummary, out: Path, *, preview: bool = False) ->
     )
     if scores := [e.score for e in entries if e.status == "graded" and e.score is not None]:
         maximum = book.maxima[name]
-        say(f"Mean of those graded: {mean(scores):.1f} of {count(maximum, 'point')}.")
+        say(f"Mean of those graded: {rounded(mean(scores), 1)} of {count(maximum, 'point')}.")
     if waiting := sum(len(entry.unmarked) for entry in entries):
         say(f"To be marked: {count(waiting, 'written answer')}. Run: autograder mark {name}")
 
@@ -136,15 +139,12 @@ def say_changes(heading: str, changes: list[ScoreChange]) -> None:
 
 
 def _attention(entries: list[Entry]) -> list[str]:
-    """A line for each thing to say, with everyone it concerns. The most urgent come first."""
-    concerned = defaultdict(list)
-    for entry in sorted(entries, key=_urgency):
-        for remark in entry.attention:
-            concerned[remark].append(str(entry.student))
+    """A line for each concern, with everyone of whom it holds."""
     lines = []
-    for remark, labels in concerned.items():
-        more = f" and {len(labels) - _NAMED} more" if len(labels) > _NAMED else ""
-        lines.append(f"{', '.join(labels[:_NAMED])}{more}: {textwrap.shorten(remark, _WIDTH)}")
+    for concern, concerned in itertools.chain(*attention_of(entries, slips={}).values()):
+        labels = [str(entry.student) for entry in concerned[:_NAMED]]
+        more = f" and {len(concerned) - _NAMED} more" if len(concerned) > _NAMED else ""
+        lines.append(f"{', '.join(labels)}{more}: {textwrap.shorten(concern.text, _WIDTH)}")
     return lines
 
 
@@ -157,13 +157,3 @@ def _untimed(entries: list[Entry]) -> Iterator[str]:
             "Moodle's worksheet as --roster, Classroom's grades file beside the clones, or "
             "`submitted` in the adjustments sheet."
         )
-
-
-def _urgency(entry: Entry) -> tuple[bool, ...]:
-    status = entry.status
-    return (
-        status != "grader fault",
-        not entry.student.doubt,
-        status != "missing",
-        status == "graded",
-    )

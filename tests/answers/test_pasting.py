@@ -15,8 +15,9 @@ from autograder.course import find_course
 from autograder.course.planning import make_plan
 from autograder.data import codec
 from autograder.data.results import SKETCH
+from autograder.grading.staff import open_marker
 from tests.answers.homework import grader, write_course
-from tests.support import ROOT, autograder, reference
+from tests.support import ROOT, autograder, grade, reference
 
 
 def run(call, work):
@@ -176,12 +177,11 @@ def homework(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def cases(homework):
-    from autograder.grading.staff import open_marker
-
     with open_marker(homework) as marker:
         return [case for question in marker.plan.questions for case in question.cases]
 
 
+@pytest.mark.slow
 def test_every_kind_of_case_gives_the_expected_answer(cases):
     for case in cases:
         call = case.kind.show_call(case)
@@ -197,6 +197,7 @@ def test_every_kind_of_case_gives_the_expected_answer(cases):
             assert codec.encode(run(call, REFERENCE)) == codec.encode(case.expected), call
 
 
+@pytest.mark.slow
 def test_small_inputs_are_written_out(cases):
     calls = [case.kind.show_call(case) for case in cases if case.check.name == "values"]
     assert calls[0] == (
@@ -205,6 +206,7 @@ def test_small_inputs_are_written_out(cases):
     assert sum("inputs = " in call for call in calls) <= 3
 
 
+@pytest.mark.slow
 def test_a_public_case_holds_nothing_that_a_hidden_one_left_behind(homework, cases):
     assert 86753091 in homework.modules.module("public").SEEN
     for case in (case for case in cases if case.public):
@@ -269,6 +271,7 @@ def test_a_cut_answer_shows_where_it_differs(got, expected, judge, shown):
         assert [text[-len(end) :] for text, end in zip(texts, shown)] == list(shown)
 
 
+@pytest.mark.slow
 def test_the_difference_reaches_the_result(tmp_path):
     public = '@check("count", points=1)\ndef hundred():\n    "Counts."\n    return dict(n=100)'
     right = "def count(n):\n    return list(range(n))\n"
@@ -276,3 +279,10 @@ def test_the_difference_reaches_the_result(tmp_path):
         result = grade(right.replace("list(range(n))", "[*range(n - 1), 0]"))
     evidence = result.questions[0].failures[0].evidence
     assert evidence.got.endswith("...]\n\nAt [99]: 0") and evidence.expected.endswith("[99]: 99")
+
+
+def test_a_forgotten_import_is_not_supplied():
+    work = reference().replace("import numpy as np", "from __future__ import annotations")
+    call = grade(work).questions[0].failures[0].evidence.call
+    with pytest.raises(NameError, match="'np'"):
+        run(call, work)

@@ -91,6 +91,15 @@ WORK = {
     "renames": doubling("exec(compile(f'def f{a}(): g{a}\\nf{a}()', f'{a}.py', 'exec'))"),
     "imports": doubling("__import__(f'module{a}')"),
     "faulty": doubling("return -13 if a > 100 else 2 * a"),
+    "faulty2": doubling("return -13"),
+    "flat": RIGHT.replace("    ", ""),
+    "forgot": RIGHT.replace("2 * a", "math.prod([2, a])").replace("a / 2", "math.ldexp(a, -1)"),
+    "types1": doubling("return len(a)"),
+    "types2": doubling("return a + ''"),
+    "long/main.py": "from aid import tripled\n"
+    + doubling("a += 0\n    " * 40 + "return tripled(a)"),
+    "long/aid.py": "def tripled(a):\n    return a * 3 + 1\n",
+    "long/rows.csv": "1,2\n" * 900,
     "drawn": RIGHT.replace("a / 2", "a / 4"),
     f"markup/{MARKUP}.py": doubling(f"raise ValueError({MARKUP!r})"),
     "unfinished": "def half(a):\n    return a / 2\n",
@@ -100,6 +109,7 @@ WORK = {
     "Alex Kim": RIGHT,
 }
 NAMES = {"right": "Zoë Park", "markup": MARKUP + ENDS_SCRIPT, "ak1": "Alex Kim", "ak2": "Alex Kim"}
+NAMES |= {"flat": "Łukasz Yıldız", "forgot": "Søren O’Brien", "long": "Đào Müller-Weiß"}
 NAMES["a#b%20?"] = "Odd Id"
 IDS = sorted({name.split("/")[0] for name in WORK} - {"Alex Kim"} | {"absent", *NAMES})
 ROSTER = "student,name\n" + "".join(f"{id_},{NAMES.get(id_, '')}\n" for id_ in IDS)

@@ -1,5 +1,7 @@
 """What a page says, and what it must never say."""
 
+import re
+
 import pytest
 
 from tests.reports.classroom import ANSWER, INPUT, SOURCE
@@ -51,6 +53,17 @@ def test_what_checks_share_is_said_once(graded):
 )
 def test_each_status_is_explained(graded, student, said):
     assert [words for words in said if words not in graded.text(student)] == []
+
+
+@pytest.mark.parametrize("student", ["right", "absent", "faulty", "skeleton", "refused"])
+def test_staff_pages_speak_to_staff(graded, student):
+    unquoted = re.sub("“.*?”", "", graded.text(student, "staff"))
+    assert re.findall(r"(?i)\byour?\b|well done", unquoted) == []
+
+
+def test_only_staff_get_the_listing_and_the_links(graded):
+    for private in ("return a * 3 + 1", "rows.csv", "again 0"):
+        assert private in graded.text("long", "staff") and private not in graded.text("long")
 
 
 def test_other_students_and_tracebacks_are_for_staff_alone(graded):

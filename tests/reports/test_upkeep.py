@@ -22,7 +22,12 @@ def test_only_changed_pages_are_written_whichever_assignment_is_graded(classroom
         "report.html",
         "feedback/twice/echo.html",
         "staff/twice/echo.html",
+        "staff/again/echo.html",  # it links to the other, with its score
     }
+    relinked = classroom.pages()
+    shutil.rmtree(classroom.out / "staff")
+    classroom.update()
+    assert classroom.pages() == relinked
 
 
 def test_an_export_leaves_pages_that_agree_with_it(classroom):
@@ -61,7 +66,7 @@ def test_a_rekeyed_student_leaves_no_page_behind(classroom):
     assert own.exists()
 
 
-@pytest.mark.parametrize("writes", range(4))
+@pytest.mark.parametrize("writes", range(7))
 def test_a_stopped_run_is_healed_even_if_its_change_is_undone(classroom, monkeypatch, writes):
     def score(points):
         classroom.adjust(f"echo,twice,{points},why", columns="override")

@@ -1,19 +1,24 @@
 "use strict";
 const FIRST_ROWS = 100;
+const TERM = "all.students"; // the tab that is no assignment's
 const $ = (selector) => document.querySelector(selector);
 const all = (selector) => [...document.querySelectorAll(selector)];
-const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-const number = (text) => (text == null ? null : Number(text));
 const collator = new Intl.Collator(undefined, { numeric: true });
-const assignments = all(".tabs a").map((tab) => tab.dataset.name);
 
-const students = JSON.parse($("#table").textContent).map(([id, name, page, ids, cells, total]) => ({
-  page,
-  cells,
-  values: [id, name || null, ...cells.map((cell) => number(cell?.[0])), number(total)],
-  words: fold([id, name, ids, ...cells.map((cell) => cell?.[1])].join(" ")),
-}));
-const view = { tab: null, group: students, column: 0, direction: 1, limit: FIRST_ROWS };
+// Search: a name is found as anyone would type it on a plain keyboard.
+
+// These are letters of their own to Unicode, and so have no accent to take off.
+const PLAIN = { ł: "l", ø: "o", ı: "i", đ: "d", ð: "d", ħ: "h", ŧ: "t", ŋ: "n", ə: "e", þ: "th", ß: "ss", æ: "ae", œ: "oe" };
+const SPELT_OUT = { ä: "ae", ö: "oe", ü: "ue", ø: "oe", å: "aa", đ: "dj" };
+const respell = (text, letters) => text.replace(/[^\0-~]/g, (letter) => letters[letter] ?? letter);
+const unaccented = (text) => text.normalize("NFKD").replace(/[\p{M}\p{Cf}'`‘’ʻʼ]/gu, "");
+const fold = (text) => respell(unaccented(text.replaceAll("´", "")).toLowerCase(), PLAIN);
+const spellings = (text) => `${fold(text)} ${fold(respell(text.normalize().toLowerCase(), SPELT_OUT))}`;
+
+// The table. A column has a key, a title, and a student's value and cell.
+
+const data = JSON.parse($("#table").textContent);
+const students = data.students.map(([id, label, page, aliases, total], row) => ({ id, label, page, aliases, total, row }));
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -21,67 +26,178 @@ function element(tag, properties, ...children) {
   return made;
 }
 
-function row({ page, cells, values }) {
-  const link = (assignment, ...children) => {
-    const href = ["staff", assignment, `${page}.html`].map(encodeURIComponent).join("/");
-    return element("a", { href }, ...children);
+function entryOf(student, assignment) {
+  const [score = null, flags = [], questions = []] = assignment.entries[student.row] ?? [];
+  return { score, flags, questions };
+}
+
+function link(student, assignment, anchor, ...children) {
+  if (!assignment?.entries[student.row]) return element("span", {}, ...children);
+  const page = ["staff", assignment.name, `${student.page}.html`].map(encodeURIComponent).join("/");
+  return element("a", { href: page + (anchor && `#${encodeURIComponent(anchor)}`) }, ...children);
+}
+
+function scoreColumn(assignment, key, title) {
+  const value = (student) => entryOf(student, assignment).score;
+  const cell = (student) => {
+    const { score, flags } = entryOf(student, assignment);
+    const tags = flags.map((flag) => element("i", { className: flag === "dropped" ? "tag" : "tag warn" }, flag));
+    const number = element(flags.includes("dropped") ? "s" : "span", {}, score ?? "");
+    return link(student, assignment, "", ...tags.flatMap((tag) => [tag, " "]), number);
   };
-  const scores = cells.map((cell, column) => {
-    if (!cell) return "";
-    const flag = cell[1] && element("i", { className: "tag warn" }, cell[1]);
-    return link(assignments[column], flag, " ", values[column + 2] ?? "");
-  });
-  const [id, name] = values;
-  const total = values.at(-1) === null ? "" : `${values.at(-1).toFixed(1)}%`;
-  return element(
-    "tr",
-    {},
-    element("td", {}, cells[assignments.indexOf(view.tab)] ? link(view.tab, id) : id),
-    element("td", {}, name ?? ""),
-    ...[...scores, total].map((score) => element("td", { className: "number" }, score)),
-  );
+  return { key, title, maximum: assignment.maximum, value, cell };
 }
 
-function compare(first, second) {
-  const [a, b] = [first.values[view.column], second.values[view.column]];
-  if (a === null || b === null) return (a === null) - (b === null); // blanks stay last
-  return view.direction * (typeof a === "number" ? a - b : collator.compare(a, b));
+function questionColumn(assignment, [title, anchor, maximum], place) {
+  const value = (student) => entryOf(student, assignment).questions[place] ?? null;
+  const isExcused = (student) => entryOf(student, assignment).flags.includes("excused");
+  const lost = (student) => value(student) !== null && value(student) < maximum && !isExcused(student);
+  const cell = (student) =>
+    lost(student) ? link(student, assignment, anchor, element("b", { className: "lost" }, value(student))) : (value(student) ?? "");
+  return { key: `question.${title}`, title, maximum, value, cell, lost };
 }
 
-function show(changes) {
-  Object.assign(view, { limit: FIRST_ROWS }, changes);
-  const wanted = fold($("input").value).split(/\s+/);
-  const found = view.group.filter(({ words }) => wanted.every((word) => words.includes(word)));
-  const shown = found.sort(compare).slice(0, view.limit);
-  $("tbody").replaceChildren(...shown.map(row));
-  $("#shown").textContent = `Showing ${shown.length} of ${found.length}.`;
-  $("#more").hidden = shown.length === found.length;
-  $("#group").hidden = view.group === students;
-  const order = view.direction > 0 ? "ascending" : "descending";
-  all("thead th").forEach((th, column) => (th.ariaSort = column === view.column ? order : null));
+function columnsOf(assignment) {
+  const latest = (student) => data.assignments.findLast(({ entries }) => entries[student.row]);
+  const name = (student) => link(student, assignment ?? latest(student), "", student.label);
+  const who = [
+    { key: "name", title: "Name", value: ({ label }) => label, cell: name, isText: true },
+    { key: "id", title: "Id", value: ({ id }) => id, cell: ({ id }) => id, isText: true },
+  ];
+  if (assignment) {
+    const questions = assignment.questions.map((question, place) => questionColumn(assignment, question, place));
+    return [...who, scoreColumn(assignment, "score", "Score"), ...questions];
+  }
+  const percent = ({ total }) => (total === null ? "" : `${total.toFixed(2)}%`); // as the gradebook rounded it
+  return [
+    ...who,
+    { key: "score", title: "Total", value: ({ total }) => total, cell: percent },
+    ...data.assignments.map((each) => scoreColumn(each, `assignment.${each.name}`, each.name)),
+  ];
 }
 
-function openTab() {
-  const named = all(".tabs a").find((tab) => tab.hash === location.hash)?.dataset.name;
-  const tab = named ?? (location.hash && view.tab ? view.tab : $(".tabs").dataset.opened);
+// The view lives in the address, as #TAB?search=...&sort=..., so that Back and reload keep it.
+
+let view, assignment, columns;
+const groups = () => all("article:not([hidden]) [data-group]");
+
+function address({ tab, ...options }) {
+  const query = new URLSearchParams(Object.entries(options).filter(([, value]) => value)).toString();
+  return `#${encodeURIComponent(tab)}${query && `?${query}`}`;
+}
+
+function openAddress() {
+  const [path, query] = location.hash.split(/\?(.*)/);
+  const tabs = all(".tabs a").map((tab) => tab.dataset.name);
+  const tab = tabs.find((name) => `#${encodeURIComponent(name)}` === path) ?? ($(".tabs").dataset.opened || TERM);
+  view = { ...Object.fromEntries(new URLSearchParams(query)), tab };
+  assignment = data.assignments.find(({ name }) => name === tab);
+  columns = columnsOf(assignment);
   for (const link of all(".tabs a")) link.ariaCurrent = link.dataset.name === tab ? "page" : null;
   for (const article of all("article")) article.hidden = article.dataset.name !== tab;
-  show({ tab });
+  $("#title").textContent = assignment ? `Students on ${tab}` : "Students over the term";
+  $("input").value = view.search ?? "";
+  const questions = columns.filter(({ lost }) => lost);
+  const option = ({ title, lost }) => new Option(`Lost points on ${title} (${students.filter(lost).length})`, title);
+  $("select").replaceChildren(new Option("Everyone", ""), ...questions.map(option));
+  $("select").hidden = !assignment;
+  $("thead tr").replaceChildren(...columns.map(heading));
+  show();
+  revealSorted();
 }
 
-all("thead button").forEach((button, column) => {
-  button.onclick = () => show({ column, direction: column === view.column ? -view.direction : 1 });
-});
-for (const button of all("[data-rows]")) {
-  button.onclick = () => {
-    $("input").value = "";
-    $("#group").textContent = `${button.dataset.label} ✕`;
-    show({ group: button.dataset.rows.split(",").map((place) => students[place]) });
-    $("#group").closest("section").scrollIntoView();
-  };
+function heading({ key, title, maximum, isText }) {
+  const words = title.split(/(?<=_)/).flatMap((word) => [word, element("wbr", {})]);
+  const onclick = () => change({ sort: key, descending: key === sorted().key && !view.descending ? "1" : "" });
+  const outOf = element("small", {}, maximum === undefined ? "" : `of ${maximum}`);
+  return element("th", { scope: "col", className: isText ? "" : "number" }, element("button", { onclick }, ...words), outOf);
 }
-$("input").oninput = () => show();
-$("#group").onclick = () => show({ group: students });
-$("#more").onclick = onbeforeprint = () => show({ limit: Infinity });
-onhashchange = openTab;
-openTab();
+
+function change(options) {
+  view = { ...view, all: "", ...options };
+  show();
+  if (options.lost) revealSorted();
+  history.replaceState(null, "", address(view));
+}
+
+function revealSorted() {
+  const { offsetLeft, offsetWidth } = $("[aria-sort]");
+  $(".scroll").scrollLeft = sorted().isText ? 0 : offsetLeft + offsetWidth - $(".scroll").clientWidth;
+}
+
+const sorted = () => columns.find(({ key }) => key === view.sort) ?? columns[1];
+
+function matches(student, words) {
+  student.words ??= spellings([student.id, student.label, student.aliases].join(" "));
+  const flags = (assignment ? [assignment] : data.assignments).flatMap((each) => entryOf(student, each).flags);
+  return words.every((word) => student.words.includes(word) || flags.some((flag) => flag.includes(word)));
+}
+
+function inOrder(found) {
+  const { value, isText } = sorted();
+  const compare = ([a], [b]) => {
+    if (a === null || b === null) return (a === null) - (b === null); // blanks stay last
+    return (view.descending ? -1 : 1) * (isText ? collator.compare(a, b) : a - b);
+  };
+  return found.map((student) => [value(student), student]).sort(compare).map(([, student]) => student);
+}
+
+function row(student) {
+  const cells = columns.map(({ cell, isText }) => element("td", { className: isText ? "" : "number" }, cell(student)));
+  return element("tr", {}, ...cells);
+}
+
+function show() {
+  const group = groups().find((button) => button.dataset.group === view.group);
+  const question = columns.find(({ title, lost }) => lost && title === view.lost);
+  const words = fold(view.search ?? "").split(/[\s,\p{Pd}]+/u).filter(Boolean);
+  const found = (group ? group.dataset.rows.split(",").map((row) => students[row]) : students)
+    .filter((student) => !assignment || assignment.entries[student.row])
+    .filter((student) => !question || question.lost(student))
+    .filter((student) => !words.length || matches(student, words));
+  const shown = inOrder(found).slice(0, view.all ? Infinity : FIRST_ROWS);
+  $("tbody").replaceChildren(...shown.map(row));
+  const who = question ? ` who lost points on ${question.title}` : "";
+  $("#shown").textContent = `Showing ${shown.length} of ${found.length}${who}.`;
+  $("#more").hidden = shown.length === found.length;
+  $("select").value = question?.title ?? "";
+  $("#group").hidden = !group;
+  $("#group").textContent = `${group?.dataset.label} ✕`;
+  const order = view.descending ? "descending" : "ascending";
+  all("thead th").forEach((th, place) => (th.ariaSort = columns[place] === sorted() ? order : null));
+  // A search and a sort by name or score go along to another tab. The rest means nothing there.
+  const sort = sorted().key.includes(".") ? {} : { sort: view.sort, descending: view.descending };
+  for (const tab of all(".tabs a")) tab.hash = address({ tab: tab.dataset.name, search: view.search, ...sort });
+}
+
+function jump() {
+  $("#students").scrollIntoView();
+  $("#title").focus({ preventScroll: true });
+}
+
+function list(options) {
+  $("input").value = "";
+  change({ search: "", group: "", lost: "", ...options });
+  jump();
+}
+
+const lostOn = (title) => ({ lost: title, sort: `question.${title}`, descending: "" });
+for (const button of all("[data-group]")) button.onclick = () => list({ group: button.dataset.group });
+for (const button of all("[data-lost]")) button.onclick = () => list(lostOn(button.dataset.lost));
+$(".jump").onclick = jump;
+$("input").oninput = () => change({ search: $("input").value });
+$("select").onchange = ({ target }) => change(target.value ? lostOn(target.value) : { lost: "" });
+$("#group").onclick = () => {
+  change({ group: "" });
+  $("#title").focus();
+};
+$("#more").onclick = () => {
+  change({ all: "1" });
+  all("tbody tr")[FIRST_ROWS].querySelector("a").focus();
+};
+onbeforeprint = () => change({ all: "1" });
+// The headings can stay at the top of the window only while the table need not scroll sideways.
+const fit = new ResizeObserver(() => $(".scroll").classList.toggle("fits", $("table").offsetWidth <= $(".scroll").clientWidth));
+all(".scroll, table").forEach((each) => fit.observe(each));
+onhashchange = openAddress;
+openAddress();
