@@ -15,7 +15,6 @@ from typing import Any
 import numpy as np
 
 from autograder.answers.call import Arguments, Case
-from autograder.answers.excerpting import GLOBAL_RANDOM, body_of, source_of
 from autograder.answers.pasting import Snippet
 from autograder.answers.script import Script, script_of
 from autograder.answers.showing import MAX_LENGTH
@@ -65,13 +64,8 @@ class Assertions(Script):
         return wrong
 
     def show_call(self, case: Case) -> str:
-        """Its body, if that can stand alone below the student's code. Otherwise a call of it."""
-        script, names = script_of(case), case.check.asks_for
-        snippet = Snippet(names)
-        last = body_of(script) or f"{snippet.function(script, 'test')}({', '.join(names)})"
-        if GLOBAL_RANDOM.search(" ".join([*snippet.lines, last])):
-            snippet.lines += ["import random", "random.seed(0)", "np.random.seed(0)"]
-        return snippet.ending_in(last)
+        snippet = Snippet(case.check.asks_for)
+        return snippet.ending_in(snippet.test(case.check))
 
     def junk(self, case: Case) -> Iterator[tuple[str, Any]]:
         return iter(()) if case.expected is None else super().junk(case)
@@ -84,12 +78,6 @@ class Beside(Assertions):
     """One that runs in the worker. Its verdict is only as good as the student's word."""
 
     style = codec.WHOLE
-
-    def show_call(self, case: Case) -> str:
-        """It needs nothing of the author's file, since its global names are the student's."""
-        script = script_of(case)
-        call = f"{script.__name__}({', '.join(case.check.asks_for)})"
-        return body_of(script, is_beside=True) or f"{source_of(script)}\n{call}"
 
     def fetch(self, worker: Worker, target: str, case: Case, arguments: Arguments) -> bytes:
         names = [target if name == case.check.question else name for name in case.check.asks_for]

@@ -22,7 +22,7 @@ GLOBAL_RANDOM = re.compile(r"\brandom\.(?!default_rng)")  # draws on a library's
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 
 
-def body_of(function: Any, is_beside: bool = False) -> str:
+def body_of(function: FunctionType, is_beside: bool) -> str:
     """A test's statements as they were written. Empty if they can't stand alone."""
     node, namespace = _node_of(function), function.__globals__
     if isinstance(node, ast.Lambda) or any(isinstance(n, ast.Return) for n in ast.walk(node)):
@@ -38,17 +38,14 @@ def body_of(function: Any, is_beside: bool = False) -> str:
     return "\n".join([*needs, plain])
 
 
-def source_of(function: Any) -> str:
+def source_of(function: FunctionType) -> str:
     return _text(_node_of(function), function.__globals__)
 
 
 def definition(function: FunctionType, name: str, literal: Callable[[Any], str]) -> str:
     """Python that binds this name to the function, and no other but those of libraries."""
-    node, code, namespace = (
-        copy.deepcopy(_node_of(function)),
-        function.__code__,
-        function.__globals__,
-    )
+    node, code = copy.deepcopy(_node_of(function)), function.__code__
+    namespace = function.__globals__
     cells = dict(zip(code.co_freevars, (c.cell_contents for c in function.__closure__ or ())))
     cells |= _take_defaults(node, function)
     if isinstance(node, ast.Lambda):
@@ -122,6 +119,9 @@ def _bears_on(statement: ast.stmt, needed: set[str], namespace: Namespace) -> bo
         return statement.name in needed
     if isinstance(statement, (ast.Import, ast.ImportFrom)):
         return False
+    inner = (each for each in ast.walk(statement) if isinstance(each, (ast.alias, *_DEFINITIONS)))
+    if any((getattr(each, "asname", None) or each.name) in needed for each in inner):
+        return True  # as in `try: import ...`
     return any(
         node.id in needed
         and (isinstance(node.ctx, ast.Store) or not isinstance(namespace[node.id], _UNCHANGING))
@@ -152,8 +152,17 @@ def _text(statement: ast.stmt | ast.Lambda, namespace: Namespace) -> str:
 
 def _location(path: str) -> str:
     """A student must not learn the staff's folders, and has the public files beside their work."""
-    is_secret = Path(path).parent.parent.name == "solutions"
-    return str(Path(path).resolve()) if is_secret else Path(path).name
+    return str(Path(path).resolve()) if _is_secret(path) else Path(path).name
+
+
+def _is_secret(path: str) -> bool:
+    return Path(path).parent.parent.name == "solutions"
+
+
+def _imported_lines(names: Iterable[str], other: Namespace, importer: Namespace) -> list[str]:
+    if _is_secret(other["__file__"]) and not _is_secret(importer["__file__"]):
+        raise PermissionError("what a public file needs is shown to students")
+    return _lines_for(names, other)
 
 
 def _imports(
@@ -170,7 +179,7 @@ def _imports(
                 parts = sorted(other.keys() & parts)
                 listed = ", ".join(f"{part}={part}" for part in parts)
                 made = ["import types", f"{name} = types.SimpleNamespace({listed})"]
-                yield _scoped(name, [*_lines_for(parts, other), *made], [name])
+                yield _scoped(name, [*_imported_lines(parts, other, namespace), *made], [name])
             else:
                 yield f"import {ast.unparse(alias)}"
         return
@@ -183,7 +192,9 @@ def _imports(
         }
     names = {name: theirs for name, theirs in names.items() if name in needed}
     if names and is_authors(other):
-        yield _scoped(module, _lines_for(names.values(), other), [*names], [*names.values()])
+        yield _scoped(
+            module, _imported_lines(names.values(), other, namespace), [*names], [*names.values()]
+        )
     elif names:
         aliases = (f"{old} as {new}" if old != new else new for new, old in names.items())
         yield f"from {module} import {', '.join(aliases)}"

@@ -1,6 +1,7 @@
 """Python that repeats a case, to be pasted below the student's own code and run."""
 
 import contextlib
+import inspect
 import re
 import sys
 from collections.abc import Callable, Iterable
@@ -10,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.answers.excerpting import GLOBAL_RANDOM, definition
+from autograder.answers.excerpting import GLOBAL_RANDOM, body_of, definition, source_of
 from autograder.answers.showing import literal, show
 from autograder.authoring.checks import Authored, Check, parameters
 from autograder.authoring.modules import is_authors
@@ -70,6 +71,19 @@ class Snippet:
         except Exception:
             self._is_sketch = True
             return otherwise
+
+    def test(self, check: Check) -> str:
+        """Its body, if that can stand alone below the student's code. Otherwise a call of it."""
+        function, given = inspect.unwrap(check.function), ", ".join(check.asks_for)
+        last = ""
+        with contextlib.suppress(Exception):
+            last = body_of(function, check.beside)
+            if check.beside:  # its global names are the student's, so it needs nothing more
+                return last or f"{source_of(function)}\n{check.name}({given})"
+        last = last or f"{self.function(function, check.name)}({given})"
+        if GLOBAL_RANDOM.search(" ".join([*self.lines, last])):
+            self.lines += ["import random", "random.seed(0)", "np.random.seed(0)"]
+        return last
 
     def ending_in(self, last: str) -> str:
         lines = [line for text in (*self.lines, last) for line in text.split("\n")]

@@ -106,7 +106,7 @@ def test_filters_follow_the_open_tab(report):
 
 def test_slips_faults_and_exceptions_are_each_listed_once(report):
     attention = items(report, "attention")
-    for text in ("NameError: name 'math' is not definedSøren O’Brien: 0", "indented block"):
+    for text in ("NameError: name 'math' is not defined Søren O’Brien: 0", "indented block"):
         assert sum(text in item for item in attention) == 1
         assert not any(
             text[:25] in i for i in items(report, "mistakes") + items(report, "unexplained")
@@ -167,7 +167,7 @@ def test_attention_comes_first_with_the_gravest_on_top(report):
         "Whose work is this?",
         "Nothing was graded",
     ]
-    assert any(item.startswith("4Missing.") for item in items(report, "attention"))
+    assert any(item.startswith("4 Missing.") for item in items(report, "attention"))
 
 
 def test_only_the_check_that_nearly_everyone_fails_is_flagged(report):
@@ -176,7 +176,7 @@ def test_only_the_check_that_nearly_everyone_fails_is_flagged(report):
         .filter(has_text="Halves")
         .all_inner_texts()
     )
-    assert "Halves two." in flagged and "16%" in flagged
+    assert "Halves two." in flagged and "12%" in flagged
 
 
 def test_mistakes_are_ranked_and_equal_outputs_grouped(report):
@@ -184,7 +184,7 @@ def test_mistakes_are_ranked_and_equal_outputs_grouped(report):
     assert first.startswith("2 double squares You square it.")
     assert second.startswith("1 double Mind the sign.")
     assert [item.split()[:2] for item in items(report, "unexplained")[:2]] == [
-        ["14", "half"],
+        ["17", "half"],
         ["6", "double"],
     ]
     report.get_by_role("button", name="List all 6").click()

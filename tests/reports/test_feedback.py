@@ -62,7 +62,7 @@ def test_staff_pages_speak_to_staff(graded, student):
 
 
 def test_only_staff_get_the_listing_and_the_links(graded):
-    for private in ("return a * 3 + 1", "rows.csv", "again 0"):
+    for private in ("return a * 3 + 1", "1,2 1,2", "again 0"):
         assert private in graded.text("long", "staff") and private not in graded.text("long")
 
 
