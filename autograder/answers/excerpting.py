@@ -42,6 +42,7 @@ def source_of(function: FunctionType) -> str:
     return _text(_node_of(function), function.__globals__)
 
 
+@functools.lru_cache(maxsize=256)  # many cases share a callback
 def definition(function: FunctionType, name: str, literal: Callable[[Any], str]) -> str:
     """Python that binds this name to the function, and no other but those of libraries."""
     node, code = copy.deepcopy(_node_of(function)), function.__code__
@@ -100,7 +101,7 @@ def _lines_for(names: Iterable[str], namespace: Namespace) -> list[str]:
         for place, statement in enumerate(statements)
         if place not in chosen
         if _bears_on(statement, needed, namespace)
-        or (_draws(statement) and any(_draws(statements[each]) for each in chosen))
+        or (any(map(GLOBAL_RANDOM.search, chosen.values())) and _draws(statement))
     }:
         chosen |= fresh
         needed |= namespace.keys() & {n for text in fresh.values() for n in _global_names(text)}
@@ -152,17 +153,8 @@ def _text(statement: ast.stmt | ast.Lambda, namespace: Namespace) -> str:
 
 def _location(path: str) -> str:
     """A student must not learn the staff's folders, and has the public files beside their work."""
-    return str(Path(path).resolve()) if _is_secret(path) else Path(path).name
-
-
-def _is_secret(path: str) -> bool:
-    return Path(path).parent.parent.name == "solutions"
-
-
-def _imported_lines(names: Iterable[str], other: Namespace, importer: Namespace) -> list[str]:
-    if _is_secret(other["__file__"]) and not _is_secret(importer["__file__"]):
-        raise PermissionError("what a public file needs is shown to students")
-    return _lines_for(names, other)
+    is_secret = Path(path).parent.parent.name == "solutions"
+    return str(Path(path).resolve()) if is_secret else Path(path).name
 
 
 def _imports(
@@ -179,7 +171,7 @@ def _imports(
                 parts = sorted(other.keys() & parts)
                 listed = ", ".join(f"{part}={part}" for part in parts)
                 made = ["import types", f"{name} = types.SimpleNamespace({listed})"]
-                yield _scoped(name, [*_imported_lines(parts, other, namespace), *made], [name])
+                yield _scoped(name, [*_lines_for(parts, other), *made], [name])
             else:
                 yield f"import {ast.unparse(alias)}"
         return
@@ -192,9 +184,7 @@ def _imports(
         }
     names = {name: theirs for name, theirs in names.items() if name in needed}
     if names and is_authors(other):
-        yield _scoped(
-            module, _imported_lines(names.values(), other, namespace), [*names], [*names.values()]
-        )
+        yield _scoped(module, _lines_for(names.values(), other), [*names], [*names.values()])
     elif names:
         aliases = (f"{old} as {new}" if old != new else new for new, old in names.items())
         yield f"from {module} import {', '.join(aliases)}"

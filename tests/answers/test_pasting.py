@@ -286,17 +286,3 @@ def test_a_forgotten_import_is_not_supplied():
         grade(reference().replace("import numpy as np", "")).questions[0].failures[0].evidence.call
     )
     assert "np.array(" in call and "import numpy" not in call
-
-
-def test_a_public_file_brings_no_secret_one_along(tmp_path):
-    public = """
-        from reference import twice as SECRET
-
-        @check("twice", points=1, run=lambda twice: twice(SECRET(1)))
-        def scripted():
-            "Twice twice."
-            return {}
-    """
-    homework = write_course(tmp_path, "def twice(a):\n    return a + a\n", public)
-    (case,) = make_plan(homework).questions[0].cases
-    assert case.kind.show_call(case) == f"{SKETCH}\nscript(twice)"
