@@ -2,6 +2,7 @@
 
 import zlib
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
@@ -11,6 +12,7 @@ from markupsafe import Markup
 
 from autograder.data.results import Outline
 from autograder.gradebook.book import Book, Entry, Student
+from autograder.gradebook.marks import Marked
 from autograder.lms.sheets import squash
 from autograder.reports.concerns import SLIP, Attention, attention_of
 from autograder.reports.feedback import written_anchor
@@ -102,11 +104,11 @@ def _student_row(book: Book, student: Student, label: str) -> list[object]:
 
 def _assignment_table(book: Book, name: str) -> dict[str, object]:
     outline, entries = book.outlines[name], book.entries[name]
-    anchors = [*outline.points, *map(written_anchor, outline.written)]
+    columns = _question_columns(outline, list(entries.values()))
     return {
         "name": name,
         "maximum": book.maxima[name],
-        "questions": list(zip(question_titles(outline), anchors, _full_marks(book, name))),
+        "questions": [(title, *rest) for title, rest in zip(question_titles(outline), columns)],
         "entries": [
             entry and [entry.score, _flags(book, entry), question_scores(entry, outline)]
             for entry in (entries.get(student.id) for student in book.students)
@@ -114,15 +116,16 @@ def _assignment_table(book: Book, name: str) -> dict[str, object]:
     }
 
 
-def _full_marks(book: Book, name: str) -> list[Decimal]:
-    """Of each question, as the policy counts it."""
-    outline, entries = book.outlines[name], book.entries[name].values()
+def _question_columns(outline: Outline, entries: list[Entry]) -> Iterator[tuple[str, Decimal, str]]:
+    """Each one's anchor on a staff page, its full marks, and any ruling of the policy on it."""
     rulings = next((entry.rulings for entry in entries), {})
+    for name, points in outline.points.items():
+        ruling = rulings.get(name)
+        yield (name, ruling.score(points), str(ruling)) if ruling else (name, points, "")
     written = next((entry.written for entry in entries if entry.written), {})
-    return [
-        *(rulings[q].score(most) if q in rulings else most for q, most in outline.points.items()),
-        *(written[q].maximum if q in written else most for q, most in outline.written.items()),
-    ]
+    for name, points in outline.written.items():
+        marked = written.get(name, Marked(points, None))
+        yield written_anchor(name), marked.maximum, marked.ruling
 
 
 def _flags(book: Book, entry: Entry) -> list[str]:

@@ -13,7 +13,7 @@ from autograder.diagnosis.findings import Diagnosis
 from autograder.gradebook.records import is_skipped
 
 _NEED_A_HINT = ("type", "shape", "value", "raised")  # the other kinds explain themselves
-_ONE_LINE = "A small edit of one line passes the checks that they fail."
+_REPAIRED = "A small edit wins those points back. Their staff page has it."
 _WIDTH = 160
 
 
@@ -76,7 +76,7 @@ def _costly_slip(result: Result, diagnosis: Diagnosis) -> tuple[str, set[str]]:
         lines = {str(p) for each in found if each.experiment == "repair" for p in each.places}
         for check in question.checks:
             if check.failure:
-                for slip, sentence in [*_slips(check.failure), *((p, _ONE_LINE) for p in lines)]:
+                for slip, sentence in [*_slips(check.failure), *((p, _REPAIRED) for p in lines)]:
                     costs[slip] += check.lost
                     sentences.setdefault(slip, sentence)
                     spoilt[slip].add(question.name)

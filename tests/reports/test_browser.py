@@ -138,6 +138,15 @@ def test_totals_are_the_gradebooks_and_dropped_scores_are_marked(page, classroom
     assert "again 0 dropped" in classroom.text("echo", "staff")
 
 
+@pytest.mark.slow
+def test_nobody_loses_points_on_a_dropped_question(page, classroom):
+    classroom.policy('[policy.questions]\ntwice.half = "drop"\n')
+    classroom.update()
+    page.goto((classroom.out / "report.html").as_uri() + "#twice?lost=half")
+    assert "dropped" in page.locator("th", has_text="half").inner_text()
+    assert page.inner_text("#shown") == "Showing 0 of 0 who lost points on half."
+
+
 def test_names_stay_in_view_in_a_narrow_window(report):
     report.set_viewport_size({"width": 340, "height": 700})
     report.get_by_role("combobox").select_option("half")

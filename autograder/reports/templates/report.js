@@ -45,16 +45,16 @@ function scoreColumn(assignment, key, title) {
     const number = element(flags.includes("dropped") ? "s" : "span", {}, score ?? "");
     return link(student, assignment, "", ...tags.flatMap((tag) => [tag, " "]), number);
   };
-  return { key, title, maximum: assignment.maximum, value, cell };
+  return { key, title, note: `of ${assignment.maximum}`, value, cell };
 }
 
-function questionColumn(assignment, [title, anchor, maximum], place) {
+function questionColumn(assignment, [title, anchor, maximum, ruling], place) {
   const value = (student) => entryOf(student, assignment).questions[place] ?? null;
   const isExcused = (student) => entryOf(student, assignment).flags.includes("excused");
   const lost = (student) => value(student) !== null && value(student) < maximum && !isExcused(student);
   const cell = (student) =>
     lost(student) ? link(student, assignment, anchor, element("b", { className: "lost" }, value(student))) : (value(student) ?? "");
-  return { key: `question.${title}`, title, maximum, value, cell, lost };
+  return { key: `question.${title}`, title, note: ruling || `of ${maximum}`, value, cell, lost };
 }
 
 function columnsOf(assignment) {
@@ -106,11 +106,11 @@ function openAddress() {
   revealSorted();
 }
 
-function heading({ key, title, maximum, isText }) {
+function heading({ key, title, note = "", isText }) {
   const words = title.split(/(?<=_)/).flatMap((word) => [word, element("wbr", {})]);
   const onclick = () => change({ sort: key, descending: key === sorted().key && !view.descending ? "1" : "" });
-  const outOf = element("small", {}, maximum === undefined ? "" : `of ${maximum}`);
-  return element("th", { scope: "col", className: isText ? "" : "number" }, element("button", { onclick }, ...words), outOf);
+  const button = element("button", { onclick }, ...words);
+  return element("th", { scope: "col", className: isText ? "" : "number" }, button, element("small", {}, note));
 }
 
 function change(options) {
