@@ -14,10 +14,12 @@ from autograder.answers.pasting import Draw, Snippet
 from autograder.answers.showing import show
 from autograder.authoring.checks import Check, Function
 from autograder.data import codec
+from autograder.data.memory import Memory
 from autograder.data.messages import Call
 from autograder.worker.client import Worker
 
 Arguments = dict[str, Any]
+_MEMORY_BYTES = 2 << 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,11 +47,22 @@ class Case:
         """Those that a worker needs for it, even if the student's code imports none."""
         return *self.kind.packages, *self.libraries
 
-    def begin(self, worker: Worker, snapshot: str) -> None:
+    @cached_property
+    def is_one_call(self) -> bool:
+        """Its whole exchange with a worker is `call` and the reply."""
+        return type(self.kind) is AnswerKind and not (self.callbacks or self.check.loop_free)
+
+    @cached_property
+    def _asking(self) -> Call:
         style = replace(self.kind.style, tables=bool(self.libraries) or self.check.is_test)
-        check, size = self.check, len(self.encoded) + self.kind.passed_bytes
-        asking = Call("", b"", "call", snapshot, style, check.calls, watch=check.unchanged)
-        worker.begin_case(size, asking, self.data_paths)
+        return Call("", style=style, must_call=self.check.calls, watch=self.check.unchanged)
+
+    def call(self, target: str) -> Call:
+        return replace(self._asking, target=target, arguments=self.encoded)
+
+    def begin(self, worker: Worker, snapshot: str) -> None:
+        size = len(self.encoded) + self.kind.passed_bytes
+        worker.begin_case(size, replace(self._asking, snapshot=snapshot), self.data_paths)
 
     def split(self, arguments: Arguments) -> tuple[list[Any], Arguments]:
         """Pass by position up to the first parameter left out, so that names may differ."""
@@ -75,9 +88,9 @@ class Case:
         return codec.encode(self.split(self.arguments))
 
     @cached_property
-    def verdicts(self) -> dict[bytes, Any]:
-        """The outcomes of answers that have been judged already."""
-        return {}
+    def memory(self) -> Memory:
+        """The outcomes of answers that have been judged, and the replies of its callbacks."""
+        return Memory(_MEMORY_BYTES)
 
 
 class AnswerKind:
