@@ -14,7 +14,7 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from autograder.authoring.checks import Authored
-from autograder.authoring.modules import is_authors
+from autograder.authoring.modules import is_authors_module
 
 Namespace = Mapping[str, Any]  # of one of the author's modules
 _UNCHANGING = (int, float, str, bytes, frozenset, type, ModuleType, FunctionType, Authored)
@@ -166,7 +166,7 @@ def _imports(
         for alias in statement.names:
             if (name := alias.asname or alias.name.partition(".")[0]) not in needed:
                 continue
-            if is_authors(other := vars(namespace[name])):
+            if is_authors_module(other := vars(namespace[name])):
                 parts = re.findall(rf"\b{name}\.(\w+)", _source(namespace["__file__"]))
                 parts = sorted(other.keys() & parts)
                 listed = ", ".join(f"{part}={part}" for part in parts)
@@ -183,7 +183,7 @@ def _imports(
             name: name for name in sorted(needed) if other.get(name, needed) is namespace[name]
         }
     names = {name: theirs for name, theirs in names.items() if name in needed}
-    if names and is_authors(other):
+    if names and is_authors_module(other):
         yield _scoped(module, _lines_for(names.values(), other), [*names], [*names.values()])
     elif names:
         aliases = (f"{old} as {new}" if old != new else new for new, old in names.items())

@@ -14,7 +14,7 @@ import numpy as np
 from autograder.answers.excerpting import GLOBAL_RANDOM, body_of, definition, source_of
 from autograder.answers.showing import literal, show
 from autograder.authoring.checks import Authored, Check, parameters
-from autograder.authoring.modules import is_authors
+from autograder.authoring.modules import is_authors_module
 from autograder.data import codec
 from autograder.data.results import SKETCH
 
@@ -111,13 +111,13 @@ class Snippet:
 
     def _function(self, function: Any, otherwise: str, prefix: str = "") -> str:
         function = function.function if isinstance(function, Authored) else function
-        if isinstance(function, FunctionType) and is_authors(function.__globals__):
+        if isinstance(function, FunctionType) and is_authors_module(function.__globals__):
             own = function.__code__.co_name
             name = self._free(prefix + (own if own.isidentifier() else otherwise))
             self.lines.append(definition(function, name, _exact))
             return name
         module, name = getattr(function, "__module__", "numpy"), function.__name__  # as a ufunc
-        if getattr(sys.modules[module], name) is not function or is_authors(
+        if getattr(sys.modules[module], name) is not function or is_authors_module(
             vars(sys.modules[module])
         ):
             raise TypeError(f"{name} can't be imported")

@@ -17,7 +17,7 @@ _PREFIX = "assignment_"
 _serial = itertools.count()
 
 
-def is_authors(namespace: Mapping[str, Any]) -> bool:
+def is_authors_module(namespace: Mapping[str, Any]) -> bool:
     """Whether these are the globals of one of an assignment's files."""
     return str(namespace.get("__name__")).startswith(_PREFIX)
 

@@ -15,7 +15,7 @@ from autograder.reading.cells import read_cells
 from autograder.reading.sources import (
     MAX_CODE,
     UnusableFile,
-    is_document,
+    holds_document,
     is_notebook,
     read_sources,
 )
@@ -59,7 +59,7 @@ def list_work(files: dict[str, bytes], graded: str, places: Iterable[Place]) -> 
         data, is_work = files[path], path in blamed or is_code(path)
         if is_handouts(path) and path not in blamed:
             listing.files.append(ListedFile(path, "from the handout; not shown", []))
-        elif not is_work and (is_document(data) or b"\0" in data[:1000]):
+        elif not is_work and (holds_document(data) or b"\0" in data[:1000]):
             listing.files.append(ListedFile(path, f"{len(data):,} bytes; not text", []))
         else:
             allowed = room if is_work else min(room, _OTHER_TEXT)
