@@ -13,6 +13,7 @@ from autograder.answers import junk
 from autograder.answers.pasting import Draw, Snippet
 from autograder.answers.showing import show
 from autograder.authoring.checks import Check, Function
+from autograder.authoring.statelessness import is_stateless
 from autograder.data import codec
 from autograder.data.memory import Memory
 from autograder.data.messages import Call
@@ -82,6 +83,11 @@ class Case:
     @cached_property
     def callbacks(self) -> dict[str, Function]:
         return {name: value for name, value in self.arguments.items() if callable(value)}
+
+    @cached_property
+    def has_state(self) -> bool:
+        """A callback may leave a trace that the check looks at, so every call must be made."""
+        return not is_stateless(tuple(self.callbacks.values()))
 
     @cached_property
     def encoded(self) -> bytes:

@@ -13,13 +13,13 @@ from autograder.authoring import assertions
 from autograder.authoring.checks import Authored
 
 Decorated = TypeVar("Decorated", bound=Authored)
-_PREFIX = "assignment_"
+PREFIX = "assignment_"  # of the names that these modules have in `sys.modules`
 _serial = itertools.count()
 
 
 def is_authors_module(namespace: Mapping[str, Any]) -> bool:
     """Whether these are the globals of one of an assignment's files."""
-    return str(namespace.get("__name__")).startswith(_PREFIX)
+    return str(namespace.get("__name__")).startswith(PREFIX)
 
 
 class AuthorModules:
@@ -27,7 +27,7 @@ class AuthorModules:
 
     def __init__(self, sources: Mapping[str, tuple[str, bytes]]) -> None:
         self.sources = sources  # the path and content of each module
-        self._prefix = f"{_PREFIX}{next(_serial)}_"
+        self._prefix = f"{PREFIX}{next(_serial)}_"
         self._modules: dict[str, ModuleType] = {}
 
     def module(self, name: str) -> ModuleType:
