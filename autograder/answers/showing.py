@@ -125,7 +125,8 @@ def _first_difference(got: Any, expected: Any, judge: Callable[..., Any]) -> _Di
             if found or len(a) == len(b):
                 return found
             return f"Length of {path}" if path else "Length", len(a), len(b)
-        return None if spelling(a) == spelling(b) else (f"At {path}", a, b)
+        are_single = not (_is_sequence(a) or _is_sequence(b))  # spelling a huge array is costly
+        return None if are_single and spelling(a) == spelling(b) else (f"At {path}", a, b)
 
     found = _unmatched(got, expected) if judge is any_order else within(got, expected, "")
     return None if found and found[0] == "At " else found  # they differ as a whole
