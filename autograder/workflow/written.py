@@ -13,7 +13,7 @@ from autograder.course.written import read_guide
 from autograder.data.errors import UserError
 from autograder.data.written import BLANK, WrittenAnswer
 from autograder.gradebook.book import Book, Entry
-from autograder.gradebook.marks import MarkBook, Marked, StoredAnswer, rubric_changes
+from autograder.gradebook.marks import MarkBook, Marked, StoredAnswer, digest_in, rubric_changes
 from autograder.gradebook.store import Store
 from autograder.reading.written import find_answers
 from autograder.workflow.term import course_of, current_book, open_book, publish
@@ -76,28 +76,29 @@ def take_in_rubrics(store: Store, assignment: Assignment) -> None:
             store.add_rubric_items(rubric_changes(name, question, listed, history, given))
 
 
-def collect_answers(store: Store, assignment: Assignment, book: Book) -> None:
+def collect_answers(store: Store, assignment: Assignment, book: Book) -> bool:
     """Looks in each work that is new, and in all of them if the skeleton has changed.
 
     An answer that has been marked stays as it was found. A blank has been read by nobody.
+    Returns whether it stored anything.
     """
     name, form = assignment.name, assignment.brief.form
     rules = msgspec.json.encode([form, assignment.digests["engine"]])
     form_digest = hashlib.sha256(rules).hexdigest()[:16]
-    marked = {(mark.question, mark.answer.partition("/")[0]) for mark in store.marks(name)}
+    marked = {(mark.question, digest_in(mark.answer)) for mark in store.marks(name)}
     marked -= {(question, BLANK) for question in form.questions}
     settled = {
         (each.work, each.question)
         for each in store.answers(name)
         if each.form == form_digest or (each.question, each.digest) in marked
     }
-    history = store.history(name)
     attempts = (a for e in book.entries[name].values() for a in (*e.attempts, e.attempt) if a)
-    for work, attempt in {attempt.work: attempt for attempt in attempts}.items():
-        if not (
-            due := [question for question in form.questions if (work, question) not in settled]
-        ):
-            continue
+    unread = {
+        a.work: a for a in attempts if any((a.work, q) not in settled for q in form.questions)
+    }
+    history = store.history(name) if unread else {}
+    for work, attempt in unread.items():
+        due = [question for question in form.questions if (work, question) not in settled]
         grading = history.get((name, work), [None])[-1]
         files = {} if attempt.refusal else store.files(work)
         own = {path: data for path, data in files.items() if path not in assignment.provided}
@@ -114,3 +115,4 @@ def collect_answers(store: Store, assignment: Assignment, book: Book) -> None:
             stored = StoredAnswer(name, work, question, answer.state, digest, file, form_digest)
             found.append((stored, answer.blocks))
         store.save_answers(found)
+    return bool(unread)
