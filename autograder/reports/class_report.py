@@ -134,6 +134,8 @@ def _flags(book: Book, entry: Entry) -> list[str]:
     flags = ["overridden"] if entry.overridden else [entry.state] * (entry.state != "graded")
     if str(entry.lateness) and not entry.overridden:
         flags.append("late")
+    if entry.reservations:
+        flags.append("not final")
     if entry.assignment in book.totals[entry.student.id].dropped:
         flags.append("dropped")
     return flags
