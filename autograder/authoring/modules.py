@@ -17,6 +17,11 @@ PREFIX = "assignment_"  # of the names that these modules have in `sys.modules`
 _serial = itertools.count()
 
 
+def is_authors_module(namespace: Mapping[str, Any]) -> bool:
+    """Whether these are the globals of one of an assignment's files."""
+    return str(namespace.get("__name__")).startswith(PREFIX)
+
+
 class AuthorModules:
     """Every assignment has its own `reference`, so these modules stay off the import path."""
 

@@ -200,5 +200,6 @@ class Run:
                 case.memory.keep(key, outcome, size)
         self._kept_bytes += size
         if self._kept_bytes > _KEPT_BYTES:
-            return replace(outcome, value=Abridged(outcome.value))
+            expected = case.expected if outcome.kind else None
+            return replace(outcome, value=Abridged(outcome.value, expected, case.check.judge))
         return outcome

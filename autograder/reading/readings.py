@@ -100,6 +100,7 @@ class Readings:
                 tuple(sorted(reaches)),
                 mending=mending[name] if found.state == "written" else None,
                 work=timeline.work(name),
+                keeps_state=timeline.keeps_state(reaches),
             )
         return answers
 

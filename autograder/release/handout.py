@@ -7,8 +7,8 @@ from pathlib import Path
 import msgspec
 
 import autograder
-from autograder.course import Assignment
-from autograder.course.assignment import lay_out
+from autograder.course import Assignment, skeleton
+from autograder.course.folders import lay_out
 from autograder.course.layout import built_in_root
 from autograder.data.errors import UserError
 from autograder.data.results import format_points
@@ -22,7 +22,8 @@ from autograder.student.practice import Practice, Record
 from autograder.student.scorecard import points_by_question
 from autograder.worker.shelf import unshelved
 
-_NO_CHECKS = ("experiment.py", "starter.py", "starter.ipynb")
+_NOT_FOR_CHECKS = ("experiment.py", "starter.py", "starter.ipynb")
+_NOTEBOOK_REQUIREMENTS = "requirements-notebook.txt"
 
 
 def build(assignment: Assignment, unconfined: bool = False) -> dict[str, bytes]:
@@ -36,6 +37,7 @@ def build(assignment: Assignment, unconfined: bool = False) -> dict[str, bytes]:
         "handout.html": markdown.render(assignment.settings.title, markdown.standalone(assignment)),
         "README.md": _student_file(assignment, "README.md").replace("ASSIGNMENT", assignment.name),
         "requirements.txt": _requirements(assignment),
+        _NOTEBOOK_REQUIREMENTS: _student_file(assignment, _NOTEBOOK_REQUIREMENTS),
         "experiment.py": markdown.source(assignment, "experiment.py"),
     }
     files = {name: content.encode() for name, content in texts.items() if content}
@@ -59,11 +61,14 @@ def _analysis(assignment: Assignment) -> dict[str, bytes]:
 
 def _checks(assignment: Assignment, marker: Marker) -> dict[str, bytes]:
     """The record, with public.py and whatever modules lie beside it."""
-    record = Record.of(marker, points_by_question(assignment.hidden_checks))
+    confirmed = assignment.settings.confirmed
+    if unknown := sorted(set(confirmed) - assignment.brief.variables.keys()):
+        raise UserError(f"settings.toml lists {unknown[0]} as confirmed, but it is no variable")
+    record = Record.of(marker, points_by_question(assignment.hidden_checks), confirmed)
     files = {layout.PUBLIC: b"", layout.RECORD: msgspec.msgpack.encode(record)}
     for path, data in assignment.files.items():
         folder, _, name = path.rpartition("/")
-        if folder == f"assignments/{assignment.name}" and name not in _NO_CHECKS:
+        if folder == f"assignments/{assignment.name}" and name not in _NOT_FOR_CHECKS:
             files[f"checks/{name}"] = data
     return files
 
@@ -116,7 +121,11 @@ def _requirements(assignment: Assignment) -> str:
     own = _student_file(assignment, "requirements.txt").rstrip().splitlines()
     replaced = set(map(_required, graders))
     kept = [line for line in own if line in graders or _required(line) not in replaced]
-    return "\n".join([*kept, *(line for line in graders if line not in kept), ""])
+    lines = [*kept, *(line for line in graders if line not in kept)]
+    is_own_step = _NOTEBOOK_REQUIREMENTS in _student_file(assignment, "README.md")
+    if skeleton.is_notebook(assignment) or not is_own_step:
+        lines.append(f"-r {_NOTEBOOK_REQUIREMENTS}")
+    return "\n".join([*lines, ""])
 
 
 def _required(line: str) -> str:

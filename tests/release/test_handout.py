@@ -13,10 +13,11 @@ from autograder.authoring.checks import parameters
 from autograder.course import find_course
 from autograder.data import codec
 from autograder.data.errors import UserError
+from autograder.reading.sources import write_notebook
 from autograder.release import handout, leaks, markdown, skeletons
 from autograder.student import layout
 from autograder.student.practice import Record
-from tests.student.desk import COURSE, handout_files, lay_out, run, run_pytest
+from tests.student.desk import COURSE, each_assignment, handout_files, lay_out, run, run_pytest
 from tests.support import ROOT
 
 PERCEPTRON = COURSE.assignment("perceptron")
@@ -103,6 +104,36 @@ def test_release_writes_nothing_if_a_solution_would_leak(course):
     assert not (course / "dist").exists()
 
 
+@pytest.mark.parametrize(
+    ("setting", "verdict"),
+    [("", "only checked when it is graded"), ('confirmed = ["share"]', "The answer is wrong")],
+)
+def test_a_single_number_is_confirmed_only_if_the_author_says_so(course, setting, verdict):
+    public = """from autograder.authoring import check\n@check("share", points=1)\ndef a(): "A." """
+    changes = {
+        "assignments/tiny/settings.toml": f'title = "Tiny"\n{setting}',
+        "assignments/tiny/public.py": public,
+        "solutions/tiny/reference.py": "share = 3 / 8",
+    }
+    files = handout.build(find_course(lay_out(course, changes)).assignment("tiny"))
+    folder = lay_out(course.parent / "tiny", files | {"tiny.py": "share = 0.5"})
+    assert verdict in run(folder, "hand_in.py")[1]
+
+
+@pytest.mark.parametrize(
+    ("changes", "is_light"),
+    [
+        ({}, True),
+        ({"student_template/README.md": "pip install -r requirements.txt"}, False),
+        ({"assignments/tiny/starter.ipynb": write_notebook(["import start"])}, False),
+    ],
+    ids=["by default", "own README", "no script"],
+)
+def test_the_notebooks_packages_are_apart_unless_all_students_need_them(course, changes, is_light):
+    assignment = find_course(lay_out(course, changes)).assignment("tiny")
+    assert ("notebook" not in handout._requirements(assignment)) == is_light
+
+
 def test_a_callback_that_cannot_be_made_again_stops_the_handout(course):
     public = TINY["assignments/tiny/public.py"].replace("powers()", "powers(rng)")
     lay_out(course, {"assignments/tiny/public.py": public.replace("(1, 2)", "rng.random(2)")})
@@ -134,7 +165,7 @@ def test_the_scan_finds_the_seed():
     assert [leak.split()[0] for leak in leaks.scan(files, PERCEPTRON)] == ["a.txt", "b.bin"]
 
 
-@pytest.mark.parametrize("name", COURSE.names)
+@each_assignment
 def test_the_record_holds_only_public_cases_and_the_answers_that_their_judges_take(name):
     checks = {check.name: check for check in COURSE.assignment(name).public_checks}
     record = msgspec.msgpack.decode(handout_files(name)[layout.RECORD], type=Record)
@@ -147,7 +178,7 @@ def test_the_record_holds_only_public_cases_and_the_answers_that_their_judges_ta
 
 @pytest.mark.parametrize("name", COURSE.names)
 def test_every_formula_is_typeset(name):
-    shown = handout_files(name)["handout.html"].decode()
+    shown = markdown.render(name, markdown.standalone(COURSE.assignment(name)))
     assert "<math" in shown
     assert not re.findall(r'class="math [^>]*>\s*<code>.*|\$.*', shown)
 
