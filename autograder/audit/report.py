@@ -17,6 +17,7 @@ class Trial:
     problem: str = ""  # empty if the checks did right
     excused: bool = False  # a mutant that is recorded as equivalent
     is_wording: bool = False  # the problem is in what a student is told, and changes no score
+    hints: tuple[tuple[str, str], ...] = ()  # each that is not its own, with the mistake's name
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,19 @@ def describe(reports: Sequence[Report]) -> str:
     widths = [max(map(len, column)) for column in zip(*rows)]
     table = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
     return "\n".join(details + table)
+
+
+def describe_hints(reports: Sequence[Report]) -> str:
+    """Each hint with the known mistakes that get it, for an author to read."""
+    lines = []
+    for report in reports:
+        given: dict[str, dict[str, None]] = {}
+        for _, _, trial in report.trials:
+            for hint, mistake in trial.hints:
+                given.setdefault(hint, {})[mistake] = None
+        for hint, mistakes in given.items():
+            lines += [f"Hint {report.assignment}: {hint}", *(f"     {m}" for m in mistakes), ""]
+    return "\n".join(lines)
 
 
 def _details(report: Report) -> Iterator[str]:

@@ -43,6 +43,8 @@ def try_alternatives(assignment: Assignment, marker: Marker) -> Iterator[Trial]:
 def _of_right_work(subject: str, result: Result, excused: str = "") -> Trial:
     if problem := _shortfall(result):
         return Trial(subject, problem)
+    if result.notes:
+        return Trial(subject, f"is right, but is told: {result.notes[0]}", is_wording=True)
     for question in result.questions:
         for remark in question.remarks:
             if remark != excused and not remark.startswith(MARKED):
@@ -75,6 +77,11 @@ def try_mistakes(assignment: Assignment, marker: Marker) -> Iterator[Trial]:
                     f"{mistake.origin}: {mistake.name}",
                     problem or _stray_hint(assignment, mistake, outcomes),
                     is_wording=not problem,
+                    hints=tuple(
+                        (outcome.hint, f"{question.name}: {mistake.name}")
+                        for outcome in outcomes.values()
+                        if outcome.hint and not _describes(outcome.hint, mistake)
+                    ),
                 )
 
 
@@ -102,15 +109,18 @@ def _problem(marker: Marker, question: Question, mistake: Mistake, outcomes: Out
 
 
 def _stray_hint(assignment: Assignment, mistake: Mistake, outcomes: Outcomes) -> str:
-    """If a judge has no hint for some failing inputs, its hint for the others fits by chance."""
-    failed = [case for case in outcomes if outcomes[case].kind == "value"]
-    for other, case in itertools.product(assignment.mistakes, failed):
-        is_anothers = other.question == mistake.question and other.text != mistake.text
-        if is_anothers and other.text in outcomes[case].hint:
-            alike = [each for each in failed if each.check.judge is case.check.judge]
-            if not all(outcomes[each].hint for each in alike):
-                return (
-                    f"is given the hint of {other.name} by the judge of {case.check.name}, though "
-                    "that holds only for some inputs. Make the judge's test for it narrower"
-                )
+    """Only an author can tell whether one mistake's words are true of another."""
+    for other, (case, outcome) in itertools.product(assignment.mistakes, outcomes.items()):
+        is_foreign = other.question == mistake.question and other.name not in mistake.also
+        if is_foreign and _describes(outcome.hint, other) and not _describes(outcome.hint, mistake):
+            return (
+                f"is given the hint of {other.name} by the judge of {case.check.name}: "
+                f'"{outcome.hint}" Make the judge\'s test for it narrower or, if it is true of '
+                f'this mistake too, give it also=["{other.name}"]'
+            )
     return ""
+
+
+def _describes(hint: str, mistake: Mistake) -> bool:
+    """A judge may say a sentence more than the docstring does, or one less."""
+    return bool(hint and mistake.text) and (mistake.text in hint or hint in mistake.text)

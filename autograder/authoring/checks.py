@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -69,6 +69,7 @@ class Check(Authored):
 class Mistake(Authored):
     tolerance: float
     loops: bool
+    also: tuple[str, ...] = ()
 
 
 class Picture(Authored):
@@ -149,15 +150,17 @@ test.__test__ = False  # type: ignore[attr-defined]  # or pytest would collect i
 
 
 def mistake(
-    question: str, *, tolerance: float = 1e-5, loops: bool = False
+    question: str, *, tolerance: float = 1e-5, loops: bool = False, also: Sequence[str] = ()
 ) -> Callable[[Function], Mistake]:
     """A known wrong answer. A student whose outputs match it gets its docstring as a hint.
 
     tolerance: how near, relatively, the outputs must be.
     loops: it never ends on some check, so it is given little time.
+    also: the names of other mistakes whose docstrings are true of it, so a judge may give them.
     """
     _require_name(question)
-    return lambda function: Mistake(function, question, tolerance, loops)
+    names = (also,) if isinstance(also, str) else tuple(also)
+    return lambda function: Mistake(function, question, tolerance, loops, names)
 
 
 def picture(question: str) -> Callable[[Function], Picture]:

@@ -97,6 +97,7 @@ def generate(assignment: str | None, check: bool, course: Path | None) -> None:
     metavar="N",
     help="Seeds to try, the course's first. By default 3.",
 )
+@click.option("--hints", is_flag=True, help="List the judges' hints, and which mistakes get each.")
 @options.jobs
 @options.course
 @options.unconfined
@@ -104,18 +105,21 @@ def audit(
     assignment: str | None,
     quick: bool,
     seeds: int | None,
+    hints: bool,
     jobs: int | None,
     course: Path | None,
     unconfined: bool,
 ) -> None:
     """Test the checks themselves. Exits with 1 if they have a flaw."""
     from autograder.audit import audit_all
-    from autograder.audit.report import describe
+    from autograder.audit.report import describe, describe_hints
     from autograder.course import find_course
 
     found = find_course(course)
     chosen = [found.assignment(name) for name in ([assignment] if assignment else found.names)]
     reports = audit_all(chosen, quick, seeds, unconfined, jobs)
+    if hints:
+        print(describe_hints(reports))
     print(describe(reports).replace(f" {Path.cwd()}{os.sep}", " "))
     if any(report.flaws for report in reports):
         sys.exit(1)

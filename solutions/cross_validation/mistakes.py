@@ -8,7 +8,7 @@ import reference
 from autograder.authoring import mistake
 
 
-@mistake("split")
+@mistake("split", also=["seed_ignored"])
 def not_shuffled(n, seed):
     """You cut the rows in their given order. Data is often sorted, so shuffle it first."""
     return np.split(np.arange(n), [n // 2, 3 * n // 4])

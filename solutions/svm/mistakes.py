@@ -331,7 +331,7 @@ def margins_one_unit_away(ax, X, y, w, b):
     reference.plot_margins(ax, X, y, w / np.linalg.norm(w), b / np.linalg.norm(w))
 
 
-@mistake("plot_margins")
+@mistake("plot_margins", also=["margins_one_unit_away"])
 def bias_sign_flipped(ax, X, y, w, b):
     """No line in your plot has w·x + b = 0 all along it. Try a point of yours by hand."""
     reference.plot_margins(ax, X, y, w, -b)

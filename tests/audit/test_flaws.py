@@ -342,3 +342,54 @@ def test_a_remark_on_a_right_answer_and_another_mistakes_hint_are_flaws(tmp_path
     assert "is told: Your indices are floats" in problems(report, "reference")["reference.py"]
     assert list(problems(report, "mistakes")) == ["sorts"]
     assert "given the hint of reverses" in problems(report, "mistakes")["sorts"]
+
+
+BLAMING = {
+    "reference": "def double(x): return 2 * x",
+    "public": """
+        def blames_the_sign(got, expected):
+            if as_number(got) != expected:
+                raise Wrong("no", "The sign is wrong." if got < 0 else "Think again.")
+
+        @check("double", points=1, judge=blames_the_sign)
+        def two():
+            "Doubles two numbers."
+            return [dict(x=3), dict(x=5)]
+    """,
+    "mistakes": """
+        @mistake("double")
+        def negates(x):
+            "The sign is wrong. Drop the minus."
+            return -2 * x
+
+        @mistake("double")
+        def subtracts(x):
+            "You subtract."
+            return x - 9
+
+        @mistake("double", also=["negates"])
+        def only_negates(x):
+            "You negate it, and don't double it."
+            return -x
+
+        @mistake("double")
+        def triples(x):
+            "You triple it."
+            return 3 * x
+    """,
+}
+
+
+def test_another_mistakes_hint_on_every_input_is_a_flaw_unless_declared(tmp_path):
+    broken_line = {"untidy": "def double(x): return x + x\nprint(1 +)\n"}
+    report = audit(course(tmp_path, alternatives=broken_line, **BLAMING), quick=True)
+    assert list(problems(report, "mistakes")) == ["subtracts"]
+    assert 'also=["negates"]' in problems(report, "mistakes")["subtracts"]
+    assert "is right, but is told" in problems(report, "alternatives")["alternatives/untidy.py"]
+    assert not report.stops_release
+
+
+def test_the_command_lists_hints_that_belong_to_no_mistake(tmp_path):
+    course(tmp_path, **BLAMING)
+    result = CliRunner().invoke(app, ["audit", "--quick", "--hints", "--course", str(tmp_path)])
+    assert "Hint tiny: Think again.\n     double: triples\n" in result.output
