@@ -215,7 +215,7 @@ def diagnosis(calls, X, folds):
         return "You never call the loss that you are given. It may be any measure of error."
     trained = [sorted(train) for train, _ in fits(calls, X.shape[1])]
     if any(sorted(rows(X[train], X.shape[1])) not in trained for train, _ in folds):
-        return "Each fold is a pair (train, val). For one, no model is trained on just its train."
+        return "For some fold (train, val), no model is trained on exactly the rows in train."
     return ""
 
 
@@ -237,6 +237,12 @@ def on_integers(**more):
     return example(**more) | data | dict(loss=worst_miss)
 
 
+def mixed_types(case):
+    """Integers in X alone, and in y alone."""
+    whole_X, whole_y = X.astype(int), Y.astype(int)
+    return [case | dict(X=whole_X, y=Y / 4), case | dict(X=X / 4, y=whole_y)]
+
+
 @check("cross_val_error", points=0.25, judge=honest_error)
 def error_of_equal_folds():
     """Averages the losses of two folds of the same size."""
@@ -244,7 +250,7 @@ def error_of_equal_folds():
     return example(folds=[halves, halves[::-1]]) | dict(X=X[:4], y=Y[:4])
 
 
-@check("cross_val_error", points=0.5, judge=honest_error)
+@check("cross_val_error", points=0.35, judge=honest_error)
 def error_of_worked_example():
     """Follows the handout's worked example, in which a small fold counts as much as a large one."""
     return example(folds=FOLDS)
@@ -254,6 +260,12 @@ def error_of_worked_example():
 def error_of_another_loss():
     """Works for integers, two features, and a loss that is asymmetric and no mean over rows."""
     return on_integers(folds=FOLDS)
+
+
+@check("cross_val_error", points=0.15, judge=honest_error)
+def error_of_mixed_types():
+    """Keeps the fractions when only one of X and y holds integers."""
+    return mixed_types(example(folds=FOLDS[:2]))
 
 
 @check("cross_val_error", points=0.25, judge=honest_error)
@@ -268,10 +280,16 @@ def error_keeps_arguments():
     return error_of_equal_folds()
 
 
-@check("leave_one_out_error", points=0.25, judge=honest_error)
+@check("leave_one_out_error", points=0.15, judge=honest_error)
 def leave_one_of_five_out():
     """Leaves out each of five rows in turn."""
     return example()
+
+
+@check("leave_one_out_error", points=0.1, judge=honest_error)
+def leave_one_out_mixed_types():
+    """Keeps the fractions when only one of X and y holds integers."""
+    return mixed_types(example())
 
 
 @check("leave_one_out_error", points=0.25, judge=honest_error)

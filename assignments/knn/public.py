@@ -77,9 +77,7 @@ def distinct_rows(got, shape, n):
     if not np.isin(rows, np.arange(n)).all():
         raise Wrong(f"the answer should hold whole numbers from 0 to {n - 1}")
     if (np.diff(np.sort(rows)) == 0).any():
-        raise Wrong(
-            "a neighbour is listed twice", "A row appears twice among one query's neighbours."
-        )
+        raise Wrong("a neighbour is listed twice", "The same number appears twice for one query.")
     return rows.astype(int)
 
 
@@ -112,7 +110,7 @@ def nearest_between_integers():
     halves = np.array([[0.75], [2.25]])
     return [
         dict(X_train=ON_A_LINE, X_query=halves, k=2),
-        dict(X_train=np.array([[0.25], [1.5], [2.25]]), X_query=ON_A_LINE[2:], k=1),
+        dict(X_train=np.array([[0.75], [1.5], [2.25]]), X_query=ON_A_LINE[2:], k=1),
     ]
 
 
@@ -240,9 +238,10 @@ def smallest_is_best():
 
 @check("choose_k", points=0.25)
 def choice_between_integers():
-    """Keeps the fractions of the validation rows when the training rows are integers."""
-    training = dict(X_train=np.array([[0], [1], [5]]), y_train=np.array([0, 1, 0]))
-    return training | dict(X_val=np.array([[0.75]]), y_val=np.array([1]), ks=[1, 3])
+    """Keeps the fractions when only one of the two sets holds integers."""
+    labels = dict(y_train=np.array([0, 1, 0]), y_val=np.array([1]), ks=[1, 3])
+    sets = ([[0], [1], [5]], [[0.75]]), ([[1.5], [0.75], [5]], [[1]])
+    return [dict(X_train=np.array(X), X_val=np.array(X_val)) | labels for X, X_val in sets]
 
 
 @check("choose_k", points=0.25)

@@ -52,7 +52,7 @@ def gradient_four_points():
 @check("gradient", points=0.25, judge=slopes)
 def gradient_with_integers():
     """Keeps the fractions when x, y or both hold integers."""
-    return [case | dict(w1=-0.5, w0=3) for case in INTEGERS]
+    return [case | dict(w1=-0.5, w0=2.5) for case in INTEGERS]
 
 
 @check("gradient", points=0.25, judge=slopes, unchanged=True)
@@ -173,11 +173,12 @@ def degrees_out_of_order():
 
 @check("errors_by_degree", points=0.25, judge=errors)
 def errors_with_integers():
-    """Keeps the fractions when only one of the two sets holds integers."""
+    """Keeps the fractions when only one of the two sets holds integers, or only x, or only y."""
     sets = (WHOLE_X, WHOLE_Y), (X / 2, Y / 2)
+    mixed = (WHOLE_X, WHOLE_Y / 2), (WHOLE_X / 2, WHOLE_Y)
     return [
         dict(x_train=x, y_train=y, x_val=x_val, y_val=y_val, degrees=[1])
-        for (x, y), (x_val, y_val) in (sets, sets[::-1])
+        for (x, y), (x_val, y_val) in (sets, sets[::-1], mixed, mixed[::-1])
     ]
 
 

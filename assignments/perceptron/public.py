@@ -29,7 +29,7 @@ def predict_on_the_line():
 def predict_other_shapes():
     """Works for three features, one feature and one row, and for integers beside fractions."""
     return [
-        dict(X=np.array([[0, 1, 3], [1, 0, 0], [2, 1, 0]]), w=np.array([0.5, -1.5, 0.75]), b=-0.25),
+        dict(X=np.array([[0, 1, 3], [1, 0, 0], [2, 1, 0]]), w=np.array([0.5, -1.5, 0.75]), b=-0.6),
         dict(X=np.array([[0.5], [-1.5], [0.25]]), w=np.array([2]), b=-0.75),
         dict(X=np.array([[1.0, 2.0]]), w=np.array([1.0, -1.0]), b=0.5),
     ]
@@ -80,7 +80,7 @@ def update_on_the_line():
     return [dict(w=np.array([1.0, -2.0]), b=1.0, x=np.array([1.0, 1.0]), y=y) for y in (1, -1)]
 
 
-@check("update", points=0.25, judge=step)
+@check("update", points=0.1, judge=step)
 def update_other_shapes():
     """Works for three features and for one, for integers, and when the bias decides the side."""
     three = dict(w=np.array([0.5, -1.0, 0.5]), b=1.5, x=np.array([1, 2, 1]))
@@ -89,6 +89,12 @@ def update_other_shapes():
         three | dict(y=-1),
         dict(w=np.array([2]), b=1, x=np.array([-3]), y=1),
     ]
+
+
+@check("update", points=0.15, judge=step)
+def update_integer_weights():
+    """Keeps the fractions of x and b when w holds integers."""
+    return dict(w=np.array([1, -2]), b=0.5, x=np.array([0.5, 1.25]), y=1)
 
 
 @check("update", points=0.25, judge=step, unchanged=True)
@@ -191,6 +197,7 @@ def scores_other_shapes():
     return [
         dict(X=np.array([[1, 0, 3]]), W=W, b=np.array([-5, -5])),
         dict(X=np.array([[0.5], [-0.5]]), W=np.array([[0], [1], [-1]]), b=np.array([0, 0, 0])),
+        dict(X=np.array([[1], [2]]), W=np.array([[1], [0]]), b=np.array([0.25, 1.5])),
     ]
 
 
@@ -211,12 +218,13 @@ def boundary_drawn(got, X, w, b):
     if plots.has_line(got, w, b, X):
         return
     hint = "No line in your plot has w·x + b = 0 all along it. Try a point of yours by hand."
-    if w[1] == 0:
-        hint = "When w[1] is 0 the line is vertical, and your plot does not show it."
-    elif w[0] == 0:
-        hint = "When w[0] is 0 the line is horizontal, and your plot does not show it."
-    elif plots.has_line(got, w, -b, X) or plots.has_line(got, w, 0, X):
+    # A vertical or horizontal line through the origin may be there as an axis.
+    if plots.has_line(got, w, -b, X) or (w.all() and plots.has_line(got, w, 0, X)):
         hint = "Your line has the right slope in the wrong place. Check what you do with b."
+    elif w[1] == 0:
+        hint = "When w[1] is 0 the line is vertical. Yours is missing, or in the wrong place."
+    elif w[0] == 0:
+        hint = "When w[0] is 0 the line is horizontal. Yours is missing, or in the wrong place."
     elif plots.has_line(got, w[::-1], b, X):
         hint = "Your line has the two weights swapped."
     raise Wrong("the line w·x + b = 0 is not drawn", hint)

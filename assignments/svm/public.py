@@ -72,7 +72,8 @@ def objective_of_five_points():
 @check("objective", points=0.25)
 def objective_other_shapes():
     """Works for three features, one feature and one row, and for integers beside fractions."""
-    return [case | dict(C=0.5) for case in OTHER_SHAPES]
+    misclassified = OTHER_SHAPES[1] | dict(y=np.array([1]))
+    return [case | dict(C=0.5) for case in [*OTHER_SHAPES, misclassified]]
 
 
 @check("objective", points=0.25, unchanged=True)
@@ -115,7 +116,10 @@ def read_dual(got, y, C):
     return alpha, b
 
 
-BIAS_HINT = "On one training set at least, your weights would do with another b."
+BIAS_HINT = (
+    "On one training set at least, your boundary runs the right way but lies in the wrong place. "
+    "Either b is worked out wrongly, or you solve a slightly different problem."
+)
 SOLVER_HINT = "Your answer is not within 1% of the best."
 WEIGHTS_SHARE = 0.5  # of a check's points, if only b is wrong
 
@@ -157,10 +161,16 @@ def near_capped_dual(got, y, C):
     require_near("alpha", read_dual(got, y, C), ([C, C], -1.5), room=0.08, bias_room=0.9)
 
 
-@check("fit_hard_margin", points=0.5, judge=near_widest_line)
+@check("fit_hard_margin", points=0.25, judge=near_widest_line)
 def hard_triangle():
     """Finds the widest margin for the handout's three points."""
     return TRIANGLE
+
+
+@check("fit_hard_margin", points=0.25, judge=near_widest_line)
+def hard_moved_triangle():
+    """Finds as wide a margin for the same points, moved away from the origin."""
+    return TRIANGLE | dict(X=TRIANGLE["X"] + [4, 0])
 
 
 @check("fit_hard_margin", points=0.25, judge=near_widest_line)
@@ -270,7 +280,7 @@ def rbf_two_by_three():
 def rbf_other_shapes():
     """Works for three features and for one row, and when only one array holds integers."""
     whole, halves = np.array([[1, 0, 1], [0, 1, -1]]), np.array([[0.5, 0.0, 1.5]])
-    return [dict(A=whole, B=halves, gamma=2), dict(A=halves, B=whole, gamma=0.1)]
+    return [dict(A=whole, B=halves, gamma=1.5), dict(A=halves, B=whole, gamma=0.1)]
 
 
 @check("rbf_kernel", points=0.25, unchanged=True)
@@ -313,9 +323,12 @@ def scores_of_two_queries():
 
 @check("kernel_scores", points=0.1)
 def scores_other_shapes():
-    """Works for a square matrix of integers, and for one query."""
+    """Works for a square matrix, for one query, and for integers beside fractions."""
     model = dict(alpha=np.array([0.25, 1.5]), y=np.array([1, -1]), b=-0.5)
-    return [model | dict(K_query=np.array(K)) for K in ([[1, 2], [0, 3]], [[0.5, 1.0]])]
+    return [
+        model | dict(K_query=np.array([[1, 2], [0, 3]])),
+        model | dict(K_query=np.array([[0.5, 1.25]]), alpha=np.array([1, 3])),
+    ]
 
 
 @check("kernel_scores", points=0.25, unchanged=True)

@@ -114,7 +114,13 @@ def version_space_other_shapes():
     cuts_off_a_row = box | dict(lo=np.array([1.5, -4.5, -0.5]))
     between = dict(X=ON_A_LINE["X"], y=np.full(3, -1), lo=np.array([0.5]), hi=np.array([3.5]))
     wrong_rows = box | dict(y=np.array([1, -1, 1]))
-    return [IN_SPACE | box, IN_SPACE | cuts_off_a_row, IN_SPACE | wrong_rows, between]
+    # A fraction alone decides each of these: of a row, of the upper corner, of the lower one.
+    near = [([2.5], [1], [2]), ([-1], [-3], [-1.5]), ([1], [1.5], [3])]
+    outside = [
+        dict(X=np.array([x]), y=np.array([-1]), lo=np.array(lo), hi=np.array(hi))
+        for x, lo, hi in near
+    ]
+    return [IN_SPACE | box, IN_SPACE | cuts_off_a_row, IN_SPACE | wrong_rows, between, *outside]
 
 
 @check("in_version_space", points=0.25)
@@ -189,7 +195,7 @@ def halfspace_thin_gap():
 @check("halfspace_realizes", points=0.25, judge=separability)
 def halfspace_special_cases():
     """Handles a single class, a point with both labels, and integers with three features."""
-    return [*labelled([[1, 2], [0, 1], [1, 2]], [-1, -1, -1], [1, 1, -1]), IN_SPACE]
+    return [*labelled([[1, 2], [0, 1], [1, 2]], [-1, -1, -1], [1, 1, 1], [1, 1, -1]), IN_SPACE]
 
 
 @check("halfspace_realizes", points=0.25, judge=separability, unchanged=True)
@@ -214,7 +220,7 @@ def at_most_two_negatives(X, y):
 
 def asks_properly(got, expected, calls, X):
     if not calls["realizes"]:
-        hint = "Ask the realizes that you are given. It may stand for any family."
+        hint = "For some points, you answer without asking the given realizes about any labeling."
         raise Wrong("realizes was never called", hint)
     for call in calls["realizes"]:
         y = as_array(call["y"], [len(X)], "the y that you give to realizes")

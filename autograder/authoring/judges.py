@@ -51,7 +51,8 @@ class Close:
         right = [i for i, name in enumerate(self.parts) if name not in faults]
         if self.weights and any(i == 0 or not _is_trivial(expected[i]) for i in right):
             share = sum(self.weights[i] for i in right) / sum(self.weights)
-            hint = f"It goes wrong in {' and '.join(faults)}. {first.hint}".strip()
+            names = ", ".join(faults)
+            hint = f"Of the answer's parts, look at {names}. {first.hint}".strip()
             raise Wrong(first.detail, hint, first.kind, share)
         raise first
 

@@ -120,7 +120,7 @@ class Code:
         if ended.cause == "timeout":
             fault = ended.fault or Fault("")
             reason = f"It was still running{self._inside(fault)} after {seconds:.2g} s."
-            hint = "Look for a loop that never ends."
+            hint = "Look for a loop that never ends, or that does far more work than it needs."
             return Outcome("timeout", reason, hint, self.place(fault.source, fault.line))
         if ended.cause in _TOO_MUCH:
             return Outcome("too much", _TOO_MUCH[ended.cause], place=self.reading.place)

@@ -20,7 +20,9 @@ from autograder.worker.client import Answerer, Ended, Threw, Worker
 
 _FATAL = ("timeout", "crashed", "too much")
 _NOT_RUN = Outcome("not run", "Not run, because an earlier check ended this question.")
-_BRIEF_TRY = "It had hung or crashed on an earlier check, so it got only a brief try here."
+_BRIEF_TRY = (
+    "It had crashed or passed a limit on an earlier check, so it got only a brief try here."
+)
 _KEPT_BYTES = 3 << 20  # in memory, of one question's answers, for hints and pictures
 
 

@@ -57,8 +57,10 @@ PLOT += "    t = np.arange(9); ax.plot({}); ax.set(xlabel='a', ylabel='b')"
 @pytest.mark.parametrize(
     ("code", "failed"),
     [
-        (UPDATE.format("w = w.copy()"), []),
-        (UPDATE.format("pass"), ["update_keeps_arguments"]),
+        (UPDATE.format("w = w.astype(float)"), []),
+        (UPDATE.format("w = w.copy()"), ["update_integer_weights"]),
+        (UPDATE.format("w = w.copy(); x = x.astype(w.dtype)"), ["update_integer_weights"]),
+        (UPDATE.format("w = np.asarray(w, float)"), ["update_keeps_arguments"]),
         (PLOT.format("t, -(w[0] * t + b) / w[1]"), ["plot_vertical"]),
         (PLOT.format("-(w[1] * t + b) / w[0], t"), ["plot_horizontal"]),
     ],
@@ -68,11 +70,19 @@ def test_a_slip_costs_one_check(code, failed):
     assert [c.name for q in result.questions for c in q.checks if c.failure] == failed
 
 
+def test_a_misplaced_vertical_line_is_not_said_to_be_missing():
+    right = "    ax.axline(nearest_origin,"
+    wrong = "    nearest_origin *= 1 if w[1] else -1\n"
+    result = support.grade(support.reference().replace(right, wrong + right))
+    (failure,) = (failure for question in result.questions for failure in question.failures)
+    assert "Check what you do with b" in failure.hint
+
+
 def test_right_weights_with_a_wrong_count_earn_most_of_the_points():
     result = support.grade(support.reference().replace("0.0, 0\n", "0.0, 1\n"))
     (question,) = (each for each in result.questions if each.name == "fit")
     assert 4 < question.score < 5
-    assert {each.hint for each in question.failures} == {"It goes wrong in updates."}
+    assert {each.hint for each in question.failures} == {"Of the answer's parts, look at updates."}
 
 
 @pytest.mark.parametrize("converged", [True, False])

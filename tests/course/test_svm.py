@@ -217,8 +217,8 @@ def fit_kernel(K, y, C):
     [
         ("biases[used].mean()", "average b over all support vectors"),
         ("biases[used][0]", "first support vector"),
-        ("biases[used][-1]", "with another b"),
-        ("biases[alpha.argmax()]", "with another b"),
+        ("biases[used][-1]", "in the wrong place"),
+        ("biases[alpha.argmax()]", "in the wrong place"),
     ],
 )
 def test_another_solvers_wrong_bias_is_named(b, hint):
