@@ -97,8 +97,8 @@ def follows_the_seed(got, n, seeds):
 
 @check("split", points=0.5, judge=well_sized)
 def split_twenty():
-    """Deals 20 rows, and 23, into three parts of the right sizes."""
-    return [dict(n=20, seed=1), dict(n=23, seed=1)]
+    """Deals 20 rows, 23 and 102 into three parts of the right sizes."""
+    return [dict(n=n, seed=1) for n in (20, 23, 102)]
 
 
 @check("split", points=0.5, judge=follows_the_seed, run=with_each_seed)
@@ -215,7 +215,10 @@ def diagnosis(calls, X, folds):
         return "You never call the loss that you are given. It may be any measure of error."
     trained = [sorted(train) for train, _ in fits(calls, X.shape[1])]
     if any(sorted(rows(X[train], X.shape[1])) not in trained for train, _ in folds):
-        return "For some fold (train, val), no model is trained on exactly the rows in train."
+        return (
+            "Each fold is a pair (train, val). For some fold, no model is trained on exactly the "
+            "rows in its train."
+        )
     return ""
 
 
@@ -239,8 +242,7 @@ def on_integers(**more):
 
 def mixed_types(case):
     """Integers in X alone, and in y alone."""
-    whole_X, whole_y = X.astype(int), Y.astype(int)
-    return [case | dict(X=whole_X, y=Y / 4), case | dict(X=X / 4, y=whole_y)]
+    return [case | dict(X=X.astype(int), y=Y / 4), case | dict(X=X + 0.5, y=Y.astype(int))]
 
 
 @check("cross_val_error", points=0.25, judge=honest_error)

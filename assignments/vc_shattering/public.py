@@ -87,7 +87,14 @@ def general_two_answers():
     return labelled([[1, 1], [3, 2], [5, 4]], [1, 1, -1])
 
 
-@check("general_rectangle", points=0.25, judge=corners)
+@check("general_rectangle", points=0.1, judge=corners)
+def general_level_negatives():
+    """Of two negatives that are level, one on the border stops no other side."""
+    X, y = np.array([[0.0, 0], [0.5, 0.5], [0.75, 0.25], [0.75, 1.5]]), np.array([1, 1, -1, -1])
+    return [dict(X=sign * X[:, ::order], y=y) for sign in (1, -1) for order in (1, -1)]
+
+
+@check("general_rectangle", points=0.15, judge=corners)
 def general_level_with_a_side():
     """A negative that is level with a side of S is in the way."""
     X, y = np.array([[1.0, 1], [3, 3], [5, 3], [1, 6]]), np.array([1, 1, -1, -1])

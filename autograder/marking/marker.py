@@ -32,7 +32,12 @@ Painter = Callable[[Case, object], bytes]
 
 MARKED = "Marked"  # begins each remark on how the work was run, which finds no fault with it
 _RAN_OUT = "It used all its time for second runs, so it may be owed points for follow-through."
+_WRONG_ANSWER = ("type", "shape", "value")
 _PASSES_ALONE = "which passes its own checks, but goes wrong on what this question gives it"
+_ONE_BUG = (
+    "Start with the first check. The same bug may be failing the others, "
+    "even if your code keeps the rules in their titles."
+)
 _MAX_NAMED = 5
 
 
@@ -101,6 +106,7 @@ class Marker:
             candidates = self.mistakes(question, run.timed_out)
             if known := next((each for each in candidates if each.matches(trace)), None):
                 name, hint = known.name, known.hint
+            remarks += [_ONE_BUG] if _fails_from_the_start(checks) else []
             remarks += _suspects(run, runs.failing_callees(question))
             digest = hints.digest(trace)
         return QuestionResult(question.name, checks, name, hint, (*remarks,), run.stood_in, digest)
@@ -124,6 +130,13 @@ class Marker:
                     rule_unjudged=has_rule and outcome.kind not in (*RIGHT_VALUE, "not attempted"),
                 )
             yield CheckResult(check.name, check.text, check.points, cases[0].public, failure)
+
+
+def _fails_from_the_start(checks: tuple[CheckResult, ...]) -> bool:
+    """A title such as "Gives 0, not NaN" reads as an accusation, though any bug fails its check."""
+    failures = [check.failure for check in checks if check.public]
+    wrong = [f for f in failures if f and f.kind in _WRONG_ANSWER and not f.rule_unjudged]
+    return len(wrong) > 1 and wrong[0] is failures[0]
 
 
 def _plainness(case: Case, outcome: Outcome) -> tuple[object, ...]:

@@ -21,7 +21,9 @@ _REASONS = {
     "shape": "The answer has the wrong shape.",
     "value": "The answer is wrong.",
 }
-_SENTENCE_START = re.compile(r"(the|there|nothing|no|some|part|rows?|folds?|seeds?|your?) ")
+_SENTENCE_START = re.compile(
+    r"(the|these|there|each|every|nothing|no|some|part|rows?|folds?|seeds?|your?) "
+)
 _CENT = Decimal("0.01")
 
 

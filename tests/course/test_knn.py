@@ -173,3 +173,15 @@ def test_a_wrong_distance_fails_in_public_and_is_named(question, body, hint):
     assert {check.public for check in result.checks if check.failure} == {True, False}
     assert hint in result.hint
     assert not any("artition" in failure.hint for failure in result.failures)
+
+
+@pytest.mark.parametrize(
+    ("answer", "is_warned"),
+    [("squares", True), ("np.sqrt(squares).astype(A.dtype)", False)],
+)
+def test_titles_are_not_held_against_code_that_fails_the_first_check(answer, is_warned):
+    body = f"squares = ((A[:, None] - B) ** 2).sum(2); return {answer}"
+    result = grade(f"import numpy as np\ndef distances(A, B): {body}", "knn")
+    distances = result.questions[0]
+    assert len(distances.failures) > 1
+    assert any("Start with the first check" in each for each in distances.remarks) == is_warned

@@ -40,7 +40,6 @@ MEETING = {
         "kernel_scores": ["K_query alpha"],
     },
     "vc_shattering": {"in_version_space": ["X lo", "X hi"]},
-    "cross_validation": {"cross_val_error": ["X y"], "leave_one_out_error": ["X y"]},
 }
 
 
@@ -65,3 +64,21 @@ def test_casting_one_array_to_anothers_type_fails_a_public_check(assignment):
                 if not any(fails_when_cast(function, case, name, like) for case in cases):
                     unnoticed.append((question.name, name, like))
     assert unnoticed == []
+
+
+@pytest.mark.slow
+def test_losses_kept_in_an_array_like_integer_labels_fail_a_public_check():
+    source = """
+import numpy as np
+
+def leave_one_out_error(fit_predict, loss, X, y):
+    losses = np.zeros_like(y)
+    for i in range(len(y)):
+        rest = np.arange(len(y)) != i
+        losses[i] = loss(y[[i]], fit_predict(X[rest], y[rest], X[[i]]))
+    return losses.mean()
+"""
+    questions = support.grade(source, "cross_validation").questions
+    (checks,) = (each.checks for each in questions if each.name == "leave_one_out_error")
+    failed = [check.name for check in checks if check.public and check.failure]
+    assert failed == ["leave_one_out_mixed_types"]
