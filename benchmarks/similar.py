@@ -16,16 +16,16 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from autograder.course import Assignment, find_course, skeleton
-from autograder.course.assignment import lay_out
+from autograder.course.folders import lay_out
 from autograder.grading.staff import open_marker
 from autograder.similarity import parties
 from autograder.similarity.pairs import Party, find_pairs
 from benchmarks.copying import DISGUISES, write_class
 from benchmarks.measure import run
 
-ASSIGNMENTS = ("knn", "perceptron", "least_squares")
+ASSIGNMENTS = find_course().names
 CLASSES = {10: 6, 30: 2, 100: 1, 300: 1}  # how many of each size, for each assignment
-FIRST_SEED = 300  # the weights and the threshold were set on seeds from 1000
+FIRST_SEED = 400  # the weights and the threshold were set on other seeds
 Scores = dict[frozenset[str], float]  # by pair
 
 _ONE_CHECK = b"""

@@ -1,12 +1,10 @@
 """A test: a script that makes its own inputs, and asserts what must hold of the student's work."""
 
-import ast
 import contextlib
 import io
 import linecache
 import marshal
 import random
-import textwrap
 import traceback
 import warnings
 from collections.abc import Callable, Iterator
@@ -15,8 +13,9 @@ from typing import Any
 import numpy as np
 
 from autograder.answers.call import Arguments, Case
+from autograder.answers.pasting import Snippet
 from autograder.answers.script import Script, script_of
-from autograder.answers.showing import MAX_LENGTH, source_of
+from autograder.answers.showing import MAX_LENGTH
 from autograder.authoring.assertions import watched
 from autograder.authoring.values import Wrong
 from autograder.data import codec
@@ -59,12 +58,8 @@ class Assertions(Script):
         return wrong
 
     def show_call(self, case: Case) -> str:
-        """Its body, which a student can run below their own code."""
-        source = source_of(script_of(case))
-        match ast.parse(source).body:
-            case [ast.FunctionDef(body=[_docstring, first, *_])]:
-                return textwrap.dedent("\n".join(source.split("\n")[first.lineno - 1 :]))
-        return source
+        snippet = Snippet(case.check.asks_for)
+        return snippet.ending_in(snippet.test(case.check))
 
     def junk(self, case: Case) -> Iterator[tuple[str, Any]]:
         return iter(()) if case.expected is None else super().junk(case)

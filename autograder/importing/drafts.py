@@ -22,7 +22,7 @@ from autograder.importing.history import (
     Step,
 )
 from autograder.importing.original import Original, OriginalTest, Phrasing
-from autograder.reading.statements import Definition, Parsed, changed_by, dotted, root
+from autograder.reading.statements import Definition, dotted, root
 
 _SHARES_THE_PROCESS = {
     "it uses a mock": r"(unittest\.)?mock|builtins|pytest\.MonkeyPatch",
@@ -62,6 +62,9 @@ def drafts_of(test: OriginalTest, original: Original, notebook: SourceNotebook) 
         ours = [each.on_our_side(phrasing) for each in placed if not each.why_beside()]
         for draft in ours + [each.beside(phrasing) for each in placed]:
             found.setdefault((draft.code, draft.parameters, bool(draft.why_beside)), draft)
+    for draft in found.values():  # or one test that can't be a function would spoil the file
+        body = "\n".join([*(step.text for step in draft.copied), draft.code, "pass"])
+        compile(f"def test():\n{snippets.indent(body)}", "<test>", "exec", dont_inherit=True)
     return list(found.values())
 
 
@@ -99,7 +102,7 @@ class _Placing:
     def beside(self, phrasing: Phrasing) -> Draft:
         shared, opening = self._replaced(), []
         for each in self._reached:  # the student's code may bind it anew
-            shared |= (each.binds_later | self._changed_by(each)) & set(self._needs.asked)
+            shared |= (each.binds_later | each.changes_later) & set(self._needs.asked)
         named = {node.value for node in self._nodes if isinstance(node, ast.Constant)}
         looked_up = named if "globals()" in self._code else ()
         shared |= {n for n in looked_up if isinstance(n, str) and self._is_students(n)}
@@ -201,13 +204,6 @@ class _Placing:
             or (not step and re.search(rf"\bdef {name}\b|\b{name} = (None|lambda)", self._code))
         }
 
-    @staticmethod
-    def _changed_by(definition: Parsed) -> set[str]:
-        calls = (
-            node for node in ast.walk(definition.node) if isinstance(node, ast.Expr | ast.Assign)
-        )
-        return {name for node in calls for name in changed_by(node)} & definition.reads
-
     def _draws_itself(self) -> bool:
         calls = [node for node in self._nodes if isinstance(node, ast.Call)]
         return any(
@@ -234,7 +230,7 @@ class _Placing:
         """One of the assignment's, if this call reads it by name."""
         match node:
             case ast.Call(args=[ast.Constant(str(path)), *rest]) if self._is_library_call(node):
-                files = self._original.files | self._original.secret_files
+                files = self._original.all_files
                 modes = [each.value for each in rest if isinstance(each, ast.Constant)]
                 is_written = {"w", "wb", "a"} & {*modes} or "save" in snippets.called(node)
                 is_in_test = node in self._own_nodes  # and not in a helper module

@@ -28,14 +28,13 @@ _OWN_MEMORY_MB = 250  # the judge and its fork servers
 
 def build(assignment: Assignment, unfit: str = "") -> dict[str, bytes]:
     """The zip's files, by path. If it is `unfit` for Gradescope, its set-up there says why."""
-    refusal = (
-        f"#!/usr/bin/env bash\necho {shlex.quote(f'Not for Gradescope: {unfit}.')} >&2\nexit 1\n"
-    )
+    set_up = template("setup.sh", python=sysconfig.get_python_version())
+    if unfit:
+        refusal = shlex.quote(f"Not for Gradescope: {unfit}.")
+        set_up = f"#!/usr/bin/env bash\necho {refusal} >&2\nexit 1\n"
     packages = dict.fromkeys([*_PACKAGES, *map(distribution, handout.extra_packages(assignment))])
     texts = {
-        "setup.sh": refusal
-        if unfit
-        else template("setup.sh", python=sysconfig.get_python_version()),
+        "setup.sh": set_up,
         "run_autograder": template("run_autograder", seconds=_seconds(assignment)),
         "requirements.txt": "".join(f"{name}{_pin(name)}\n" for name in packages),
         "otter_config.json": json.dumps(_OTTER_CONFIG, indent=1),
@@ -61,10 +60,8 @@ def _seconds(assignment: Assignment) -> int:
 def why_unfit(assignment: Assignment) -> str:
     """Empty if no submission can run past Gradescope's limits, and so be left with no result."""
     plan, limits = make_plan(assignment), assignment.settings.limits
-    container, settings = (
-        assignment.settings.gradescope,
-        f"assignments/{assignment.name}/settings.toml",
-    )
+    container = assignment.settings.gradescope
+    settings = f"assignments/{assignment.name}/settings.toml"
     if (seconds := worst_cpu_seconds(plan) / min(container.cpus, 1)) > _seconds(assignment):
         return (
             f"a submission that used all its time would take {seconds:.0f} s on Gradescope's "

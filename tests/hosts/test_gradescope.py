@@ -44,6 +44,15 @@ def test_a_hidden_failure_shows_only_once_published_and_without_its_case(submit)
     assert "Marked with a correct double" not in host.visible(results)
 
 
+def test_follow_through_does_not_tell_how_a_hidden_check_went(submit):
+    caller = "def quadruple(x):\n    return 4 * x * (double(777001) == 1554002)"
+    results, _ = submit({"tiny.py": f"def double(x):\n    return 2 * (x % 9)\n{caller}"})
+    shown = [each["score"] for each in results["tests"] if each["visibility"] == "visible"]
+    assert shown == [1, 0] and "Public checks: 1/2 points." in results["output"]
+    assert (results["score"], host.scores(results)) == (2, {"double": 1, "quadruple": 1})
+    assert "with a correct double" in results["tests"][-1]["output"]
+
+
 def test_text_is_kept_as_text(submit):
     results, _ = submit({"<i>\udcff.py": "def double(x):\n    raise OSError('<script>\\x1b[2J')"})
     assert "<script>?[2J" in results["tests"][0]["output"]
@@ -86,8 +95,15 @@ def test_a_fault_of_the_grader_is_not_passed_off_as_a_grade(archive, tmp_path, f
     lay_out(folder / "source", fault)
     results, done = host.run_gradescope(folder)
     assert done.returncode
-    assert results["output"].startswith("NOT GRADED")
-    assert results["extra_data"] == {"status": "grader fault"}
+    assert results is None
+    assert "NOT GRADED" in done.stderr
+
+
+def test_a_grader_that_is_killed_once_runs_again(archive, tmp_path):
+    folder = host.upload(tmp_path / "box", archive, {"tiny.py": host.RIGHT})
+    once = "import os\nos.remove(__file__)\nprint('{')\nos.kill(os.getpid(), 9)"
+    lay_out(folder / "source", {"autograder/hosts/__init__.py": once})
+    assert host.run_gradescope(folder)[0]["score"] == 4.5
 
 
 SNOOP = """
@@ -120,7 +136,7 @@ def test_the_secrets_are_out_of_reach(archive, has_landlock):
             "source/solutions/release.json",
             "source/solutions/tiny/hidden.py",
             "submission/tiny.py",
-            "results/results.json",
+            "results/results.json.new",
             "submission_metadata.json",
         ]
         source = SNOOP.format(paths=[str(folder / path) for path in paths])
