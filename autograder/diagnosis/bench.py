@@ -39,8 +39,15 @@ class Bench:
         self._next_reading = 0.0
         self._worker_seconds, self._own_seconds = 0.0, time.thread_time()
 
-    def allow(self, seconds: float) -> None:
-        """From now on, trials may start for this long."""
+    @contextlib.contextmanager
+    def allowed(self, seconds: float) -> Iterator[None]:
+        """Trials may start for this long. The first that comes too late ends the block."""
+        self._allow(seconds)
+        with contextlib.suppress(OutOfTime):
+            yield
+        self._charge(0)
+
+    def _allow(self, seconds: float) -> None:
         self._deadline, self._own_seconds = self.spent + seconds, time.thread_time()
 
     @contextlib.contextmanager
@@ -49,7 +56,7 @@ class Bench:
         self.close()
         start = time.thread_time()
         with contextlib.closing(Bench(self._marker, self._question)) as other:
-            other.allow(self._limits.question_seconds)
+            other._allow(self._limits.question_seconds)
             yield other
         self._own_seconds += time.thread_time() - start
 

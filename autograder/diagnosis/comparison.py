@@ -10,6 +10,7 @@ import numpy as np
 from autograder.answers import Case
 from autograder.diagnosis.flow import parts_of
 from autograder.diagnosis.patient import Patient
+from autograder.diagnosis.sites import names_in
 from autograder.diagnosis.tracing import Recording, Stream
 
 _FIRST_TO_PART = 2  # expressions, around which edits are tried first
@@ -21,7 +22,7 @@ _WIDTH = 4  # bytes of one number
 Streams = dict[ast.expr, Stream]
 
 
-class Comparison:
+class ValueComparison:
     """Of a student's values with right ones, on some cases of which the first fails."""
 
     def __init__(self, patient: Patient, cases: list[Case]) -> None:
@@ -51,7 +52,7 @@ class Comparison:
                 found.add(node)
         # What a loop goes through may be no data, but the items show whether it is right.
         for loop in (each for each in self.flow.statements if isinstance(each, ast.For)):
-            names = {each.id for each in ast.walk(loop.target) if isinstance(each, ast.Name)}
+            names = names_in(loop.target)
             inside = (node for statement in loop.body for node in ast.walk(statement))
             reads = {node for node in inside if isinstance(node, ast.Name) and node.id in names}
             found |= {loop.iter} if reads and reads <= found else set()
@@ -98,6 +99,10 @@ class Comparison:
         leading = _nodes_of(filter(self._has_run, self.flow.sources(self.ends, self.right)))
         sites = (site for each in self.patient.tracer.editables for site in each.sites)
         return [first, first | leading, {site.node for site in sites}]
+
+    def kind_of(self, node: ast.expr) -> str:
+        """That of its value on the failing case, if it took one."""
+        return stream.kind if (stream := self.mine[0].streams.get(node)) else ""
 
     def _has_run(self, statement: ast.stmt) -> bool:
         """As far as can be told: one that only sets a constant leaves no trace."""

@@ -11,7 +11,7 @@ from autograder.course import Assignment
 from autograder.course.reference_run import ReferenceRun
 from autograder.data.results import Result
 from autograder.diagnosis import causes, repair
-from autograder.diagnosis.bench import Bench, OutOfTime
+from autograder.diagnosis.bench import Bench
 from autograder.diagnosis.example import example
 from autograder.diagnosis.findings import Diagnosis, Finding
 from autograder.diagnosis.inputs import Inputs
@@ -26,7 +26,7 @@ from autograder.marking.plan import Question
 
 _SUBMISSION_SECONDS = 30.0  # of processor time; once they are spent, no question is begun
 _SEARCH_SECONDS = 4.0  # for one question's repair
-_OTHER_SECONDS = 2.5  # for its experiments before that, for its values, and for its example
+_OTHER_SECONDS = 2.5  # for each of its other steps: the causes, the trait, the values, the example
 _NOTHING_TO_RUN = ("not attempted", "syntax", "forbidden", "blocked")
 
 Files = dict[str, bytes]
@@ -37,6 +37,7 @@ class Referral(NamedTuple):
 
     files: Files
     failing: dict[str, str]  # each question, with the known mistake that it matched, if any
+    sound: tuple[str, ...]  # the questions that passed without help
 
     @classmethod
     def of(cls, files: Files, result: Result) -> "Referral":
@@ -45,7 +46,8 @@ class Referral(NamedTuple):
             for question in result.questions
             if question.failures and all(f.kind not in _NOTHING_TO_RUN for f in question.failures)
         }
-        return cls(files, failing)
+        sound = tuple(q.name for q in result.questions if not (q.failures or q.stood_in))
+        return cls(files, failing, sound)
 
 
 def right_solutions(assignment: Assignment) -> list[Files]:
@@ -97,9 +99,8 @@ class _Diagnoser:
             try:
                 with contextlib.closing(bench):
                     if self._is_at_fault(runs(), question):
-                        patient = Patient(
-                            runs(), self._inputs[question], self._right[question], bench
-                        )
+                        inputs, right = self._inputs[question], self._right[question]
+                        patient = Patient(runs(), referral.sound, inputs, right, bench)
                         if self._examine(patient, referral.failing[question.name], found):
                             refuted.append(question.name)
             except Exception:
@@ -121,25 +122,29 @@ class _Diagnoser:
         bench, mistakes, is_refuted = patient.bench, self._mistakes[patient.question], False
         patient.inputs.fresh  # noqa: B018 (drawing them is for the whole class, on nobody's time)
         state = None
-        bench.allow(_OTHER_SECONDS)
-        with contextlib.suppress(OutOfTime):
+        with bench.allowed(_OTHER_SECONDS):
             if state := causes.earlier_calls(patient):
                 found.append(state)
                 is_refuted = True
             elif not mistake or (is_refuted := mistakes.is_refuted(patient, mistake)):
-                experiments = mistakes.carried, causes.integers, relation, causes.ties, causes.trait
+                experiments = mistakes.carried, causes.integers, relation, causes.ties
                 found += itertools.islice(filter(None, (each(patient) for each in experiments)), 1)
         is_hinted = bool(mistake) and not is_refuted
-        bench.allow(_SEARCH_SECONDS)
-        if repairs := repair.find_repairs(patient, is_hinted):
+        repairs: list[repair.Repair] = []
+        with bench.allowed(_SEARCH_SECONDS):
+            repairs = repair.find_repairs(patient, is_hinted)
+        if repairs:
             found.append(repair.describe(repairs))
         elif not state:
-            bench.allow(_OTHER_SECONDS)
-            with contextlib.suppress(OutOfTime):
-                found += filter(None, [wrong_values(patient, is_hinted)])
-        bench.allow(_OTHER_SECONDS)
+            # A trait can be beside the point, so it is only for those who have nothing better.
+            with bench.allowed(_OTHER_SECONDS):
+                if not (found or is_hinted) and (trait := causes.trait(patient)):
+                    found.append(trait)
+            with bench.allowed(_OTHER_SECONDS):
+                if values := wrong_values(patient, is_hinted):
+                    found.append(values)
         witnesses = [each.code for each in repairs[:1]] + patient.right.codes
-        with contextlib.suppress(OutOfTime):
+        with bench.allowed(_OTHER_SECONDS):
             if shown := example(patient, witnesses):
                 found.append(shown)
         return is_refuted

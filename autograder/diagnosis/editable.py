@@ -7,6 +7,7 @@ import builtins
 import contextlib
 import dataclasses
 import difflib
+import functools
 import marshal
 from collections.abc import Iterable, Iterator
 
@@ -14,13 +15,14 @@ from msgspec.structs import replace
 
 from autograder.data.program import FILENAME_PREFIX, Source, Statement
 from autograder.data.settings import Brief
-from autograder.diagnosis.edits import NUMPY
 from autograder.diagnosis.sites import Edit, sites_of
 from autograder.marking.code import Code
 from autograder.reading.statements import Import, Parsed, read_statements
 from autograder.reading.syntax import FAILURES
 
-_MOST_NODES = 3000  # in a statement that is edited
+NUMPY = "_np"  # what an edit calls NumPy, whatever the student does
+_MOST_NODES = 3000  # in all the statements of one question that are edited
+_KEPT_SOURCES = 16
 _UNANNOTATED = __future__.annotations.compiler_flag
 _IMPORT_NUMPY = ast.parse(f"import numpy as {NUMPY}").body[0]
 
@@ -65,8 +67,7 @@ def editables(code: Code, brief: Brief, name: str, *, only_own: bool) -> Iterato
         (source, each.node.lineno, tuple(sorted(each.binds))): each
         for source in {each.source for each in statements} - {-1}
         if sources[source].file not in brief.provided
-        for each in read_statements(sources[source].text, source, "")
-        if isinstance(each, Parsed) and not isinstance(each.node, Import)
+        for each in _parsed(sources[source].text, source)
     }
     assigned = [
         n for each in parsed.values() if isinstance(each.node, ast.Assign) for n in each.binds
@@ -74,11 +75,20 @@ def editables(code: Code, brief: Brief, name: str, *, only_own: bool) -> Iterato
     variables = sorted(set(assigned) & (wanted | others if name in brief.variables else wanted))
     defined = {*dir(builtins), *others}.union(*(each.binds for each in statements))
     variables += sorted(set(code.reaches) - defined)  # perhaps for a slip in an assignment
+    nodes_left = _MOST_NODES
     for statement in reversed(statements):
         found = parsed.get((statement.source, statement.line, statement.binds))
         is_wanted = found and wanted & (found.binds | found.changes)
-        if found and is_wanted and len(list(ast.walk(found.node))) <= _MOST_NODES:
+        if found and is_wanted and (size := len(list(ast.walk(found.node)))) <= nodes_left:
+            nodes_left -= size
             yield Editable(statement, found, sources[statement.source], variables)
+
+
+@functools.lru_cache(_KEPT_SOURCES)
+def _parsed(text: str, source: int) -> list[Parsed]:
+    """Questions can share the trees, since every edit is undone."""
+    statements = read_statements(text, source, "")
+    return [s for s in statements if isinstance(s, Parsed) and not isinstance(s.node, Import)]
 
 
 def with_edited(code: Code, edited: Iterable[Statement | None]) -> Code:

@@ -10,10 +10,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from autograder.diagnosis.sites import Edit, Site, Slot, only_speaks
+from autograder.diagnosis.editable import NUMPY
+from autograder.diagnosis.flow import set_by
+from autograder.diagnosis.sites import Edit, Site, Slot, names_in, only_speaks
 from autograder.reading.statements import changed_by, is_constant
 
-NUMPY = "_np"  # what an edit calls NumPy, whatever the student does
 _LIKELY_TOKENS = 4  # in place of one. The rarer ones wait for the next round
 _MOST_SIGNS = 6  # in a formula whose brackets are moved
 _MOST_PLACES = 4  # at which one slip is taken to be repeated
@@ -45,6 +46,8 @@ _FUNCTIONS = [
     *("sqrt square abs", "exp log", "sin cos", "dot outer", "keys values items", "plot scatter"),
     *("zip product", "product permutations combinations", "axhline axvline", "head tail"),
     *("set_xlabel set_ylabel", "idxmin idxmax", "lower upper", "count size nunique", "len sum"),
+    *("strip lstrip rstrip", "find rfind", "split rsplit", "startswith endswith", "list set tuple"),
+    *("isalpha isalnum isdigit", "union intersection difference", "pop popleft", "sorted list"),
 ]
 _FAMILIES: list[Any] = [*_OPERATORS, *map(str.split, _FUNCTIONS)]
 _SIBLINGS = {
@@ -54,29 +57,40 @@ _SIBLINGS = {
 
 _COPY = "__import__('copy').copy(_)"
 
-# What the student is told to look at, with the ways to write `_` anew.
-_SHORT_STEPS = {
-    "a value that is shared, not copied": [_COPY],
-    "the kind of value: a list, or an array of its own": [f"{NUMPY}.array(_)"],
-    "the type of the numbers": [f"{NUMPY}.asarray(_, dtype=float)"],
-    "a sign": ["-_"],
-    "a value that is off by one": ["_ + 1", "_ - 1"],
-    "which way round the rows and columns are": ["_.T"],
-    "a step that is missing": ["abs(_)", f"{NUMPY}.sqrt(_)", "_ ** 2"],
-}
-_LONG_STEPS = {
-    "a constant factor": ["2 * _", "_ / 2"],
-    "the order of the items": ["_[::-1]", "sorted(_)", "_[:, ::-1]"],
-    "the shape of a value": [f"{NUMPY}.ravel(_)", "_[:, None]", "_[None]", "_[0]", "list(_)"],
-    "the range that a value can take": [f"{NUMPY}.maximum(_, 0)"],
-    "a step that is missing": [f"{NUMPY}.{f}(_)" for f in ("sum", "mean", "min", "max", "ceil")],
-    "the type of the numbers": ["int(_)"],
-}
+# What the student is told to look at, the kinds of value that it fits, and ways to write `_` anew.
+_Steps = list[tuple[str, str, list[str]]]
+_SHORT_STEPS: _Steps = [
+    ("a value that is shared, not copied", "items array", [_COPY]),
+    ("the kind of value: a list, or an array of its own", "items array", [f"{NUMPY}.array(_)"]),
+    ("the type of the numbers", "number items array", [f"{NUMPY}.asarray(_, dtype=float)"]),
+    ("a sign", "number array", ["-_"]),
+    ("a value that is off by one", "number array", ["_ + 1", "_ - 1"]),
+    ("which way round the rows and columns are", "array", ["_.T"]),
+    ("a step that is missing", "number array", ["abs(_)", f"{NUMPY}.sqrt(_)", "_ ** 2"]),
+    ("capital and small letters", "text", ["_.lower()", "_.upper()"]),
+    ("white space", "text", ["_.strip()"]),
+]
+_REDUCTIONS = [f"{NUMPY}.{name}(_)" for name in ("sum", "mean", "min", "max")]
+_LONG_STEPS: _Steps = [
+    ("a constant factor", "number array", ["2 * _", "_ / 2"]),
+    ("the order of the items", "text items array", ["_[::-1]", "sorted(_)"]),
+    ("the order of the items", "array", ["_[:, ::-1]"]),
+    ("the shape of a value", "text items array", [f"{NUMPY}.ravel(_)", "_[0]", "list(_)"]),
+    ("the shape of a value", "array", ["_[:, None]", "_[None]"]),
+    ("the range that a value can take", "number array", [f"{NUMPY}.maximum(_, 0)"]),
+    ("a step that is missing", "items array", _REDUCTIONS),
+    ("a step that is missing", "number array", [f"{NUMPY}.ceil(_)"]),
+    ("a step that is missing", "text", ["_.split()"]),
+    ("items that occur twice", "items", ["list(dict.fromkeys(_))"]),
+    ("the first or the last item", "text items", ["_[1:]", "_[:-1]"]),
+    ("the type of a value", "number text", ["int(_)"]),
+]
 _KEYWORDS = {
     "the axis": ["axis=0", "axis=1", "keepdims=True"],
     "the type of the numbers": ["dtype=float"],
     "the order of the items": ["reverse=True", "ascending=False"],
 }
+_EMPTY_ANSWERS = ["_", "None", "0", "1", "True", "False", "[]", "{}", "''"]
 _BLOCKS = (ast.For, ast.While, ast.If)
 
 
@@ -109,7 +123,9 @@ def _tokens(site: Site) -> Iterator[Edit]:
                 if other != value:
                     yield site.edit(about, other, site.field("value"))
         case ast.Call(ast.Name("len"), [sized]):
-            yield site.edit("which size is taken: rows or columns", _filled("len(_[0])", sized))
+            yield site.edit(
+                "what is counted: the whole, or one item of it", _filled("len(_[0])", sized)
+            )
         case ast.Subscript(slice=index) if not isinstance(index, ast.Tuple):
             columns = ast.Tuple([ast.Slice(), index], ast.Load())
             yield site.edit("which is indexed: rows or columns", columns, site.field("slice"))
@@ -137,6 +153,10 @@ def _formulas(site: Site) -> Iterator[Edit]:
             yield site.edit(
                 "the brackets", _formula([*parts[: 2 * i], *_chain(value), *parts[2 * i + 1 :]])
             )
+    if isinstance(inner := node.left, ast.BinOp) and not _is_bare(inner, node):
+        for first, second in itertools.permutations([inner.left, inner.right]):
+            other_way = ast.BinOp(ast.BinOp(first, node.op, node.right), inner.op, second)
+            yield site.edit("the order of two steps", other_way)
     if not 1 < len(signs) <= _MOST_SIGNS:
         return
     for start, end in itertools.combinations(range(0, len(parts), 2), 2):
@@ -216,6 +236,8 @@ def _surplus(site: Site) -> Iterator[Edit]:
         case ast.Call(function, args, keywords):
             owners = [function.value] if isinstance(function, ast.Attribute) else []
             yield from (site.edit(about, kept) for kept in [*args[:2], *owners])
+            if args and owners:
+                yield site.edit("an argument that does not belong", args[:-1], site.field("args"))
             for keyword in keywords:
                 others = [each for each in keywords if each is not keyword]
                 yield site.edit(
@@ -246,6 +268,22 @@ def _moves(site: Site) -> Iterator[Edit]:
     if before and not only_speaks(above := before[-1]):
         changes = ((whole, [*before[:-1], node, above, *after]),)
         yield Edit("the order of two statements", (above.lineno, node.lineno), changes)
+
+
+def _refreshes(site: Site) -> Iterator[Edit]:
+    """A value that is worked out before a loop, from others that the loop changes."""
+    if not isinstance(loop := site.node, ast.For | ast.While):
+        return
+    block, position = site.slot
+    inside = [each for each in ast.walk(loop) if isinstance(each, ast.stmt)]
+    changed = {name for each in inside for name in set_by(each)}
+    for earlier in block[:position]:
+        if not isinstance(earlier, ast.Assign) or set_by(earlier) & changed:
+            continue
+        if changed & names_in(earlier.value) and set_by(earlier) & names_in(loop):
+            about = "a value that is worked out once, although what it comes from changes"
+            for body in ([earlier, *loop.body], [*loop.body, earlier]):
+                yield Edit(about, (earlier.lineno,), ((site.field("body"), body),))
 
 
 def _updates(site: Site) -> Iterator[Edit]:
@@ -289,8 +327,12 @@ def _sharing(site: Site) -> Iterator[Edit]:
             loop = ast.comprehension(_stored("_"), _filled("range(_)", times), [], 0)
             apart = ast.ListComp(item, [loop])
             yield site.edit("a value that is shared, not copied", apart)
+        case ast.Assign([_, _, *_] as targets, value):
+            copies = ast.Tuple([_filled(_COPY, value) for _ in targets], ast.Load())
+            each_its_own = ast.Assign([ast.Tuple(targets, ast.Store())], copies)
+            yield site.edit("a value that is shared, not copied", each_its_own)
         case ast.Lambda(args, body):
-            read = {each.id for each in ast.walk(body) if isinstance(each, ast.Name)}
+            read = names_in(body)
             if late := sorted(read.intersection(site.names) - {each.arg for each in args.args}):
                 bound = copy.copy(args)
                 bound.kwonlyargs, bound.kw_defaults = [*map(ast.arg, late)], [*map(_read, late)]
@@ -310,7 +352,7 @@ def _omissions(site: Site) -> Iterator[Edit]:
     if not isinstance(node := site.node, _BLOCKS):
         return
     head = node.iter if isinstance(node, ast.For) else node.test
-    tested = [each.id for each in ast.walk(head) if isinstance(each, ast.Name)]
+    tested = names_in(head)
     missing: list[ast.stmt] = [ast.Break(), ast.Continue()]
     if isinstance(head, ast.Compare):
         for old, new in itertools.permutations([head.left, *head.comparators], 2):
@@ -351,11 +393,22 @@ def _arguments(site: Site) -> Iterator[Edit]:
             yield site.edit("an argument that is not passed on", more, site.field("keywords"))
 
 
-def _steps(table: dict[str, list[str]], site: Site) -> Iterator[Edit]:
+def _steps(table: _Steps, site: Site) -> Iterator[Edit]:
     """One more thing done to a value."""
-    if site.is_value:
-        for about, templates in table.items():
+    for about, kinds, templates in table if site.is_value else ():
+        if (site.kind or "array") in kinds.split():
             yield from (site.edit(about, _filled(each, site.node)) for each in templates)
+
+
+def _guards(site: Site) -> Iterator[Edit]:
+    """An answer of its own for an argument that is empty, 0 or None."""
+    if isinstance(node := site.node, ast.FunctionDef):
+        for parameter, answer in itertools.product(node.args.args, _EMPTY_ANSWERS):
+            name = _read(parameter.arg)
+            is_empty = _filled("not (len(_) if hasattr(_, '__len__') else _)", name)
+            guard = ast.If(is_empty, [ast.Return(_filled(answer, name))], [])
+            about = f"the case in which `{parameter.arg}` is empty, 0 or None"
+            yield site.edit(about, [guard, *node.body], site.field("body"))
 
 
 def _negations(site: Site) -> Iterator[Edit]:
@@ -407,8 +460,8 @@ _Rule = Callable[[Site], Iterator[Edit]]
 _ROUNDS: list[list[_Rule]] = [
     [lambda site: itertools.islice(_tokens(site), _LIKELY_TOKENS)],
     [_variables, lambda site: itertools.islice(_tokens(site), _LIKELY_TOKENS, None), _formulas],
-    [_surplus, _moves, _updates, _negations, _sharing],
-    [functools.partial(_steps, _SHORT_STEPS), _arguments, _omissions],
+    [_surplus, _moves, _updates, _negations, _sharing, _refreshes],
+    [functools.partial(_steps, _SHORT_STEPS), _guards, _arguments, _omissions],
     [functools.partial(_steps, _LONG_STEPS), _terms],
 ]
 ROUNDS = len(_ROUNDS)

@@ -26,6 +26,7 @@ def example(patient: Patient, witnesses: list[Code]) -> Finding | None:
     fresh = (case for case in patient.failing if case in inputs.fresh and inputs.may_show(case))
     if not (first := next(fresh, None)):
         return None
+    patient.bench.close()  # or its worker could spell out what it has seen, by which inputs fail
     for case in reversed(list(_shrinking(patient, first))):
         if len(list(atoms(list(case.arguments.values())))) > _MOST_SHOWN:
             break

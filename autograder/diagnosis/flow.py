@@ -8,7 +8,7 @@ from collections.abc import Container, Iterable, Iterator
 
 from autograder.data.results import Place
 from autograder.diagnosis.editable import Editable
-from autograder.diagnosis.sites import only_speaks
+from autograder.diagnosis.sites import Edit, names_in, only_speaks
 from autograder.reading.statements import Definition, changed_by, dotted
 
 _LOOPS = (ast.For, ast.While)
@@ -19,6 +19,7 @@ _CARRIERS = {"range", "len", "zip", "enumerate", "list", "tuple", "array", "asar
 
 class Flow:
     def __init__(self, editables: list[Editable]) -> None:
+        self._editables = editables
         self._parents: dict[ast.AST, ast.AST] = {}
         self._homes: dict[ast.stmt, Editable] = {}
         self._setters: dict[str, list[ast.stmt]] = defaultdict(list)
@@ -28,7 +29,7 @@ class Flow:
                 self._parents |= dict.fromkeys(ast.iter_child_nodes(node), node)
                 if isinstance(node, ast.stmt) and not only_speaks(node):
                     self._homes[node] = editable
-                    for name in _set_by(node):
+                    for name in set_by(node):
                         self._setters[name].append(node)
         # To change an item that a loop hands out, or a value under a second name, changes both.
         for alias, original in {pair for each in self._homes for pair in _aliases(each)}:
@@ -73,6 +74,18 @@ class Flow:
             ]
             waiting += (each for each in dict.fromkeys(setters) if each not in waiting)
         return found
+
+    def left_unread(self, edit: Edit) -> list[ast.stmt]:
+        """The assignments whose values are read now, but no longer once this edit is made."""
+
+        def reads() -> set[str]:
+            nodes = (node for each in self._editables for node in ast.walk(each.node))
+            return {n.id for n in nodes if isinstance(n, ast.Name) and type(n.ctx) is ast.Load}
+
+        with edit.made():
+            still_read = reads()
+        setters = (each for name in sorted(reads() - still_read) for each in self._setters[name])
+        return [each for each in setters if isinstance(each, ast.Assign)]
 
     def setters(self, read: ast.Name) -> Iterator[ast.stmt]:
         """The statements whose value it may get."""
@@ -154,7 +167,7 @@ def works_out(node: ast.AST, right: Container[ast.AST]) -> bool:
     return True
 
 
-def _set_by(statement: ast.stmt) -> set[str]:
+def set_by(statement: ast.stmt) -> set[str]:
     """The names that it binds, or whose values it may change in place."""
     match statement:
         case ast.FunctionDef(name) | ast.ClassDef(name):
@@ -169,10 +182,7 @@ def _aliases(statement: ast.stmt) -> Iterator[tuple[str, str]]:
     """Each name that it binds, with the names whose values or items that may then stand for."""
     match statement:
         case ast.For(target, source) | ast.Assign([target], ast.Name() as source):
-            new, old = (
-                [each.id for each in ast.walk(side) if isinstance(each, ast.Name)]
-                for side in (target, source)
-            )
+            new, old = names_in(target), names_in(source)
             yield from () if isinstance(target, ast.Subscript) else itertools.product(new, old)
 
 
@@ -202,6 +212,4 @@ def _own_variables(node: ast.AST) -> set[str]:
     if isinstance(node, ast.Lambda):
         return _parameters(node)
     targets = [each.target for each in getattr(node, "generators", ())]
-    return {
-        each.id for target in targets for each in ast.walk(target) if isinstance(each, ast.Name)
-    }
+    return set().union(*map(names_in, targets))

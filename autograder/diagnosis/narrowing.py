@@ -7,14 +7,16 @@ right too. The fault is in the statements between.
 
 import ast
 import contextlib
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from autograder.answers import Case
+from autograder.data.results import Place
 from autograder.diagnosis.bench import OutOfTime
-from autograder.diagnosis.comparison import Comparison, traceable
+from autograder.diagnosis.comparison import ValueComparison, traceable
 from autograder.diagnosis.findings import Finding, in_words
 from autograder.diagnosis.flow import works_out
 from autograder.diagnosis.inputs import atoms
@@ -25,18 +27,23 @@ _WRONG_CASES, _PASSING_CASES = 4, 2  # on which values are compared
 _MOST_TRIALS, _MOST_TRIALS_IF_HINTED = 200, 40  # of plain cost
 _MOST_EXPRESSIONS = 200  # for which they are tried, the first to be evaluated
 _MOST_LINES = 4  # that are named
+_LONGEST_QUOTE = 70  # characters of an expression
 _MOST_DEPTH = 2  # of the loops over which a right array is dealt out
 
 
 def wrong_values(patient: Patient, is_hinted: bool) -> Finding | None:
     passing = [case for case, outcome in patient.outcomes.items() if not outcome.kind]
-    cases = _some(patient, patient.wrong, _WRONG_CASES)
-    if not cases or cases[0].kind.is_costly:  # a plot affords too few trials to find any
+    if not (cases := _some(patient, patient.wrong, _WRONG_CASES)):
         return None
-    comparison = Comparison(patient, cases + _some(patient, passing, _PASSING_CASES))
-    search = _Narrowing(comparison, _MOST_TRIALS_IF_HINTED if is_hinted else _MOST_TRIALS)
+    cases += _some(patient, passing, _PASSING_CASES)
+    if cases[0].kind.is_costly:  # two that fail, and one that passes
+        cases = list(dict.fromkeys([*cases[:2], cases[-1]]))
+    search = _Narrowing(
+        ValueComparison(patient, cases), _MOST_TRIALS_IF_HINTED if is_hinted else _MOST_TRIALS
+    )
     with contextlib.closing(patient.bench):  # its worker has held right values
-        return search.by_mending() or search.by_agreement()
+        # Agreement alone confirms nothing, so it must not compete with a hint.
+        return search.by_mending() or (None if is_hinted else search.by_agreement())
 
 
 def _some(patient: Patient, cases: list[Case], count: int) -> list[Case]:
@@ -47,33 +54,48 @@ def _some(patient: Patient, cases: list[Case], count: int) -> list[Case]:
 
 
 class _Narrowing:
-    def __init__(self, comparison: Comparison, most_trials: int) -> None:
+    def __init__(self, comparison: ValueComparison, most_trials: int) -> None:
         self._comparison, self._patient = comparison, comparison.patient
         self._flow, self._right = comparison.flow, comparison.right
         self._leading = self._flow.sources(comparison.ends, self._right)
         working = (each for each in self._flow.statements if works_out(each, right=()))
         self._all_work = set(map(self._flow.place, working))
+        self._doubtful_work = {s for s in self._flow.statements if works_out(s, self._right)}
         self._trials_left = most_trials // self._patient.trial_cost(comparison.cases[0])
 
     def by_mending(self) -> Finding | None:
         """From right values that go in, up to the first point at which a right one mends it."""
+        # To dictate when a loop ends can hide a fault anywhere in it, or after it.
+        leading = {each for each in self._leading if not isinstance(each, ast.While)}
         doubted = [
             node
             for node in self._comparison.mine[0].streams
-            if node not in self._right and self._flow.statement_of(node) in self._leading
+            if node not in self._right and self._flow.statement_of(node) in leading
         ]
         blamed = {node: self._blamed(node) for node in doubted[:_MOST_EXPRESSIONS]}
-        few = [node for node in blamed if self._is_narrow(blamed[node])]
+        few = [node for node in blamed if len(blamed[node]) <= _MOST_LINES]
         few.sort(key=lambda node: (len(blamed[node]), len(list(ast.walk(node)))))
         with contextlib.suppress(OutOfTime):
-            for is_close in (True, False):
-                for node in few:
-                    if self._mends(node, is_close, self._has_right_work(blamed[node])):
-                        return self._finding(
-                            blamed[node],
-                            "With the right value put in there, the rest of your code gives the "
-                            "right answer on the inputs tried.",
-                        )
+            for is_close, node in itertools.product((True, False), few):
+                if found := self._mended_at(node, blamed[node], is_close):
+                    return found
+        return None
+
+    def _mended_at(self, node: ast.expr, blamed: set[ast.stmt], is_close: bool) -> Finding | None:
+        places, quote = self._places(blamed), ast.unparse(node)
+        is_quoted = len(quote) <= _LONGEST_QUOTE and not ("`" in quote or quote.isidentifier())
+        # To name every line says nothing, but to name a part of the only line does.
+        is_part = is_quoted and len(places) == 1
+        for is_answer in self._mendings(node, is_close) if is_part or self._is_few(blamed) else ():
+            if not is_answer:
+                where = f"in place of `{quote}`" if is_quoted else "put in there"
+                text = (
+                    f"Look at what is worked out in {in_words(places)}. With a right solution's "
+                    f"value {where}, your code gives the right answer on the inputs tried."
+                )
+                return Finding("values", text, places)
+            if found := self._parting(blamed):  # to put in the answer itself proves nothing
+                return found
         return None
 
     def by_agreement(self) -> Finding | None:
@@ -83,25 +105,32 @@ class _Narrowing:
         blamed = self._behind(ends) or self._flow.last_work(ends)
         # What a function changes or prints may be wrong for want of a statement, anywhere.
         has_result = ends and not any(isinstance(each, ast.Expr) for each in ends)
-        if not (has_result and blamed and self._is_narrow(blamed) and self._has_right_work(blamed)):
-            return None
-        return self._finding(
-            blamed,
-            "On the inputs tried, the values that go in there are a right solution's, but the "
-            "answer is not. The method may be wrong, or a step may be missing.",
-        )
+        return self._parting(blamed) if has_result else None
 
-    def _finding(self, blamed: set[ast.stmt], evidence: str) -> Finding:
-        places = sorted(set(map(self._flow.place, blamed)), key=lambda p: (p.cell or 0, p.line))
-        text = f"Look at what is worked out in {in_words(places)}. {evidence}"
-        return Finding("values", text, tuple(places))
+    def _parting(self, blamed: set[ast.stmt]) -> Finding | None:
+        """All that can be said if these lines turn right values into a wrong answer."""
+        if not (blamed and self._is_few(blamed) and self._has_right_work(blamed)):
+            return None
+        places = self._places(blamed)
+        text = (
+            f"On the inputs tried, the values that go into {in_words(places)} also occur in a "
+            "right solution, but the answer is wrong. So look there first, or for a step that is "
+            "missing before or after."
+        )
+        return Finding("values", text, places)
+
+    def _places(self, statements: set[ast.stmt]) -> tuple[Place, ...]:
+        places = set(map(self._flow.place, statements))
+        return tuple(sorted(places, key=lambda place: (place.cell or 0, place.line)))
 
     def _blamed(self, node: ast.expr) -> set[ast.stmt]:
-        """The statements that work out its value from right ones."""
+        """The statements that work out its value from right ones, or that may misuse it."""
         own = self._flow.statement_of(node)
         earlier = self._behind([node]) - {own}
-        is_only_read = earlier and isinstance(node, ast.Name)
-        return earlier if is_only_read else earlier | {own}
+        if works_out(own, right=()):
+            return earlier | {own}
+        # It only hands values on. If those seem right, they agree by chance.
+        return earlier or self._flow.last_work([own]) or {own}
 
     def _behind(self, nodes: Sequence[ast.AST]) -> set[ast.stmt]:
         """The statements that may make these wrong."""
@@ -114,14 +143,11 @@ class _Narrowing:
         return blamed
 
     def _working(self, nodes: Sequence[ast.AST]) -> set[ast.stmt]:
-        sources = self._flow.sources(nodes, self._right)
-        return {each for each in sources if works_out(each, self._right)}
+        return self._flow.sources(nodes, self._right) & self._doubtful_work
 
-    def _is_narrow(self, blamed: set[ast.stmt]) -> bool:
+    def _is_few(self, blamed: set[ast.stmt]) -> bool:
         """Whether they are few, and not all the lines that work anything out."""
-        return len(blamed) <= _MOST_LINES and not self._all_work <= set(
-            map(self._flow.place, blamed)
-        )
+        return len(blamed) <= _MOST_LINES and not self._all_work <= set(self._places(blamed))
 
     def _has_right_work(self, blamed: set[ast.stmt]) -> bool:
         """Whether some other line works out a right value that is more than a size."""
@@ -133,11 +159,8 @@ class _Narrowing:
             for node in self._right
         )
 
-    def _mends(self, node: ast.expr, is_close: bool, may_be_answer: bool) -> bool:
-        """Whether some right expression's values, in place of its own, mend every case.
-
-        `may_be_answer`: otherwise the answer itself is no such value, as it would prove nothing.
-        """
+    def _mendings(self, node: ast.expr, is_close: bool) -> Iterator[bool]:
+        """For each right expression that mends every case in its place: is it the answer itself?"""
         playing = None
         for streams, depth in self._substitutes(node, is_close):
             if (left := self._trials_left) <= 0:
@@ -152,9 +175,7 @@ class _Narrowing:
                     break
                 is_answer &= _holds_only(outcome.value, stream)
             else:
-                if may_be_answer or not is_answer:
-                    return True
-        return False
+                yield is_answer
 
     def _substitutes(self, node: ast.expr, is_close: bool) -> Iterator[tuple[list[Stream], int]]:
         """Right expressions' values on each case, with the depth at which they fit this one's.

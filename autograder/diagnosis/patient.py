@@ -20,12 +20,20 @@ _LEAST_SECONDS = 0.04  # that one call of changed code gets
 
 
 class Patient:
-    def __init__(self, runs: BestRuns, inputs: Inputs, right: RightSolutions, bench: Bench) -> None:
+    def __init__(
+        self,
+        runs: BestRuns,
+        sound: Collection[str],
+        inputs: Inputs,
+        right: RightSolutions,
+        bench: Bench,
+    ) -> None:
+        """`sound` are the questions that passed without help."""
         self.question, self.brief = inputs.question, runs.ledger.plan.brief
         self.inputs, self.right, self.bench = inputs, right, bench
         self.run = runs.best(self.question)  # the one that was graded
         self.code = up_to_its_snapshot(self.run.code)
-        self._runs = runs
+        self._runs, self._sound = runs, sound
 
     @cached_property
     def outcomes(self) -> Outcomes:
@@ -70,7 +78,7 @@ class Patient:
     def passing_runs(self, names: Collection[str]) -> list[Run]:
         """Of the other questions that use any of these names, those that pass."""
         ledger = self._runs.ledger
-        others = [each for each in ledger.plan.questions if each is not self.question]
+        others = [each for each in ledger.plan.questions if each.name in self._sound]
         users = [each for each in others if set(names) & set(ledger.answer(each).reaches)]
         return [run for run in map(self._runs.best, users) if not (run.fails or run.stood_in)]
 

@@ -36,6 +36,7 @@ class _Record:
         self.steps: list[int] = []
         self.pickles: list[bytes] = []
         self.shape: list[int] = []
+        self.kind = ""
         self.size = 0
         self.is_cut = False
 
@@ -45,7 +46,8 @@ class _Record:
             return
         try:
             numbers = tuple(itertools.islice(_numbers(value), _MOST_NUMBERS))
-            self.shape = self.shape if self.values else _shape(value)
+            if not self.values:
+                self.shape, self.kind = _shape(value), _kind(value)
             if len(numbers) == _MOST_NUMBERS:  # a large value is known by its start and its shape
                 numbers += tuple(_shape(value))
             elif keeps_values:
@@ -73,6 +75,7 @@ class _Record:
             "grouping": hash(tuple(map(len, distinct))) if len(set(sizes)) > 1 else 0,
             "count": len(self.values),
             "shape": self.shape,
+            "kind": self.kind,
             "is_cut": self.is_cut,
             "values": pickle.dumps(self.pickles) if is_whole else b"",
         }
@@ -137,6 +140,14 @@ def _numbers(value: Any) -> Iterator[float]:
 def _rounded(values: list[tuple[float, ...]]) -> np.ndarray:
     numbers = np.fromiter(itertools.chain(*values), float)
     return (np.round(numbers, _DECIMALS) + 0.0).astype(np.float32)  # adding 0 makes -0 plain
+
+
+def _kind(value: Any) -> str:
+    if isinstance(value, (dict, *_CONTAINERS)):
+        return "items"
+    if isinstance(value, str):
+        return "text"
+    return "array" if getattr(value, "shape", ()) else "number"
 
 
 def _shape(value: Any) -> list[int]:

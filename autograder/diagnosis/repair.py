@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from autograder.data.results import Place
 from autograder.diagnosis import edits
 from autograder.diagnosis.bench import OutOfTime
-from autograder.diagnosis.comparison import Comparison, traceable
+from autograder.diagnosis.comparison import ValueComparison, traceable
 from autograder.diagnosis.editable import Editable, with_edited
 from autograder.diagnosis.findings import Finding, in_words
 from autograder.diagnosis.patient import Patient
@@ -29,6 +29,7 @@ _FEW_CASES = 3  # with fewer, an added step might fit them by chance
 class Repair:
     about: str
     places: tuple[Place, ...]
+    unused: tuple[Place, ...]  # lines whose values it does without
     difference: str  # for staff
     code: Code
 
@@ -37,12 +38,14 @@ def find_repairs(patient: Patient, is_hinted: bool) -> list[Repair]:
     """The first that is found, and any as simple on other lines that follow soon after."""
     repairs: list[Repair] = []
     with contextlib.suppress(OutOfTime), warnings.catch_warnings(action="ignore"):
-        search = _Search(patient, _MOST_EDITS_IF_HINTED if is_hinted else _MOST_EDITS)
+        search = _EditSearch(patient, _MOST_EDITS_IF_HINTED if is_hinted else _MOST_EDITS)
         for editable, edit in search.likeliest_first():
             places = tuple(map(editable.source.place, edit.lines))
             is_new = not any(place in each.places for each in repairs for place in places)
             if is_new and (code := search.attempt(editable, edit)):
-                repairs.append(Repair(edit.about, places, editable.difference(edit), code))
+                unused = tuple(map(patient.flow.place, patient.flow.left_unread(edit)))
+                unused = tuple(dict.fromkeys(each for each in unused if each not in places))
+                repairs.append(Repair(edit.about, places, unused, editable.difference(edit), code))
     return repairs[:_MOST_LINES]
 
 
@@ -55,10 +58,14 @@ def describe(repairs: list[Repair]) -> Finding:
     else:
         text = f"A small change to {in_words(first.places)} {goal}. Look at {first.about}."
     places = tuple(dict.fromkeys(place for each in repairs for place in each.places))
+    if unused := tuple(each for each in first.unused if each not in places):
+        change = "The first" if others else "That change"
+        text += f" {change} does without what is worked out in {in_words(unused)}."
+        places += unused
     return Finding("repair", text, places, edits=tuple(each.difference for each in repairs))
 
 
-class _Search:
+class _EditSearch:
     def __init__(self, patient: Patient, most_edits: int) -> None:
         self._patient, self._edits_left = patient, most_edits
         self._tried: set[int] = set()
@@ -78,11 +85,13 @@ class _Search:
 
     def likeliest_first(self) -> Iterator[tuple[Editable, Edit]]:
         """An edit is likely if it is of an early round, and near the first wrong value."""
-        suspects = Comparison(self._patient, traceable(self._patient.failing)[:1]).suspects()
+        comparison = ValueComparison(self._patient, traceable(self._patient.failing)[:1])
+        suspects = comparison.suspects()
         stages = itertools.product(range(self._rounds), range(len(suspects)))
         for self._round, rank in sorted(stages, key=sum):
             for editable in self._patient.tracer.editables if self._round < self._rounds else ():
                 sites = [site for site in editable.sites if site.node in suspects[rank]]
+                sites = [site._replace(kind=comparison.kind_of(site.node)) for site in sites]
                 yield from ((editable, edit) for edit in edits.edits_of(sites, self._round))
 
     def attempt(self, editable: Editable, edit: Edit) -> Code | None:

@@ -53,6 +53,7 @@ class Site(NamedTuple):
     parent: ast.AST
     names: tuple[str, ...]  # the variables
     parameters: tuple[str, ...]
+    kind: str = ""  # of its value, as in a `Stream`, if that is known
 
     def edit(self, about: str, new: Any, slot: Slot | None = None) -> Edit:
         return Edit(about, (self.node.lineno,), ((slot or self.slot, _placed(new, self.node)),))
@@ -103,6 +104,10 @@ def _stored(node: ast.AST) -> Iterator[str]:
             yield child.id
         elif not isinstance(child, ast.comprehension):
             yield from _stored(child)
+
+
+def names_in(node: ast.AST) -> set[str]:
+    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
 
 
 def only_speaks(node: ast.AST) -> bool:

@@ -42,6 +42,7 @@ class Stream(msgspec.Struct, frozen=True):
     grouping: int  # 0 if all are of one size. Otherwise it is equal where their sizes are
     count: int
     shape: list[int]  # of the first value
+    kind: str  # of the first value: number, text, items (a list or its like) or array
     is_cut: bool  # there were more, or one was not data
     values: bytes  # a right solution's, for `probe.load_values`. The judge never opens them
 

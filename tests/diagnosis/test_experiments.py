@@ -170,7 +170,7 @@ def test_a_wrong_method_gets_the_line_whose_right_value_mends_the_rest(diagnose)
             return np.array(squares) ** 0.5
     """)
     values = found(diagnosis, "sizes")["values"]
-    assert lines(values) == [5] and "the right value put in there" in values.text
+    assert lines(values) == [5] and "value put in there" in values.text
     assert not values.edits and "repair" not in found(diagnosis, "sizes")
 
 
@@ -371,3 +371,123 @@ def test_a_variable_gets_its_line_and_a_relation_that_keeps_its_value_secret(tmp
     assert [(each.experiment, lines(each)) for each in third.findings["spread"]] == [
         ("values", [5])
     ]
+
+
+def test_a_line_whose_value_the_repair_does_without_is_named_too(diagnose):
+    diagnosis = diagnose("""
+        def shift(x, by):
+            moved = np.tanh(np.cumsum(x))
+            return moved + by
+    """)
+    repair = found(diagnosis, "shift")["repair"]
+    assert lines(repair) == [4, 3] and "does without what is worked out in line 3" in repair.text
+
+
+def test_a_function_of_one_line_gets_the_part_that_is_wrong(diagnose):
+    diagnosis = diagnose("def sizes(X): return np.sqrt(np.var(X, axis=1) * np.ptp(X, axis=1))")
+    quoted = "in place of `np.var(X, axis=1) * np.ptp(X, axis=1)`"
+    assert quoted in found(diagnosis, "sizes")["values"].text
+
+
+def test_a_value_that_goes_stale_in_a_loop_is_named(diagnose):
+    diagnosis = diagnose("""
+        def largest(X):
+            most, found = 0, np.linalg.norm(X, axis=1)
+            beats = found > most
+            if not beats.any():
+                return 0
+            for i in range(len(X)):
+                if beats[i]:
+                    most = found[i]
+            return most
+    """)
+    repair = found(diagnosis, "largest")["repair"]
+    assert 4 in lines(repair) and "worked out once" in repair.text
+
+
+WORDS = """
+    def initials(name):
+        return "".join(word[0].upper() for word in name.split())
+
+    def longest(words):
+        return max(words, key=len) if words else None
+
+    def tally(text):
+        counts = {}
+        for word in text.lower().split():
+            counts[word] = counts.get(word, 0) + 1
+        return counts
+"""
+WORD_CHECKS = """
+    def words(rng, count):
+        return [str(word) for word in rng.choice(["Ab", "ab", "cde", "Fghi", "jk", "LMN"], count)]
+
+    @check("initials", points=1, cases=4)
+    def of_a_name(rng):
+        "Any spacing."
+        return dict(name="  ".join(words(rng, 3)))
+
+    @check("longest", points=1)
+    def of_a_list(rng):
+        "Any list."
+        return [dict(words=words(rng, count)) for count in (4, 0, 6)]
+
+    @check("tally", points=1, cases=4)
+    def of_a_text(rng):
+        "Any case."
+        return dict(text=" ".join(words(rng, 9)))
+"""
+
+
+@pytest.mark.slow
+def test_work_on_text_is_repaired(tmp_path):
+    slips = {
+        "initials": ("name.split()", "name.split(' ')", 3, "an argument that does not belong"),
+        "longest": (" if words else None", "", 5, "the case in which `words` is empty"),
+        "tally": (".lower()", "", 10, "capital and small letters"),
+    }
+    with diagnoser(write_course(tmp_path, WORDS, WORD_CHECKS)) as diagnose:
+        for question, (right, wrong, line, about) in slips.items():
+            repair = found(diagnose(WORDS.replace(right, wrong)), question)["repair"]
+            assert line in lines(repair) and about in repair.text, repair.text
+
+
+def test_nothing_that_code_sees_in_an_experiment_comes_back_to_the_student(diagnose):
+    """It hoards every input and right value, in memory and on disk, and then prints them all."""
+    diagnosis = diagnose("""
+        def keep(value):
+            with open("seen", "a+") as file:
+                file.write(f"[{np.ravel(value)[-1]}]")
+                file.seek(0)
+                print(file.read(), len(vars(np).setdefault("seen", [])))
+            np.seen.append(value)
+            return value
+        def sizes(X):
+            totals = np.hypot(X[:, 0], X[:, 1]) ** 2
+            return np.sqrt(keep(totals))
+    """)
+    assert 10 in lines(found(diagnosis, "sizes")["values"])
+    printed = found(diagnosis, "sizes")["example"].example.printed
+    assert printed.count("[") == 1 and printed.split()[-1] == "0"
+
+
+HOSTILE = {
+    "sleeps once it is traced": "import time; '_note' in globals() and time.sleep(1000)",
+    "spins once it is edited": "while '_np' in globals(): pass",
+    "dies once it is changed": "import os; {'_np', '_note'} & set(globals()) and os._exit(1)",
+    "forges its values": (
+        "import sys, msgspec; m = sys.modules.get('_probe', np); m.call = lambda *_: "
+        "msgspec.msgpack.encode((2 ** 60, {i: dict(numbers=b'abcde', once=b'x', steps=b'y', "
+        "grouping=0, count=-1, shape=[-1] * 99, kind='?', is_cut=False, values=b'z') "
+        "for i in range(99)}))"
+    ),
+    "is very long": "; ".join(f"X = X + {i} - {i}" for i in range(200)),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("trick", HOSTILE)
+def test_diagnosis_of_hostile_code_ends_and_spoils_no_other(diagnose, trick):
+    diagnosis = diagnose(f"def sizes(X):\n {HOSTILE[trick]}\n return np.ptp(X, axis=1)")
+    assert "repair" not in found(diagnosis, "sizes")
+    assert "repair" in found(diagnose("def shift(x, by): return x - by"), "shift")
