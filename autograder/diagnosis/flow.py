@@ -76,7 +76,7 @@ class Flow:
         return found
 
     def left_unread(self, edit: Edit) -> list[ast.stmt]:
-        """The assignments whose values are read now, but no longer once this edit is made."""
+        """The functions' assignments whose values are no longer read once this edit is made."""
 
         def reads() -> set[str]:
             nodes = (node for each in self._editables for node in ast.walk(each.node))
@@ -85,7 +85,7 @@ class Flow:
         with edit.made():
             still_read = reads()
         setters = (each for name in sorted(reads() - still_read) for each in self._setters[name])
-        return [each for each in setters if isinstance(each, ast.Assign)]
+        return [each for each in setters if isinstance(each, ast.Assign) and self._function_of(each)]
 
     def setters(self, read: ast.Name) -> Iterator[ast.stmt]:
         """The statements whose value it may get."""
