@@ -2,7 +2,9 @@
 
 import contextlib
 import copy
+import functools
 import io
+import pickle
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -60,11 +62,20 @@ def call(target: Callable[..., object], args: list[Any], kwargs: dict[str, Any])
 
 def make_spare_axes(count: int) -> None:
     """Axes are slow to make, so a fork server makes them once for all its workers."""
-    _spare.extend(plt.subplots()[1] for _ in range(count))
+    _spare.extend(pickle.loads(_blank_axes()) for _ in range(count))
+
+
+@functools.cache
+def _blank_axes() -> bytes:
+    """To load them takes a third of the time that it takes to make them."""
+    figure, axes = plt.subplots()
+    pickled = pickle.dumps(axes)
+    plt.close(figure)
+    return pickled
 
 
 def fresh_axes() -> Axes:
-    axes = _spare.pop() if _spare else plt.subplots()[1]
+    axes = _spare.pop() if _spare else pickle.loads(_blank_axes())
     if plt.fignum_exists(axes.figure.number):  # type: ignore[union-attr]
         plt.sca(axes)  # as after `plt.subplots()`, where `plt.xlabel` reaches these axes
         return axes
