@@ -7,6 +7,7 @@ import functools
 import linecache
 import re
 import symtable
+import sys
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
@@ -15,6 +16,7 @@ from typing import Any
 
 from autograder.authoring.checks import Authored
 from autograder.authoring.modules import is_authors_module
+from autograder.authoring.statelessness import is_stateless
 
 Namespace = Mapping[str, Any]  # of one of the author's modules
 _UNCHANGING = (int, float, str, bytes, frozenset, type, ModuleType, FunctionType, Authored)
@@ -29,7 +31,7 @@ def body_of(function: FunctionType, is_beside: bool) -> str:
         return ""
     body = node.body[1:] if ast.get_docstring(node) else node.body
     needs = [] if is_beside else _lines_for(_global_names(source_of(function)), namespace)
-    if not body or not all(line.startswith(("import ", "from ")) for line in needs):
+    if not body or not all(line.startswith("from ") or _is_harmless(line) for line in needs):
         return ""
     lines = linecache.getlines(namespace["__file__"])[_first_line(body[0]) - 1 : node.end_lineno]
     text, plain = textwrap.dedent("".join(lines)).rstrip(), "\n".join(map(ast.unparse, body))
@@ -43,12 +45,22 @@ def source_of(function: FunctionType) -> str:
 
 
 @functools.lru_cache(maxsize=256)  # many cases share a callback
-def definition(function: FunctionType, name: str, literal: Callable[[Any], str]) -> str:
-    """Python that binds this name to the function, and no other but those of libraries."""
+def definition(
+    function: FunctionType, name: str, literal: Callable[[Any], str], is_check: bool = False
+) -> str:
+    """Python that binds this name to the function, and no other but those of libraries.
+
+    It raises `TypeError` if the function may have kept something from its calls, since those
+    include the hidden cases. A check's own function is given no case, so it may enclose a list.
+    """
     node, code = copy.deepcopy(_node_of(function)), function.__code__
     namespace = function.__globals__
     cells = dict(zip(code.co_freevars, (c.cell_contents for c in function.__closure__ or ())))
     cells |= _take_defaults(node, function)
+    data = tuple(value for value in cells.values() if not isinstance(value, FunctionType))
+    is_rebound = bool(cells.keys() & _nonlocals(_source(code.co_filename)))
+    if is_rebound or not (is_check or is_stateless(data)):
+        raise TypeError(f"{name} encloses something that can change")
     if isinstance(node, ast.Lambda):
         own = f"{name} = {_text(node, namespace)}"
     else:
@@ -63,12 +75,24 @@ def definition(function: FunctionType, name: str, literal: Callable[[Any], str])
         if value is not function
     ]
     needs = _lines_for(_global_names(own, cells), namespace)
-    if not cells and all(line.startswith("import ") for line in needs):
+    if not cells and all(map(_is_harmless, needs)):
         return "\n".join([*needs, own])
     lines = [*enclosed, own]
     if cells.keys() & namespace.keys():  # what it needs may mean the other by that name
         lines = [_scoped(name, lines, [name])]
     return _scoped(name, [*needs, *lines], [name])
+
+
+def _is_harmless(line: str) -> bool:
+    """Whether it imports a module, and not one like `datetime`, whose name may be its member's."""
+    module = line.removeprefix("import ")
+    return module != line and not hasattr(sys.modules.get(module), module)
+
+
+@functools.lru_cache(maxsize=16)
+def _nonlocals(source: str) -> set[str]:
+    nodes = (node for statement in _statements(source) for node in ast.walk(statement))
+    return {name for node in nodes if isinstance(node, ast.Nonlocal) for name in node.names}
 
 
 def _take_defaults(node: ast.FunctionDef | ast.Lambda, function: FunctionType) -> dict[str, Any]:

@@ -12,13 +12,12 @@ from typing import Any
 import numpy as np
 
 from autograder.answers.excerpting import GLOBAL_RANDOM, body_of, definition, source_of
-from autograder.answers.showing import literal, show
+from autograder.answers.showing import LIBRARIES, literal, show
 from autograder.authoring.checks import Authored, Check, parameters
 from autograder.authoring.modules import is_authors_module
 from autograder.data import codec
 from autograder.data.results import SKETCH
 
-_LIBRARIES = {"datetime": "datetime", "np": "numpy", "pd": "pandas", "torch": "torch"}
 _MOST_BYTES = 8000  # of inputs that are written out
 _MOST_CHARACTERS = 50_000
 _SKETCHED_ITEMS = 400
@@ -39,7 +38,7 @@ class Snippet:
     def __init__(self, reserved: Iterable[str]) -> None:
         """`reserved`: the student's names that the call uses."""
         self.lines: list[str] = []
-        self._taken = {*reserved, *_LIBRARIES}
+        self._taken = {*reserved, *LIBRARIES}
         self._is_sketch = False
 
     def inputs(
@@ -62,12 +61,15 @@ class Snippet:
                     return written
             self.lines, self._taken = lines, taken
         self._is_sketch = True
-        return {n: self._named(n, show(each, _SKETCHED_ITEMS)) for n, each in arguments.items()}
+        return {  # a callback's repr could tell what it has been called with
+            name: "..." if callable(value) else self._named(name, show(value, _SKETCHED_ITEMS))
+            for name, value in arguments.items()
+        }
 
-    def function(self, function: Any, otherwise: str) -> str:
+    def function(self, function: Any, otherwise: str, is_check: bool = False) -> str:
         """Defines a function that is no input, and returns its name."""
         try:
-            return self._function(function, otherwise)
+            return self._function(function, otherwise, is_check=is_check)
         except Exception:
             self._is_sketch = True
             return otherwise
@@ -80,7 +82,7 @@ class Snippet:
             last = body_of(function, check.beside)
             if check.beside:  # its global names are the student's, so it needs nothing more
                 return last or f"{source_of(function)}\n{check.name}({given})"
-        last = last or f"{self.function(function, check.name)}({given})"
+        last = last or f"{self.function(function, check.name, is_check=True)}({given})"
         if GLOBAL_RANDOM.search(" ".join([*self.lines, last])):
             self.lines += ["import random", "random.seed(0)", "np.random.seed(0)"]
         return last
@@ -90,7 +92,7 @@ class Snippet:
         text = "\n".join(lines)
         imports = [
             f"import {module}" + (f" as {name}" if name != module else "")
-            for name, module in _LIBRARIES.items()
+            for name, module in LIBRARIES.items()
             if re.search(rf"(?<![\w.'\"]){name}\.\w", text)
         ]
         imports = list(dict.fromkeys(imports + [x for x in lines if x.startswith("import ")]))
@@ -109,12 +111,14 @@ class Snippet:
         self.lines.append(f"{name} = {text}")
         return name
 
-    def _function(self, function: Any, otherwise: str, prefix: str = "") -> str:
+    def _function(
+        self, function: Any, otherwise: str, prefix: str = "", is_check: bool = False
+    ) -> str:
         function = function.function if isinstance(function, Authored) else function
         if isinstance(function, FunctionType) and is_authors_module(function.__globals__):
             own = function.__code__.co_name
             name = self._free(prefix + (own if own.isidentifier() else otherwise))
-            self.lines.append(definition(function, name, _exact))
+            self.lines.append(definition(function, name, _exact, is_check))
             return name
         module, name = getattr(function, "__module__", "numpy"), function.__name__  # as a ufunc
         if getattr(sys.modules[module], name) is not function or is_authors_module(
@@ -127,7 +131,7 @@ class Snippet:
         return f"{module}.{name}"
 
     def _remade(self, arguments: dict[str, Any], check: Check, draw: Draw) -> dict[str, str]:
-        maker, inputs = self._function(check.function, "check"), self._free("inputs")
+        maker, inputs = self._function(check.function, "check", is_check=True), self._free("inputs")
         if GLOBAL_RANDOM.search(self.lines[-1]):
             self.lines.append(f"np.random.seed({list(draw.entropy)})")
         rng = f"np.random.default_rng({int.from_bytes(draw.entropy, 'big'):#x})"
@@ -154,7 +158,7 @@ def without_lacking_import(call: str, message: str) -> str:
 def _exact(value: Any) -> str:
     """A literal, once it is seen to give this very value back."""
     text = literal(value)
-    libraries = {name: sys.modules.get(module) for name, module in _LIBRARIES.items()}
+    libraries = {name: sys.modules.get(module) for name, module in LIBRARIES.items()}
     again = eval(text, libraries)
     is_equal = codec.encode(again) == codec.encode(value) or (again == value) is True  # as sets are
     if not is_equal or (type(again) is not type(value) and not isinstance(value, np.generic)):

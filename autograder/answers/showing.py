@@ -5,7 +5,7 @@ import datetime
 import itertools
 import math
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -22,11 +22,19 @@ from autograder.authoring.values import (
 )
 from autograder.data.codec import is_tensor
 
+# By the name that a literal uses. To a student's code, `datetime` is as often the class.
+LIBRARIES = {
+    "collections": "collections",
+    "datetime_": "datetime",
+    "np": "numpy",
+    "pd": "pandas",
+    "torch": "torch",
+}
 MAX_LENGTH = 1500
 _MAX_ITEMS = 60
 _DIFFERING_ITEMS, _DIFFERING_CHARACTERS = 12, 60
 _USUAL_DTYPES = ("float64", "int64", "bool")  # a literal's numbers imply these
-_SPELT_BY_REPR = (type(None), bytes, complex, range, datetime.date, datetime.time)
+_SPELT_BY_REPR = (type(None), bytes, complex, range)
 
 # Where two values part, as what to write after a name, and what each holds there.
 _Difference = tuple[str, Any, Any]
@@ -222,6 +230,11 @@ def _as_python(value: Any, limit: float, exact: bool) -> str:
                 return f"{{{join(value, write)}}}" if value else "set()"
             case frozenset():
                 return f"frozenset({write(set(value))})"
+            case Counter() if exact:
+                return f"collections.Counter({write(dict(value))})"
+            case defaultdict() if exact:
+                factory = getattr(value.default_factory, "__name__", None)
+                return f"collections.defaultdict({factory}, {write(dict(value))})"
             case dict():
                 pairs = join(value.items(), lambda pair: ": ".join(map(write, pair)))
                 return f"{{{pairs}}}"
@@ -234,7 +247,9 @@ def _as_python(value: Any, limit: float, exact: bool) -> str:
             return write(values)
         if type(value).__module__.startswith("pandas"):
             return "pd.NA" if repr(value) == "<NA>" else f"pd.{value!r}"
-        if exact and not isinstance(value, (*_SPELT_BY_REPR, datetime.timedelta)):
+        if exact and isinstance(value, (datetime.date, datetime.time, datetime.timedelta)):
+            return repr(value).replace("datetime.", "datetime_.")
+        if exact and not isinstance(value, _SPELT_BY_REPR):
             raise TypeError(f"{kind_of(value)} is not plain data")
         return repr(value)
 

@@ -286,3 +286,67 @@ def test_a_forgotten_import_is_not_supplied():
         grade(reference().replace("import numpy as np", "")).questions[0].failures[0].evidence.call
     )
     assert "np.array(" in call and "import numpy" not in call
+
+
+def calls_of(folder, work, public, hidden=""):
+    """Those of the public cases, once the reference has answered the hidden ones too."""
+    plan = make_plan(write_course(folder, work, public, hidden))
+    return [case.kind.show_call(case) for case in plan.questions[0].cases if case.public]
+
+
+def test_a_counter_or_defaultdict_is_written_as_one(tmp_path):
+    work = "def look(tables):\n    return [table['absent'] for table in tables]\n"
+    public = """
+    from collections import Counter, defaultdict
+
+    @check("look", points=1)
+    def defaults():
+        "Defaults."
+        return dict(tables=[Counter("aab"), defaultdict(list, a=[1])])
+    """
+    (call,) = calls_of(tmp_path, work, public)
+    assert "Counter({'a': 2, 'b': 1})" in call and run(call, work) == [0, []]
+
+
+def test_the_students_datetime_is_still_the_class(tmp_path):
+    work = "from datetime import datetime\ndef age(day, f):\n    return f(datetime.min.year)\n"
+    public = """
+    import datetime
+
+    @check("age", points=1)
+    def dated():
+        "Dated."
+        return dict(day=datetime.date(2026, 1, 2), f=lambda n: n + datetime.MAXYEAR)
+    """
+    (call,) = calls_of(tmp_path, work, public)
+    assert run(call, work) == 10000
+
+
+@pytest.mark.parametrize("keep", ["seen.append(x)", "nonlocal seen; seen = x"])
+def test_a_callback_does_not_tell_the_hidden_inputs_that_it_has_kept(tmp_path, keep):
+    work = "def apply(f, x):\n    return f(x)\n"
+    public = f"""
+    def recording():
+        seen = []
+        def negate(x):
+            {keep}
+            return -x
+        return negate
+
+    NEGATE = recording()
+
+    @check("apply", points=1)
+    def small():
+        "Small."
+        return dict(f=NEGATE, x=3)
+    """
+    hidden = """
+    from public import NEGATE
+
+    @check("apply", points=1)
+    def secret():
+        "Secret."
+        return dict(f=NEGATE, x=86753091)
+    """
+    (call,) = calls_of(tmp_path, work, public, hidden)
+    assert "86753091" not in call and run(call, work) == -3
