@@ -28,9 +28,13 @@ class Ruling(Struct, frozen=True):
         """What it adds to the assignment's maximum."""
         return Decimal(0) if self.kind == "extra credit" else self.worth
 
+    @property
+    def ignores_checks(self) -> bool:
+        return self.kind == "free" or not self.worth
+
     def score(self, earned: Decimal) -> Decimal:
         """For an answer to which the checks gave `earned`."""
-        if self.kind == "free" or not self.worth:
+        if self.ignores_checks:
             return self.worth
         return (earned * self.worth / self.checks).quantize(Decimal("0.0001"), ROUND_HALF_UP)
 

@@ -18,7 +18,10 @@ from autograder.reports.rendering import part, render
 
 # All that a student's page may know of an entry. The rest can name other students, or hold the
 # instructor's own words.
-_SHOWN = "status", "score", "maximum", "raw", "manual", "penalty", "overridden", "lateness"
+_SHOWN = (
+    *("status", "outdated", "unmarked", "lateness", "rulings"),
+    *("score", "maximum", "raw", "by_hand", "manual", "penalty", "overridden"),
+)
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,17 @@ class TermLinks(NamedTuple):
 def student_page(book: Book, entry: Entry, result: Result | None, diagnosis: Diagnosis) -> bytes:
     result, diagnosis = result and result.for_student(), diagnosis.for_student()
     return _page(book, entry, result, diagnosis, staff=None, anchors={})
+
+
+def student_digest(entry: Entry, result: Result | None, diagnosis: Diagnosis) -> str:
+    """Of what the student's page tells them. A new design of the page does not change it."""
+    written = {
+        name: (each.answer and each.answer.digest, each.score, each.items, each.comment)
+        for name, each in entry.written.items()
+    }
+    facts = [getattr(entry, field) for field in _SHOWN]
+    told = facts, written, result and result.for_student(), diagnosis.for_student()
+    return hashlib.sha256(msgspec.json.encode(told)).hexdigest()
 
 
 def staff_page(
@@ -111,8 +125,6 @@ def _page(
         course=book.title,
         title=book.outlines[entry.assignment].title,
         student=str(entry.student),
-        rulings=entry.rulings,
-        outdated=entry.outdated,
         result=result,
         rows=(*rows.values(), *(_written_row(*each) for each in entry.written.items())),
         discussed=[(each, rows[each.name]) for each in questions if rows[each.name].anchor],
@@ -122,8 +134,6 @@ def _page(
         passed_of=_passed,
         notes=_notes(result) if result else [],
         written=list(_written(book, entry)),
-        by_hand=entry.by_hand,
-        unmarked=entry.unmarked,
         **{field: getattr(entry, field) for field in _SHOWN},
         **values,
     )

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from autograder.data.results import Failure, QuestionResult, Result
 from autograder.diagnosis.findings import Diagnosis
+from autograder.gradebook.policy import Ruling
 from autograder.gradebook.records import is_skipped
 
 _NEED_A_HINT = ("type", "shape", "value", "raised")  # the other kinds explain themselves
@@ -28,11 +29,13 @@ class Loss(Struct, array_like=True, gc=False):
     unexplained: str = ""  # equal for equal outputs and messages that no hint accounts for
 
 
-def losses_of(result: Result, diagnosis: Diagnosis) -> tuple[list[Loss], str]:
+def losses_of(
+    result: Result, diagnosis: Diagnosis, rulings: dict[str, Ruling]
+) -> tuple[list[Loss], str]:
     """The losses, and the slip that cost most of the points if there is one."""
     if not (losses := [_loss(question) for question in result.questions if question.failures]):
         return [], ""
-    slip, spoilt = _costly_slip(result, diagnosis)
+    slip, spoilt = _costly_slip(result, diagnosis, rulings)
     for loss in losses:
         # It is listed as a slip, and not again for each question that it spoilt.
         if loss.question in spoilt and len(spoilt) > 1 and not loss.mistake:
@@ -65,8 +68,15 @@ def _likeness(question: QuestionResult) -> str:
     return hashlib.sha256(repr((question.outputs, said)).encode()).hexdigest()[:12]
 
 
-def _costly_slip(result: Result, diagnosis: Diagnosis) -> tuple[str, set[str]]:
+def _costly_slip(
+    result: Result, diagnosis: Diagnosis, rulings: dict[str, Ruling]
+) -> tuple[str, set[str]]:
     """Any one fault that cost over half the points of the questions attempted, and in which."""
+
+    def counted(question: QuestionResult, points: Decimal) -> Decimal:
+        ruling = rulings.get(question.name)
+        return ruling.score(points) if ruling else points
+
     attempted = [question for question in result.questions if not is_skipped(question)]
     costs: dict[object, Decimal] = defaultdict(Decimal)
     sentences: dict[object, str] = {}
@@ -76,12 +86,14 @@ def _costly_slip(result: Result, diagnosis: Diagnosis) -> tuple[str, set[str]]:
         lines = {str(p) for each in found if each.experiment == "repair" for p in each.places}
         for check in question.checks:
             if check.failure:
+                cost = counted(question, check.lost) - counted(question, Decimal(0))
                 for slip, sentence in [*_slips(check.failure), *((p, _REPAIRED) for p in lines)]:
-                    costs[slip] += check.lost
+                    costs[slip] += cost
                     sentences.setdefault(slip, sentence)
                     spoilt[slip].add(question.name)
     worst = max(costs, key=costs.__getitem__, default=None)
-    if worst is None or 2 * costs[worst] <= sum(question.maximum for question in attempted):
+    at_stake = sum(counted(question, question.maximum) for question in attempted)
+    if worst is None or 2 * costs[worst] <= at_stake:
         return "", set()
     return textwrap.shorten(sentences[worst], _WIDTH), spoilt[worst]
 

@@ -13,7 +13,14 @@ from autograder.data.results import Result
 from autograder.diagnosis.findings import Diagnosis
 from autograder.gradebook.book import Book, Entry
 from autograder.reports.class_report import report_page
-from autograder.reports.feedback import TermLinks, staff_page, student_page, term_links, with_links
+from autograder.reports.feedback import (
+    TermLinks,
+    staff_page,
+    student_digest,
+    student_page,
+    term_links,
+    with_links,
+)
 from autograder.reports.files import RECORDS, write_atomically
 from autograder.reports.losses import Loss, losses_of
 from autograder.reports.rendering import design_digest
@@ -48,6 +55,11 @@ def write_pages(out: Path, book: Book, opened: str) -> None:
 def feedback_page(book: Book, entry: Entry) -> bytes:
     """The student's page, to send to them."""
     return student_page(book, entry, *_result_and_diagnosis(book, entry))
+
+
+def feedback_digest(book: Book, entry: Entry) -> str:
+    """Changes when that page has something new to tell them."""
+    return student_digest(entry, *_result_and_diagnosis(book, entry))
 
 
 def _result_and_diagnosis(book: Book, entry: Entry) -> tuple[Result | None, Diagnosis]:
@@ -95,7 +107,7 @@ def _refresh(
         staff = staff_page(book, entry, result, diagnosis, own)
         write_atomically(f"{students_folder}/{file}", student)
         write_atomically(f"{staff_folder}/{file}", staff)
-        losses, slip = losses_of(result, diagnosis) if result else ([], "")
+        losses, slip = losses_of(result, diagnosis, entry.rulings) if result else ([], "")
         return _WrittenPages(stamps[file], [len(student), len(staff)], losses, slip, own.digest)
 
     def relink(file: str, written: _WrittenPages) -> _WrittenPages:

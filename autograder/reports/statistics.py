@@ -8,6 +8,7 @@ from statistics import median
 
 from autograder.data.results import CheckResult, QuestionResult
 from autograder.gradebook.book import Book, Entry
+from autograder.gradebook.policy import Ruling
 from autograder.gradebook.scoring import rounded
 from autograder.reports.losses import Loss, is_unexplained
 
@@ -59,6 +60,17 @@ class QuestionRates:
     full: PassRate  # among all who were graded
     skipped: int
     checks: list[CheckRate]
+    ruling: Ruling | None
+
+    @property
+    def costs_points(self) -> bool:
+        """Whether anyone lost some on it."""
+        return self.full.percent < 100 and not (self.ruling and self.ruling.ignores_checks)
+
+    @property
+    def suspects(self) -> list[CheckRate]:
+        """A question that has been dropped, or given to everyone, is settled."""
+        return [check for check in self.checks if check.rate.is_suspect and self.costs_points]
 
 
 @dataclass(frozen=True)
@@ -90,8 +102,7 @@ class Statistics:
 
     @property
     def suspects(self) -> list[CheckRate]:
-        checks = (check for question in self.questions for check in question.checks)
-        return [check for check in checks if check.rate.is_suspect]
+        return [check for question in self.questions for check in question.suspects]
 
 
 def statistics_of(book: Book, name: str, by_student: dict[str, list[Loss]]) -> Statistics | None:
@@ -100,7 +111,7 @@ def statistics_of(book: Book, name: str, by_student: dict[str, list[Loss]]) -> S
     if not graded:
         return None
     losses = [(entry, loss) for entry in graded for loss in by_student[entry.student.id]]
-    rates = [_rates(question, losses, len(graded)) for question in _questions(book, graded[0])]
+    rates = [_rates(question, losses, graded) for question in _questions(book, graded[0])]
     mistakes, groups = _mistakes(losses), _unexplained(book, losses)
     return Statistics(len(graded), _scores(graded), rates, mistakes, *groups)
 
@@ -120,11 +131,11 @@ def _scores(graded: list[Entry]) -> Distribution:
     return Distribution(mean, rounded(median(scores), 2), full, [bins[n] for n in range(_BINS)])
 
 
-def _rates(question: QuestionResult, losses: _ClassLosses, graded: int) -> QuestionRates:
+def _rates(question: QuestionResult, losses: _ClassLosses, graded: list[Entry]) -> QuestionRates:
     name = question.name
     own = [(entry, loss) for entry, loss in losses if loss.question == name]
     skipped = sum(not loss.attempted for _, loss in own)
-    failed, tried = defaultdict(list), graded - skipped
+    failed, tried = defaultdict(list), len(graded) - skipped
     for entry, loss in own:
         for check_name in loss.failed:
             failed[check_name].append(entry)
@@ -132,7 +143,8 @@ def _rates(question: QuestionResult, losses: _ClassLosses, graded: int) -> Quest
         CheckRate(name, check, PassRate(tried - len(failed[check.name]), tried), failed[check.name])
         for check in question.checks
     ]
-    return QuestionRates(name, PassRate(graded - len(own), graded), skipped, checks)
+    full = PassRate(len(graded) - len(own), len(graded))
+    return QuestionRates(name, full, skipped, checks, graded[0].rulings.get(name))
 
 
 def _mistakes(losses: _ClassLosses) -> list[CommonMistake]:

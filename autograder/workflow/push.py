@@ -3,7 +3,6 @@
 Every run starts from Canvas's own state, so one that was cut short is finished by the next.
 """
 
-import hashlib
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -20,7 +19,7 @@ from autograder.gradebook.changes import ScoreChange, find_changes
 from autograder.gradebook.store import Store
 from autograder.lms.sheets import Sheet
 from autograder.reports.export import ExportOptions, fill_sheet, scaled
-from autograder.reports.pages import feedback_page
+from autograder.reports.pages import feedback_digest, feedback_page
 from autograder.reports.terminal import progress_bar
 from autograder.workflow.canvas_api import EXCUSED, Canvas, CanvasSubmission, Declined
 from autograder.workflow.pull import connect
@@ -196,9 +195,9 @@ class _Planner:
                 entry = replace(entry, score=entry.score + entry.penalty, penalty=ZERO)
                 note = " Canvas applies the late penalty."
         new = format_points(scaled(entry, self.maximum))
-        page = feedback_page(self.book, entry)
-        digest = hashlib.sha256(page).hexdigest()[:8]
+        digest = feedback_digest(self.book, entry)[:8]
         comment = f"Download the attached page for your feedback.{note} [numgrade {digest}]"
+        has_page = self.target.has_page(submission.user_id, comment)
         # Sending the same grade again takes a resubmission off Canvas's list of things to do.
         is_stale = is_ours and not submission.grade_matches_current_submission
         return Update(
@@ -207,7 +206,7 @@ class _Planner:
             new=new,
             is_grade_due=old != new or is_stale or clears_lateness,
             clears_lateness=clears_lateness,
-            page=b"" if self.target.has_page(submission.user_id, comment) else page,
+            page=b"" if has_page else feedback_page(self.book, entry),
             comment=comment,
         )
 

@@ -46,7 +46,8 @@ def test_search_finds_names_as_they_are_plainly_typed_and_statuses(report):
         (["soren", "soeren", "o'brien", "obrien", "O’Brien", "o brien"], ["forgot"]),
         (["dao", "muller weiss", "Mueller-Weiss"], ["long"]),
         (["grader fault"], ["faulty", "faulty2"]),
-        (["nobody"], []),
+        (["missing"], ["a#b%20?", "absent", "ak1", "ak2"]),
+        (["nobody", "issi"], []),
     ):
         for query in queries:
             report.get_by_role("searchbox").fill(query)
@@ -145,6 +146,26 @@ def test_nobody_loses_points_on_a_dropped_question(page, classroom):
     page.goto((classroom.out / "report.html").as_uri() + "#twice?lost=half")
     assert "dropped" in page.locator("th", has_text="half").inner_text()
     assert page.inner_text("#shown") == "Showing 0 of 0 who lost points on half."
+    assert "half dropped" in page.locator("article:visible .rates").inner_text()
+    assert page.locator("article:visible [data-lost=half]").count() == 0
+    assert not any("Halves two" in item for item in items(page, "attention"))
+
+
+@pytest.mark.slow
+def test_a_slip_costs_what_the_policy_says(page, classroom):
+    page.goto((classroom.out / "report.html").as_uri() + "#twice")
+    assert any("has no len()" in item for item in items(page, "attention"))
+    classroom.policy('[policy.questions]\ntwice.double = "free"\n')
+    classroom.update()
+    page.reload()
+    assert not any("has no len()" in item for item in items(page, "attention"))
+
+
+@pytest.mark.slow
+def test_a_status_is_not_found_inside_a_name(page, classroom):
+    classroom.update(roster=classroom.sheet(ROSTER.replace("Zoë Park", "Zoë Kissmissing")))
+    page.goto((classroom.out / "report.html").as_uri() + "#twice?search=missing")
+    assert "absent" in listed(page) and "right" not in listed(page)
 
 
 def test_names_stay_in_view_in_a_narrow_window(report):

@@ -131,6 +131,17 @@ def test_push_sends_each_score_and_page_once(pulled, canvas, status):
     assert "3 up to date" in push(pulled).output and not changes(canvas)
 
 
+def test_a_new_design_of_the_page_is_not_sent_but_new_feedback_is(pulled, canvas, monkeypatch):
+    push(pulled)
+    monkeypatch.setattr("autograder.reports.feedback.render", lambda *_, **__: b"<p>Redesigned")
+    assert "3 up to date" in push(pulled).output
+    canvas.hand_in(BO, {"work.py": RIGHT.replace("2 * a", "-a")}, "2026-02-03T21:00:00Z")
+    pull(pulled)
+    push(pulled)
+    assert canvas.grades()[BO] == 14
+    assert [len(canvas.pages(user)) for user in (ADA, BO, ZOE)] == [1, 2, 1]
+
+
 def test_a_grade_that_someone_changed_stays(pulled, canvas):
     canvas.grade_by_hand(ZOE, 11)
     push(pulled)

@@ -1,6 +1,7 @@
 "use strict";
 const FIRST_ROWS = 100;
 const TERM = "all.students"; // the tab that is no assignment's
+const ON_EVERY_TAB = ["name", "id", "score"]; // the keys of columns
 const $ = (selector) => document.querySelector(selector);
 const all = (selector) => [...document.querySelectorAll(selector)];
 const collator = new Intl.Collator(undefined, { numeric: true });
@@ -13,12 +14,15 @@ const SPELT_OUT = { ä: "ae", ö: "oe", ü: "ue", ø: "oe", å: "aa", đ: "dj" }
 const respell = (text, letters) => text.replace(/[^\0-~]/g, (letter) => letters[letter] ?? letter);
 const unaccented = (text) => text.normalize("NFKD").replace(/[\p{M}\p{Cf}'`‘’ʻʼ]/gu, "");
 const fold = (text) => respell(unaccented(text.replaceAll("´", "")).toLowerCase(), PLAIN);
+const wordsOf = (text) => text.split(/[\s,\p{Pd}]+/u).filter(Boolean);
 const spellings = (text) => `${fold(text)} ${fold(respell(text.normalize().toLowerCase(), SPELT_OUT))}`;
 
 // The table. A column has a key, a title, and a student's value and cell.
 
 const data = JSON.parse($("#table").textContent);
 const students = data.students.map(([id, label, page, aliases, total], row) => ({ id, label, page, aliases, total, row }));
+const FLAGS = new Set(data.assignments.flatMap(({ entries }) => entries.flatMap((entry) => entry?.[1] ?? [])));
+const STATUS_WORDS = new Set([...FLAGS].flatMap(wordsOf));
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -127,10 +131,12 @@ function revealSorted() {
 
 const sorted = () => columns.find(({ key }) => key === view.sort) ?? columns[1];
 
+// Any part of a name will do, but a status goes by whole words: "late" is not Slater, nor "ed" dropped.
 function matches(student, words) {
-  student.words ??= spellings([student.id, student.label, student.aliases].join(" "));
+  student.names ??= spellings([student.id, student.label, student.aliases].join(" "));
   const flags = (assignment ? [assignment] : data.assignments).flatMap((each) => entryOf(student, each).flags);
-  return words.every((word) => student.words.includes(word) || flags.some((flag) => flag.includes(word)));
+  const own = wordsOf([student.names, ...flags].join(" "));
+  return words.every((word) => (STATUS_WORDS.has(word) ? own.includes(word) : student.names.includes(word)));
 }
 
 function inOrder(found) {
@@ -150,7 +156,7 @@ function row(student) {
 function show() {
   const group = groups().find((button) => button.dataset.group === view.group);
   const question = columns.find(({ title, lost }) => lost && title === view.lost);
-  const words = fold(view.search ?? "").split(/[\s,\p{Pd}]+/u).filter(Boolean);
+  const words = wordsOf(fold(view.search ?? ""));
   const found = (group ? group.dataset.rows.split(",").map((row) => students[row]) : students)
     .filter((student) => !assignment || assignment.entries[student.row])
     .filter((student) => !question || question.lost(student))
@@ -166,7 +172,7 @@ function show() {
   const order = view.descending ? "descending" : "ascending";
   all("thead th").forEach((th, place) => (th.ariaSort = columns[place] === sorted() ? order : null));
   // A search and a sort by name or score go along to another tab. The rest means nothing there.
-  const sort = sorted().key.includes(".") ? {} : { sort: view.sort, descending: view.descending };
+  const sort = ON_EVERY_TAB.includes(sorted().key) ? { sort: view.sort, descending: view.descending } : {};
   for (const tab of all(".tabs a")) tab.hash = address({ tab: tab.dataset.name, search: view.search, ...sort });
 }
 
