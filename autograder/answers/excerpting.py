@@ -203,9 +203,8 @@ def _imports(
     other = vars(load(module, fromlist=["*"]))
     names = {alias.asname or alias.name: alias.name for alias in statement.names}
     if "*" in names:
-        names = {
-            name: name for name in sorted(needed) if other.get(name, needed) is namespace[name]
-        }
+        shared = sorted(needed & other.keys())
+        names = {name: name for name in shared if other[name] is namespace[name]}
     names = {name: theirs for name, theirs in names.items() if name in needed}
     if names and is_authors_module(other):
         yield _scoped(module, _lines_for(names.values(), other), [*names], [*names.values()])

@@ -97,7 +97,8 @@ class Snippet:
         ]
         imports = list(dict.fromkeys(imports + [x for x in lines if x.startswith("import ")]))
         rest = [line for line in lines if line not in imports]
-        return "\n".join([*[SKETCH] * self._is_sketch, *imports, *rest])
+        warning = [SKETCH] if self._is_sketch else []
+        return "\n".join([*warning, *imports, *rest])
 
     def _argument(self, name: str, value: Any) -> str:
         if callable(value):  # under its own name, it could replace one of the student's functions

@@ -131,7 +131,8 @@ def _question_columns(outline: Outline, entries: list[Entry]) -> Iterator[tuple[
 def _flags(book: Book, entry: Entry) -> list[str]:
     if entry.status == "excused":
         return [entry.status]
-    flags = ["overridden"] if entry.overridden else [entry.state] * (entry.state != "graded")
+    state = "overridden" if entry.overridden else entry.state
+    flags = [] if state == "graded" else [state]
     if str(entry.lateness) and not entry.overridden:
         flags.append("late")
     if entry.reservations:

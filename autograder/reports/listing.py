@@ -28,7 +28,7 @@ class ListedText(NamedTuple):
     """A script, or one cell of a notebook."""
 
     cell: int | None
-    is_code: bool
+    is_python: bool
     html: Markup
 
 
@@ -78,7 +78,7 @@ def list_work(files: dict[str, bytes], graded: str, places: Iterable[Place]) -> 
 
 
 def _texts(path: str, data: bytes, is_work: bool) -> Iterator[tuple[int | None, bool, str]]:
-    """Each with its cell's number, and whether it is code."""
+    """Each with its cell's number, and whether it is Python."""
     if is_work and is_notebook(data):
         if cells := read_cells(data):
             numbered = enumerate(cells, 1)
@@ -100,4 +100,4 @@ def _as_html(text: str, marked: dict[int, Place], anchors: dict[str, str]) -> Ma
         if 0 < number <= len(lines):
             anchor = anchors[str(place)] = f"line.{len(anchors) + 1}"
             starts[number - 1] = f'<span class="here" id="{anchor}" tabindex="-1">'
-    return Markup("\n</span>".join(map(str.__add__, starts, lines)) + "</span>")
+    return Markup("\n</span>".join(start + line for start, line in zip(starts, lines)) + "</span>")

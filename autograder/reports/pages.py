@@ -28,7 +28,7 @@ from autograder.reports.rendering import design_digest
 _AUDIENCES = "feedback", "staff"
 
 
-class _WrittenPages(Struct, array_like=True):
+class _PageRecord(Struct, array_like=True):
     """One student's pages as they were last written. A blank one matches no entry."""
 
     stamp: str = ""
@@ -38,7 +38,7 @@ class _WrittenPages(Struct, array_like=True):
     links: str = ""  # a digest of the staff page's, which follow the student's other scores
 
 
-_Records = dict[str, _WrittenPages]  # by file name
+_Records = dict[str, _PageRecord]  # by file name
 
 
 def write_pages(out: Path, book: Book, opened: str) -> None:
@@ -46,9 +46,9 @@ def write_pages(out: Path, book: Book, opened: str) -> None:
     links = {student.id: term_links(book, student) for student in book.students}
     losses, slips = {}, {}
     for name in book.outlines:
-        written = _refresh(out, book, name, links)
-        losses[name] = {id_: pages.losses for id_, pages in written.items()}
-        slips[name] = {id_: pages.slip for id_, pages in written.items() if pages.slip}
+        records = _refresh(out, book, name, links)
+        losses[name] = {id_: record.losses for id_, record in records.items()}
+        slips[name] = {id_: record.slip for id_, record in records.items() if record.slip}
     write_atomically(out / "report.html", report_page(out, book, losses, slips, opened))
 
 
@@ -80,7 +80,7 @@ def remove_pages(out: Path, name: str) -> None:
 
 def _refresh(
     out: Path, book: Book, name: str, links: dict[str, TermLinks]
-) -> dict[str, _WrittenPages]:
+) -> dict[str, _PageRecord]:
     """Writes one assignment's pages that are out of date. Returns all their records by student."""
     folders = students_folder, staff_folder = [str(out / each / name) for each in _AUDIENCES]
     entries = {f"{entry.student.page}.html": entry for entry in book.entries[name].values()}
@@ -94,12 +94,12 @@ def _refresh(
 
     def is_current(file: str) -> bool:
         """Apart from its links."""
-        written = records.get(file)
-        if not written or written.stamp != stamps[file]:
+        record = records.get(file)
+        if not record or record.stamp != stamps[file]:
             return False
-        return written.sizes == [_size(f"{folder}/{file}") for folder in folders]
+        return record.sizes == [_size(f"{folder}/{file}") for folder in folders]
 
-    def write(file: str) -> _WrittenPages:
+    def write(file: str) -> _PageRecord:
         entry = entries[file]
         own = links[entry.student.id]
         result, diagnosis = _result_and_diagnosis(book, entry)
@@ -108,32 +108,32 @@ def _refresh(
         write_atomically(f"{students_folder}/{file}", student)
         write_atomically(f"{staff_folder}/{file}", staff)
         losses, slip = losses_of(result, diagnosis, entry.rulings) if result else ([], "")
-        return _WrittenPages(stamps[file], [len(student), len(staff)], losses, slip, own.digest)
+        return _PageRecord(stamps[file], [len(student), len(staff)], losses, slip, own.digest)
 
-    def relink(file: str, written: _WrittenPages) -> _WrittenPages:
+    def relink(file: str, record: _PageRecord) -> _PageRecord:
         """Each new assignment changes every staff page, and this is far quicker than rendering."""
         own, page = links[entries[file].student.id], Path(staff_folder, file)
         write_atomically(page, staff := with_links(page.read_bytes(), own, name))
-        return replace(written, sizes=[written.sizes[0], len(staff)], links=own.digest)
+        return replace(record, sizes=[record.sizes[0], len(staff)], links=own.digest)
 
     stamps = {file: stamp(entry) for file, entry in entries.items()}
     due = {file for file in entries if not is_current(file)}
-    unlinked = {
+    old_links = {
         file: records[file]
         for file, entry in entries.items()
         if file not in due and records[file].links != links[entry.student.id].digest
     }
     gone = records.keys() - entries.keys()
-    if due or unlinked or gone:
+    if due or old_links or gone:
         # Blank their records first, so that a run after an interruption writes them again.
-        records |= dict.fromkeys([*due, *unlinked, *gone], _WrittenPages())
+        records |= dict.fromkeys([*due, *old_links, *gone], _PageRecord())
         write_atomically(path, msgspec.msgpack.encode(records))
         for file in gone:
             del records[file]
             for folder in folders:
                 Path(folder, file).unlink(missing_ok=True)
         records |= {file: write(file) for file in entries if file in due}
-        records |= {file: relink(file, written) for file, written in unlinked.items()}
+        records |= {file: relink(file, record) for file, record in old_links.items()}
         write_atomically(path, msgspec.msgpack.encode(records))
     return {entry.student.id: records[file] for file, entry in entries.items()}
 

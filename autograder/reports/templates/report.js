@@ -111,7 +111,7 @@ function openAddress() {
 }
 
 function heading({ key, title, note = "", isText }) {
-  const words = title.split(/(?<=_)/).flatMap((word) => [word, element("wbr", {})]);
+  const words = title.split(/(?<=_)/).flatMap((word) => [element("wbr", {}), word]);
   const onclick = () => change({ sort: key, descending: key === sorted().key && !view.descending ? "1" : "" });
   const button = element("button", { onclick }, ...words);
   return element("th", { scope: "col", className: isText ? "" : "number" }, button, element("small", {}, note));
