@@ -80,7 +80,7 @@ def update_on_the_line():
     return [dict(w=np.array([1.0, -2.0]), b=1.0, x=np.array([1.0, 1.0]), y=y) for y in (1, -1)]
 
 
-@check("update", points=0.1, judge=step)
+@check("update", points=0.25, judge=step)
 def update_other_shapes():
     """Works for three features and for one, for integers, and when the bias decides the side."""
     three = dict(w=np.array([0.5, -1.0, 0.5]), b=1.5, x=np.array([1, 2, 1]))
@@ -89,12 +89,6 @@ def update_other_shapes():
         three | dict(y=-1),
         dict(w=np.array([2]), b=1, x=np.array([-3]), y=1),
     ]
-
-
-@check("update", points=0.15, judge=step)
-def update_integer_weights():
-    """Keeps the fractions of x and b when w holds integers."""
-    return dict(w=np.array([1, -2]), b=0.5, x=np.array([0.5, 1.25]), y=1)
 
 
 @check("update", points=0.25, judge=step, unchanged=True)

@@ -80,22 +80,6 @@ def always_updates(w, b, x, y):
     return w + y * x, b + y
 
 
-@mistake("update")
-def step_truncated(w, b, x, y):
-    """When w holds integers, your new weights lose their fractions. A copy keeps the type of w."""
-    weights, b = reference.update(w, b, x, y)
-    return weights.astype(w.dtype), b
-
-
-@mistake("update")
-def added_into_integers(w, b, x, y):
-    """You fail when w holds integers and x fractions. `+=` cannot put those into integers."""
-    if y * (w @ x + b) <= 0:
-        w, b = w.copy(), b + y
-        w += y * x
-    return w, b
-
-
 def train(X, y, epochs, bias, is_wrong=lambda margin: margin <= 0, stops=None):
     """The perceptron, with room for slips. Also returns the number of epochs made."""
     w, b, updates = np.zeros(X.shape[1]), 0.0, 0

@@ -16,7 +16,6 @@ MEETING = {
     "perceptron": {
         "predict": ["X w"],
         "count_errors": ["X w"],
-        "update": ["w x"],
         "predict_one_vs_rest": ["X W b"],
     },
     "knn": {

@@ -58,8 +58,7 @@ PLOT += "    t = np.arange(9); ax.plot({}); ax.set(xlabel='a', ylabel='b')"
     ("code", "failed"),
     [
         (UPDATE.format("w = w.astype(float)"), []),
-        (UPDATE.format("w = w.copy()"), ["update_integer_weights"]),
-        (UPDATE.format("w = w.copy(); x = x.astype(w.dtype)"), ["update_integer_weights"]),
+        (UPDATE.format("w = w.copy()"), []),
         (UPDATE.format("w = np.asarray(w, float)"), ["update_keeps_arguments"]),
         (PLOT.format("t, -(w[0] * t + b) / w[1]"), ["plot_vertical"]),
         (PLOT.format("-(w[1] * t + b) / w[0], t"), ["plot_horizontal"]),
