@@ -85,6 +85,11 @@ class Case:
         return {name: value for name, value in self.arguments.items() if callable(value)}
 
     @cached_property
+    def signatures(self) -> dict[str, inspect.Signature]:
+        """Those of its callbacks."""
+        return {name: _signature(function) for name, function in self.callbacks.items()}
+
+    @cached_property
     def has_state(self) -> bool:
         """A callback may leave a trace that the check looks at, so every call must be made."""
         return not is_stateless(tuple(self.callbacks.values()))
@@ -97,6 +102,13 @@ class Case:
     def memory(self) -> Memory:
         """The outcomes of answers that have been judged, and the replies of its callbacks."""
         return Memory(_MEMORY_BYTES)
+
+
+def _signature(function: Function) -> inspect.Signature:
+    try:
+        return inspect.signature(function)
+    except ValueError:  # such as `max`, or `np.exp`
+        return inspect.signature(lambda *args, **kwargs: None)
 
 
 class AnswerKind:

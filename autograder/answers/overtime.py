@@ -17,10 +17,18 @@ from autograder.worker.process import TICK
 _NOT_INTERRUPTED = ("autograder.worker", "importlib")
 
 
-def on_the_workers_time(worker: Worker) -> contextlib.AbstractContextManager[None]:
-    """Inside it, the author's code raises `Ended` once the worker's time is up."""
+@contextlib.contextmanager
+def on_the_workers_time(worker: Worker, extra_seconds: float = 0) -> Iterator[None]:
+    """Inside it, the author's code raises `Ended` once the worker's time, and the extra, is up."""
     gets_signals = sys.platform != "win32" and threading.current_thread() is threading.main_thread()
-    return _by_timer(worker) if gets_signals else _by_tracing(worker)
+    worker.meter.seconds = (seconds := worker.meter.seconds) + extra_seconds
+    try:
+        with _by_timer(worker) if gets_signals else _by_tracing(worker):
+            yield
+    finally:
+        worker.meter.seconds = seconds
+        if worker.ended:  # even if the author's code caught that
+            raise worker.ended
 
 
 def _end_if_overdue(worker: Worker) -> None:

@@ -34,8 +34,6 @@ class Script(AnswerKind):
             raise self.blame(error, case) from None
         finally:
             worker.loans.put_back()
-            if worker.ended:  # even if the script caught that
-                raise worker.ended
         return answer
 
     def blame(self, error: BaseException, case: Case) -> Wrong:

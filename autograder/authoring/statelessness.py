@@ -18,17 +18,20 @@ def is_stateless(value: Any, seen: frozenset[int] = frozenset()) -> bool:
     if isinstance(value, tuple | frozenset):
         return all(is_stateless(each, seen) for each in value)
     if isinstance(value, ModuleType):
-        return not value.__name__.startswith(PREFIX)
-    if not isinstance(value, FunctionType | type):
+        return _is_library(value.__name__)
+    if isinstance(value, type):
+        return _is_library(value.__module__)
+    if not isinstance(value, FunctionType):
         return False
-    if not value.__module__.startswith(PREFIX):
-        return not getattr(value, "__closure__", None)
-    if isinstance(value, type) or vars(value):
+    # `functools.wraps` can give an author's function the `__module__` of a library's.
+    if _is_library(value.__globals__.get("__name__")):
+        return not value.__closure__
+    if vars(value):
         return False
     steps = list(_steps(value.__code__))
     is_outer = value.__code__.co_freevars.__contains__
     for step in steps:
-        if step.opname == "STORE_GLOBAL" or (
+        if step.opname in ("STORE_GLOBAL", "IMPORT_NAME") or (
             step.opname == "STORE_DEREF" and is_outer(step.argval)
         ):
             return False
@@ -39,6 +42,11 @@ def is_stateless(value: Any, seen: frozenset[int] = frozenset()) -> bool:
         value.__defaults__,
     )
     return is_stateless(reached, seen)
+
+
+def _is_library(module: object) -> bool:
+    """What `eval` makes may belong to no module."""
+    return isinstance(module, str) and not module.startswith(PREFIX)
 
 
 def _steps(code: CodeType) -> Iterator[dis.Instruction]:

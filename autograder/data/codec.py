@@ -119,6 +119,18 @@ def decode(data: bytes, remote: Callable[[int, str], object] | None = None) -> A
         raise Malformed(str(error)) from None
 
 
+def has_handles(data: bytes) -> bool:
+    """Whether it refers to an object that stays behind in some process."""
+    handles: list[int] = []
+
+    def note(handle: int, name: str) -> Opaque:
+        handles.append(handle)
+        return Opaque(name)
+
+    decode(data, note)
+    return bool(handles)
+
+
 def footprint(data: bytes) -> int:
     """About the most memory that these bytes can take once they are decoded."""
     size = int.from_bytes(data[:4], "big")

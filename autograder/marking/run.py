@@ -6,6 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from autograder.answers import Case
+from autograder.answers.overtime import on_the_workers_time
 from autograder.answers.showing import Abridged
 from autograder.authoring.values import Wrong
 from autograder.data import codec
@@ -20,6 +21,9 @@ from autograder.worker.client import Answerer, Ended, Threw, Worker
 
 _FATAL = ("timeout", "crashed", "too much")
 _NOT_RUN = Outcome("not run", "Not run, because an earlier check ended this question.")
+_TOO_SLOW_TO_JUDGE = Outcome(
+    "timeout", "The check ran out of time on its answer, which may be far too large."
+)
 _BRIEF_TRY = "It had hung or crashed on an earlier check, so it got only a brief try here."
 _KEPT_BYTES = 3 << 20  # in memory, of one question's answers, for hints and pictures
 
@@ -190,14 +194,20 @@ class Run:
     def _judge(self, worker: Worker, case: Case, answer: bytes, spies: Spies) -> Outcome:
         # Most of a class gives the very same bytes, and those need judging only once.
         key, size = (spies.history, answer), codec.footprint(answer)
-        if not (outcome := case.memory.get(key)):
+        if not (outcome := case.memory.recall(key, worker.meter.charge)):
+            spent = worker.meter.spent
             try:
                 got = case.kind.decode(answer)
             except codec.Malformed:
                 worker.end()
-            outcome = judge(case, got, spies.calls)
+            try:
+                # One call's time may be too little for a judge that does real work.
+                with on_the_workers_time(worker, self._limits.question_seconds):
+                    outcome = judge(case, got, spies.calls)
+            except Ended:
+                return _TOO_SLOW_TO_JUDGE
             if spies.history is not None:
-                case.memory.keep(key, outcome, size)
+                case.memory.keep(key, outcome, size, worker.meter.spent - spent)
         self._kept_bytes += size
         if self._kept_bytes > _KEPT_BYTES:
             expected = case.expected if outcome.kind else None

@@ -4,23 +4,23 @@ Most of a class makes the very same calls in the same order, and those are worke
 """
 
 import hashlib
-import inspect
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 from autograder.answers import Case
+from autograder.answers.call import Arguments
 from autograder.authoring.values import Wrong
 from autograder.data import codec
 from autograder.worker.client import Callback, Worker
 
 _MAX_RECORDED_CALLS = 20_000
-_signature = cache(inspect.signature)
 
 
 class Spies:
     def __init__(self, case: Case) -> None:
         self._case = case
-        self.calls: dict[str, list[dict[str, Any]]] = {name: [] for name in case.callbacks}
+        # A call that is remembered stays encoded, so each student's judge gets a copy of its own.
+        self._records: dict[str, list[Arguments | bytes]] = {name: [] for name in case.callbacks}
         self.objection: Wrong | None = None
         # A digest of the calls so far, as long as their bytes tell all that has happened.
         self.history: bytes | None = None if case.has_state else b""
@@ -29,17 +29,28 @@ class Spies:
             for name in case.callbacks
         }
 
+    @property
+    def calls(self) -> dict[str, list[Arguments]]:
+        """What each callback has been called with."""
+        return {
+            name: [self._named(name, *codec.decode(r)) if isinstance(r, bytes) else r for r in made]
+            for name, made in self._records.items()
+        }
+
+    def _named(self, name: str, args: Any, kwargs: Arguments) -> Arguments:
+        return self._case.signatures[name].bind(*args, **kwargs).arguments
+
     def _call(self, name: str, /, *args: Any, **kwargs: Any) -> Any:
-        function, self.history = self._case.callbacks[name], None
+        self.history = None
         try:
-            if len(self.calls[name]) >= _MAX_RECORDED_CALLS:
+            if len(self._records[name]) >= _MAX_RECORDED_CALLS:
                 hint = f"You call {name} far more often than the question needs."
                 raise Wrong(f"{name} was called too often", hint)
-            answer = function(*args, **kwargs)
+            answer = self._case.callbacks[name](*args, **kwargs)
         except Wrong as wrong:
             self.objection = self.objection or wrong
             raise
-        self.calls[name].append(_signature(function).bind(*args, **kwargs).arguments)
+        self._records[name].append(self._named(name, args, kwargs))
         return answer
 
     def _reply(self, name: str, caller: Worker, arguments: bytes) -> bytes:
@@ -47,15 +58,14 @@ class Spies:
             return caller.reply_of(partial(self._call, name), arguments)
         asked = f"{name} {caller.style} ".encode()
         history = hashlib.sha256(self.history + asked + arguments).digest()
-        if known := self._case.memory.get(history):
-            call, reply = known
-            self.calls[name].append(call)
+        if reply := self._case.memory.recall(history, caller.meter.charge):
+            self._records[name].append(arguments)
         else:
-            exported = len(caller.exports)
+            exported, spent = len(caller.exports), caller.meter.spent
             reply = caller.reply_of(partial(self._call, name), arguments)
             if len(caller.exports) > exported:  # a handle means nothing to another worker
                 return reply
-            size = codec.footprint(arguments) + len(reply)
-            self._case.memory.keep(history, (self.calls[name][-1], reply), size)
+            self._records[name][-1] = arguments
+            self._case.memory.keep(history, reply, len(reply), caller.meter.spent - spent)
         self.history = history
         return reply

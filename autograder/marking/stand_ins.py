@@ -95,18 +95,17 @@ class StandIns:
         return Returned(caller.encode(value), same=same)
 
     def _fetch(self, worker: Worker, call: Call) -> Returned:
-        """A remembered reply counts the time that it first took, whoever was graded first."""
         key = call.target, call.arguments
-        if not worker.exports and (known := self._slow_replies.get(key)):
-            reply, seconds = known
-            if worker.meter.charge(seconds):
-                return reply
+        if reply := self._slow_replies.recall(key, worker.meter.charge):
+            return reply
         spent, start = worker.meter.spent, time.monotonic()
         reply = worker.fetch(call)
         is_slow = time.monotonic() - start > _SLOW_SECONDS
-        if is_slow and not worker.exports and self._is_pure(str(call.target)):
-            size = len(call.arguments) + len(reply.value)
-            self._slow_replies.keep(key, (reply, worker.meter.spent - spent), size)
+        if is_slow and self._is_pure(str(call.target)):
+            seconds, exchanged = worker.meter.spent - spent, (call.arguments, reply.value)
+            # In another student's run, the same handle stands for another object.
+            if not any(map(codec.has_handles, exchanged)):
+                self._slow_replies.keep(key, reply, sum(map(len, exchanged)), seconds)
         return reply
 
     @contextlib.contextmanager

@@ -136,6 +136,9 @@ def test_a_wrong_plot_and_six_right_answers_take_one_worker(monkeypatch):
         ("class Count: n = 0\ndef f(x): Count.n += 1", False),
         ("def make(n):\n def f():\n  nonlocal n\n  n += 1\n return f\nf = make(0)", False),
         ("import functools\nf = functools.partial(g)", False),
+        ("import functools\nseen = []\n@functools.wraps(abs)\ndef f(x): seen.append(x)", False),
+        ("seen = []\ndef f(x):\n import m\n m.seen.append(x)", False),
+        ("f = eval('lambda x: seen.append(x)', {'seen': []})", False),
     ],
 )
 def test_which_callbacks_are_stateless(source, expected):
@@ -145,8 +148,146 @@ def test_which_callbacks_are_stateless(source, expected):
 
 def test_a_memory_stays_within_its_room():
     memory = Memory(10_000)
-    memory.keep("huge", 0, 9000)
-    assert not memory
+    memory.keep("huge", "value", 9000, 1)
+    assert memory.recall("huge", bool) is None
     for number in range(100):
-        memory.keep(number, number, 3000)
-        assert memory[number] == number and len(memory) <= 3
+        memory.keep(number, "value", 3000, 1)
+        known = [each for each in range(100) if memory.recall(each, bool)]
+        assert number in known and len(known) <= 3
+
+
+def marks_of(folder, reference, public, submissions, settings=""):
+    """What each submission loses, when one marker takes them in turn."""
+    with grader(write_course(folder, reference, public, settings=settings)) as mark:
+        return [lost(mark(each)) for each in submissions]
+
+
+TOTAL = "def total(function, xs):\n    return sum(function(x) for x in xs)\n"
+BURN = """
+import time
+
+def burn(seconds):
+    end = time.thread_time() + seconds
+    while time.thread_time() < end:
+        pass
+"""
+
+
+@pytest.mark.slow
+def test_a_remembered_callback_takes_the_time_that_it_first_took(tmp_path):
+    public = f"""{BURN}
+@check("total", points=1)
+def adds_up():
+    "Adds up."
+    return dict(function=lambda x: burn(0.06) or x, xs=[1])
+"""
+    wasteful = TOTAL.replace("function(x) for", "max(function(x) for _ in range(12)) for")
+    limits = "[limits]\ncall_seconds = 0.4"
+    losses = marks_of(tmp_path, TOTAL, public, [wasteful, wasteful, TOTAL], limits)
+    assert losses == [{"total"}, {"total"}, set()]
+
+
+@pytest.mark.slow
+def test_a_remembered_verdict_takes_the_time_that_it_first_took(tmp_path):
+    public = f"""{BURN}
+def slowly(got):
+    burn(0.2 if got else 0)
+
+@check("total", points=1, judge=slowly)
+def adds_up():
+    "Adds up."
+    return [dict(function=lambda x: x, xs=[0] * n) for n in range(4)]
+"""
+    slow = TOTAL.replace("return", "return 1 +")
+    limits = "[limits]\ncall_seconds = 0.5\nquestion_seconds = 0.5"
+    losses = marks_of(tmp_path, TOTAL, public, [slow, slow, TOTAL], limits)
+    assert losses == [{"total"}, {"total"}, set()]
+
+
+def test_a_judge_that_changes_its_calls_changes_nobody_elses(tmp_path):
+    public = """
+def asks_about_each(got, calls, xs):
+    if [call.pop("x", None) for call in calls["function"]] != xs:
+        raise Wrong("it must ask about each")
+
+@check("total", points=1, judge=asks_about_each)
+def adds_up():
+    "Adds up."
+    return dict(function=lambda x: x, xs=[1, 2])
+"""
+    as_float = TOTAL.replace("return", "return 0.0 +")
+    assert marks_of(tmp_path, TOTAL, public, [TOTAL, as_float]) == [set(), set()]
+
+
+def test_a_stand_in_call_with_a_function_in_it_is_not_remembered(tmp_path):
+    reference = """
+def fit(slope):
+    sum(range(1_000_000))
+    return lambda x: slope * x
+
+def apply(model, x):
+    sum(range(1_000_000))
+    return model(x)
+
+def forecast(slope):
+    return apply(fit(slope), 10)
+"""
+    public = """
+@test("fit", points=1)
+def fits(fit):
+    "Fits."
+    assert fit(2)(3) == 6
+
+@check("apply", points=1)
+def applies():
+    "Applies."
+    return dict(model=lambda x: -x, x=1)
+
+@check("forecast", points=1)
+def forecasts():
+    "Forecasts."
+    return dict(slope=2)
+"""
+    broken = reference.replace("slope * x", "slope + x").replace("model(x)", "model(x) + 1")
+    also_wrong = broken.replace("(fit(slope)", "(fit(slope + 1)")
+    first_two = {"fit", "apply"}
+    losses = marks_of(tmp_path, reference, public, [broken, also_wrong, broken])
+    assert losses == [first_two, first_two | {"forecast"}, first_two]
+
+
+@pytest.mark.slow
+def test_a_judge_that_an_answer_makes_endless_is_stopped(tmp_path):
+    public = """
+def counts_up(got):
+    for _ in range(got):
+        pass
+
+@check("total", points=1, judge=counts_up)
+def adds_up():
+    "Adds up."
+    return dict(function=lambda x: x, xs=[1, 2])
+"""
+    limits = "[limits]\ncall_seconds = 0.2\nquestion_seconds = 0.2"
+    with grader(write_course(tmp_path, TOTAL, public, settings=limits)) as mark:
+        result = mark(TOTAL.replace("return", "return 10**15 +"))
+        assert "ran out of time on its answer" in result.questions[0].checks[0].failure.reason
+        assert lost(mark(TOTAL)) == set()
+
+
+def test_any_callable_can_be_a_callback(tmp_path):
+    public = """
+def asks_once(got, expected, calls):
+    compare(got, expected)
+    if len(calls["function"]) != 1:
+        raise Wrong("it must ask once")
+
+@check("total", points=1, judge=asks_once)
+def adds_up():
+    "Adds up."
+    functions = np.exp, max, np.poly1d([1, 2]), eval("lambda x: 2 * x", {})
+    return [dict(function=each, xs=[np.array([1.0, 2.0])]) for each in functions]
+"""
+    wrong = TOTAL.replace("return", "return 1 +")
+    with grader(write_course(tmp_path, TOTAL, public)) as mark:
+        assert lost(mark(TOTAL)) == set()
+        assert question(mark(wrong), "total").checks[0].failure.kind == "value"
