@@ -32,6 +32,17 @@ class Remote(codec.Opaque):
         return self._peer.use(Call(self._target, self._peer.encode(([name], {})), "getattr"))
 
 
+def value_of(reply: Returned, given: list[Any], decode: Callable[[bytes], Any]) -> Any:
+    """What came back as it went is the very object that the caller passed."""
+    if -1 in reply.same:
+        return given[reply.same[-1]]
+    value = decode(reply.value)
+    if reply.same and type(value) in (tuple, list):
+        parts = (given[reply.same[i]] if i in reply.same else part for i, part in enumerate(value))
+        return type(value)(parts)
+    return value
+
+
 class Peer(ABC):
     def __init__(self) -> None:
         self.exports: list[Any] = []

@@ -16,7 +16,7 @@ import numpy as np
 from autograder.authoring.modules import PREFIX
 from autograder.data import codec
 from autograder.data.messages import Action, Call
-from autograder.worker.peer import Remote
+from autograder.worker.peer import Remote, value_of
 
 if TYPE_CHECKING:
     from autograder.worker.client import Worker
@@ -76,12 +76,10 @@ class Proxy(Remote):
             raise TypeError(f"it is {self!r}, where plain data was asked for")
         reply = worker.fetch(Call(self._target, worker.encode((args, kwargs)), action))
         given, path = [*args, *kwargs.values()], self._path + step
+        receive = functools.partial(worker.receive_value, path=path, is_doubted=self._is_suspect)
         for position, contents in reply.updated.items():
-            changed = worker.receive_value(contents, path, self._is_suspect)
-            worker.loans.change(given[position], changed)
-        if -1 in reply.same:
-            return given[reply.same[-1]]
-        value = worker.receive_value(reply.value, path, self._is_suspect)
+            worker.loans.change(given[position], receive(contents))
+        value = value_of(reply, given, receive)
         return codec.Opaque("bool") if self._is_suspect and _is_yes(value) else value
 
     def __call__(self, /, *args: object, **kwargs: object) -> Any:

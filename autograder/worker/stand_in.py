@@ -8,7 +8,7 @@ from typing import Any
 from autograder.authoring.checks import positional
 from autograder.data import codec
 from autograder.data.messages import Call
-from autograder.worker.peer import Peer, Remote
+from autograder.worker.peer import Peer, Remote, value_of
 
 _UNKNOWN = object()
 
@@ -69,15 +69,8 @@ class StandIn(Remote):
             return self._own(*copy.deepcopy(args), **copy.deepcopy(kwargs))
 
     def _ask(self, args: Any, kwargs: dict[str, Any]) -> Any:
-        """What came back as it went is the very object that the caller passed."""
         reply = self._peer.fetch(Call(self._target, self._peer.encode((args, kwargs))))
-        value, given = self._peer.decode(reply.value), [*args, *kwargs.values()]
-        if -1 in reply.same:
-            return given[reply.same[-1]]
-        if reply.same:
-            parts = [given[reply.same[i]] if i in reply.same else p for i, p in enumerate(value)]
-            return type(value)(parts)
-        return value
+        return value_of(reply, [*args, *kwargs.values()], self._peer.decode)
 
 
 def _in_container_of(sample: Any, value: Any) -> Any:

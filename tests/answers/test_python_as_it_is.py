@@ -6,7 +6,7 @@ import pytest
 
 from autograder.grading.staff import open_marker
 from autograder.reading.sources import write_notebook
-from tests.answers.homework import question, write_course
+from tests.answers.homework import grader, question, write_course
 from tests.support import lost
 
 ANSWERS = {
@@ -181,3 +181,17 @@ def test_what_works_on_colab(grade, setting):
 def test_a_loop_over_a_table_is_found(grade, sums, failures):
     answer = f"import numpy as np, pandas as pd\ndef row_sums(table):\n    return {sums}"
     assert grade("row_sums", answer) == failures
+
+
+def test_an_argument_that_comes_back_in_a_tuple_is_the_same_object(tmp_path):
+    reference = "def grow(items):\n    items.append(0)\n    return items, len(items)\n"
+    public = """
+    @test("grow", points=1)
+    def grows_in_place(grow):
+        "Returns the list itself."
+        grown, size = grow(items := [5])
+        assert grown is items and size == 2
+    """
+    with grader(write_course(tmp_path, reference, public)) as mark:
+        assert lost(mark(reference)) == set()
+        assert lost(mark(reference.replace("return items", "return items[:]"))) == {"grow"}
