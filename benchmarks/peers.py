@@ -3,6 +3,7 @@
 python -m benchmarks.peers [ASSIGNMENT ...]
 """
 
+import csv
 import json
 import shutil
 import statistics
@@ -83,6 +84,14 @@ def peers(folder: Path, name: str) -> tuple[float, float]:
     return statistics.mean(times[0]), statistics.mean(times[1])
 
 
+def require_graded(grades: Path) -> None:
+    """We too would look quick if we did not run the checks."""
+    with grades.open(encoding="utf-8-sig") as file:
+        shares = [float(row["raw score"] or 0) / float(row["max"]) for row in csv.DictReader(file)]
+    if len(shares) != CLASS or statistics.mean(shares) < 1 / 3:
+        raise SystemExit(f"numgrade did not grade the whole class of {grades.stem}")
+
+
 def main(names: list[str]) -> None:
     print(f"Milliseconds a student, of {CLASS}, on one core; diagnosis on two")
     print(f"{'':<18}{'numgrade':>9}{'pytest':>16}{'otter run':>16}{'diagnosis':>11}")
@@ -92,6 +101,7 @@ def main(names: list[str]) -> None:
             others = peers(folder, name)
             command = "autograder", "grade", name, write_class(folder / "class", name, CLASS, SEED)
             ours = run(*command, "--no-diagnose", cwd=folder).seconds / CLASS
+            require_graded(next(folder.glob(f"*/{name}.csv")))
             diagnosis = run(*command, cwd=folder, cores=2).seconds / CLASS
         ratios = "".join(f"{each * 1000:9.0f} {each / ours:5.1f}x" for each in others)
         print(f"{name:<18}{ours * 1000:9.0f}{ratios}{diagnosis * 1000:11.0f}", flush=True)
