@@ -101,7 +101,7 @@ def main(names: list[str]) -> None:
             others = peers(folder, name)
             command = "autograder", "grade", name, write_class(folder / "class", name, CLASS, SEED)
             ours = run(*command, "--no-diagnose", cwd=folder).seconds / CLASS
-            require_graded(next(folder.glob(f"*/{name}.csv")))
+            require_graded(folder / "grades" / f"{name}.csv")
             diagnosis = run(*command, cwd=folder, cores=2).seconds / CLASS
         ratios = "".join(f"{each * 1000:9.0f} {each / ours:5.1f}x" for each in others)
         print(f"{name:<18}{ours * 1000:9.0f}{ratios}{diagnosis * 1000:11.0f}", flush=True)

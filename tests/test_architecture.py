@@ -1,4 +1,5 @@
 import ast
+from collections import Counter
 
 import pytest
 
@@ -24,3 +25,9 @@ def test_imports_run_one_way(part):
     allowed = LAYERS[: LAYERS.index(part) + 1]
     for file in [*PACKAGE.glob(f"{part}.py"), *PACKAGE.glob(f"{part}/**/*.py")]:
         assert set(imported_layers(file)) <= set(allowed), file
+
+
+def test_no_two_classes_share_a_name():
+    nodes = (node for file in PACKAGE.rglob("*.py") for node in ast.parse(file.read_bytes()).body)
+    names = Counter(node.name for node in nodes if isinstance(node, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []

@@ -9,7 +9,7 @@ import numpy as np
 from autograder.answers.call import AnswerKind, Case
 from autograder.answers.junk import EMPTY_PLOT
 from autograder.data import codec
-from autograder.data.drawing import Drawing, Mark
+from autograder.data.drawing import Drawing, PlotMark
 from autograder.worker.process import CANVAS
 
 
@@ -38,7 +38,7 @@ class Plot(AnswerKind):
             "infinity": np.full((3, 2), math.inf),
             "huge numbers": np.array([[1e308, -1e308], [-1e308, 1e308]]),
         }.items():
-            marks = [Mark(xy, "", ""), Mark(xy, "#000000", "-", "junk", traced=True)]
+            marks = [PlotMark(xy, "", ""), PlotMark(xy, "#000000", "-", "junk", traced=True)]
             yield f"a plot of {name}", Drawing(marks, marks, xticks={math.nan: "junk"})
 
     def lazy_answers(self, cases: list[Case]) -> Iterator[tuple[str, list[Any]]]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from autograder.authoring.checks import call_by_name
 from autograder.authoring.values import Wrong
-from autograder.data.drawing import Drawing, Mark
+from autograder.data.drawing import Drawing, PlotMark
 
 Graph = Callable[[np.ndarray], np.ndarray]
 
@@ -171,7 +171,7 @@ def _near_graph(function: Graph, x: np.ndarray) -> Callable[[np.ndarray], np.nda
     return lambda xy: abs(xy[:, 1] - function(xy[:, 0])) <= reach
 
 
-def series(got: Drawing, x: Sequence[float], y: Sequence[float]) -> list[Mark]:
+def series(got: Drawing, x: Sequence[float], y: Sequence[float]) -> list[PlotMark]:
     """What is drawn in one look through all of these points, also over ticks labelled with `x`."""
     _require_something(got)
     places = {
@@ -187,7 +187,7 @@ def series(got: Drawing, x: Sequence[float], y: Sequence[float]) -> list[Mark]:
         groups.setdefault((mark.colour, mark.shape, mark.label), []).append(mark.xy)
     return [
         mark
-        for mark in (Mark(_stack(parts), *look) for look, parts in groups.items())
+        for mark in (PlotMark(_stack(parts), *look) for look, parts in groups.items())
         if any(all(_passes(mark.xy, point) for point in layout) for layout in layouts)
     ]
 
@@ -215,7 +215,7 @@ def _require_something(got: Drawing) -> None:
         raise Wrong("nothing is drawn on ax", hint)
 
 
-def _strokes(got: Drawing) -> list[Mark]:
+def _strokes(got: Drawing) -> list[PlotMark]:
     return got.curves + [mark for mark in got.points if len(mark.xy) >= _DOTTED]
 
 

@@ -11,7 +11,7 @@ MAX_MARKS = 5_000
 
 
 @dataclass(frozen=True)
-class Mark:
+class PlotMark:
     """Points of one look, or one curve through its points in order."""
 
     xy: np.ndarray  # (n, 2)
@@ -23,8 +23,8 @@ class Mark:
 
 @dataclass(frozen=True)
 class Drawing:
-    points: list[Mark] = field(default_factory=list)
-    curves: list[Mark] = field(default_factory=list)
+    points: list[PlotMark] = field(default_factory=list)
+    curves: list[PlotMark] = field(default_factory=list)
     xlabel: str = ""
     ylabel: str = ""
     xticks: dict[float, str] = field(default_factory=dict)  # only those labelled by hand
@@ -57,8 +57,8 @@ class Drawing:
         raise Malformed("not a drawing")
 
 
-def _mark(value: Any) -> Mark:
+def _mark(value: Any) -> PlotMark:
     match value:
         case (np.ndarray(shape=(_, 2)) as xy, str(), str(), str(), bool()) if xy.dtype == float:
-            return Mark(*value)
+            return PlotMark(*value)
     raise Malformed("not a mark")

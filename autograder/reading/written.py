@@ -36,7 +36,7 @@ _MAX_CELLS = 50  # in one answer. With more, the marker is shown the whole work
 
 
 @dataclass
-class _Search:
+class _FileAnswers:
     """What one file holds."""
 
     cells: dict[str, list[ShownCell]] = field(default_factory=lambda: defaultdict(list))
@@ -84,8 +84,8 @@ def files_with_answers(files: Mapping[str, bytes], form: Form, main: str = "") -
     return list(dict.fromkeys(path for name in form.places for path in answers[name].files))
 
 
-def _search(data: bytes, form: Form) -> _Search:
-    search = _Search()
+def _search(data: bytes, form: Form) -> _FileAnswers:
+    search = _FileAnswers()
     if is_notebook(data):
         cells = read_cells(data)
         search.has_stray_prose = cells is None
@@ -101,7 +101,7 @@ def _search(data: bytes, form: Form) -> _Search:
     return search
 
 
-def _search_script(text: str, form: Form, search: _Search) -> None:
+def _search_script(text: str, form: Form, search: _FileAnswers) -> None:
     """From the first prompt on, the skeleton has nothing but prompts and their places."""
     opening, *parts = _BOUNDARY.split(text)
     prompts = [question.prompt.removeprefix("### ") for question in form.places.values()]
@@ -120,7 +120,7 @@ def _search_script(text: str, form: Form, search: _Search) -> None:
     search.has_stray_prose |= not given.issuperset(map(_plain, outside))
 
 
-def _search_notebook(cells: list[ShownCell], form: Form, search: _Search) -> None:
+def _search_notebook(cells: list[ShownCell], form: Form, search: _FileAnswers) -> None:
     """A cell of the student's own belongs to the question whose prompt or answer it follows."""
     skeleton, question, is_in_otters = _Skeleton(form), "", False
     copies = Counter(_question_of(cell, form) for cell in cells)
@@ -193,7 +193,7 @@ class _Skeleton:
         return self._cells[self._place]
 
 
-def _add(search: _Search, form: Form, question: str, cell: ShownCell) -> None:
+def _add(search: _FileAnswers, form: Form, question: str, cell: ShownCell) -> None:
     """Adds the cell to the answer, unless it is as it was handed out."""
     search.places.add(question)
     typed = _PLACEHOLDER.sub("", cell.text)

@@ -12,7 +12,7 @@ from autograder.gradebook.book import Book
 from autograder.gradebook.store import Store
 from autograder.reading.library import Library
 from autograder.similarity.fingerprints import own_code
-from autograder.similarity.parties import hand_ins
+from autograder.similarity.parties import counted_work
 
 
 def write_folders(folder: Path, store: Store, book: Book, assignment: Assignment) -> int:
@@ -21,7 +21,7 @@ def write_folders(folder: Path, store: Store, book: Book, assignment: Assignment
         raise UserError(f"{folder} is in use. Give --write-folders a new or an empty folder.")
     _write(folder / "given", Library(skeleton.as_handed_in(assignment), assignment.brief).code)
     written = 0
-    for _, work, (entry, *_) in hand_ins(store, book, assignment.name):
+    for _, work, (entry, *_) in counted_work(store, book, assignment.name):
         graded = entry.grading.file if entry.grading else ""
         if code := own_code(Library(store.files(work), assignment.brief), graded):
             _write(folder / "submissions" / entry.student.page, code)

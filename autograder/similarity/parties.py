@@ -29,7 +29,7 @@ def profiler_for(assignment: Assignment) -> Profiler:
     return Profiler(assignment.brief, [*given, *skeleton.as_handed_in(assignment).items()])
 
 
-class HandIn(NamedTuple):
+class CountedWork(NamedTuple):
     """Work that counts, with the student or the team that it counts for."""
 
     team: str  # equal for teammates, even where each has handed in a file
@@ -37,18 +37,18 @@ class HandIn(NamedTuple):
     entries: list[Entry]
 
 
-def hand_ins(store: Store, book: Book, name: str) -> list[HandIn]:
+def counted_work(store: Store, book: Book, name: str) -> list[CountedWork]:
     groups = {row.ids.get("moodle"): row.group for row in store.worksheets().get(name, ())}
     found = defaultdict(list)
     for entry in book.entries[name].values():
         if (attempt := entry.attempt) and not attempt.refusal:
             group = attempt.author.group or groups.get(attempt.author.ids.get("moodle", ""))
             found[group or f"{attempt.download}/{attempt.origin}", attempt.work].append(entry)
-    return [HandIn(team, work, entries) for (team, work), entries in found.items()]
+    return [CountedWork(team, work, entries) for (team, work), entries in found.items()]
 
 
 def this_term(store: Store, book: Book, name: str, profiler: Profiler) -> Iterator[Party]:
-    for team, work, entries in hand_ins(store, book, name):
+    for team, work, entries in counted_work(store, book, name):
         result = book.result(entries[0])
         # Two who hand in another assignment's skeleton share much that is rare, and nothing else.
         files = {} if result and result.status == "wrong assignment" else store.files(work)

@@ -18,7 +18,7 @@ from matplotlib.path import Path
 from matplotlib.ticker import LogFormatter, ScalarFormatter
 
 from autograder.data.codec import TooLarge
-from autograder.data.drawing import MAX_MARKS, Drawing, Mark
+from autograder.data.drawing import MAX_MARKS, Drawing, PlotMark
 
 _NONE = ("None", "none", "", " ")
 _CLEAR = 0xFFFFFF  # what has no colour shows the white page
@@ -54,11 +54,11 @@ def capture(axes: Axes) -> Drawing:
     return drawing
 
 
-def _points(artist: Any) -> Iterator[Mark]:
+def _points(artist: Any) -> Iterator[PlotMark]:
     if isinstance(artist, Line2D) and artist.get_markersize() and _has_marker(artist):
         face, edge = artist.get_markerfacecolor(), artist.get_markeredgecolor()
         xy = _in_data(artist, artist.get_xydata())
-        yield Mark(xy, _hex(face) + _hex(edge), _marker(artist.get_marker()))
+        yield PlotMark(xy, _hex(face) + _hex(edge), _marker(artist.get_marker()))
     elif isinstance(artist, PathCollection) and np.any(artist.get_sizes()):
         artist.update_scalarmappable()
         xy = np.ma.filled(np.ma.asarray(artist.get_offsets(), dtype=float), np.nan)
@@ -66,25 +66,25 @@ def _points(artist: Any) -> Iterator[Mark]:
         looks = np.resize(faces, len(xy)) << 24 | np.resize(edges, len(xy))
         shape = _outline(artist.get_paths()[0])
         for look in np.unique(looks).tolist():
-            yield Mark(xy[looks == look], f"#{look >> 24:06x}#{look & 0xFFFFFF:06x}", shape)
+            yield PlotMark(xy[looks == look], f"#{look >> 24:06x}#{look & 0xFFFFFF:06x}", shape)
 
 
-def _curves(artist: Any) -> Iterator[Mark]:
+def _curves(artist: Any) -> Iterator[PlotMark]:
     if isinstance(artist, Line2D):
         if artist.get_linestyle() not in _NONE and artist.get_linewidth():
             xy = _in_data(artist, artist.get_xydata())
-            yield Mark(xy, _hex(artist.get_color()), str(artist.get_linestyle()))
+            yield PlotMark(xy, _hex(artist.get_color()), str(artist.get_linestyle()))
     elif isinstance(artist, Polygon):
-        yield Mark(_in_data(artist, artist.get_xy()), _hex(artist.get_facecolor()), "-")
+        yield PlotMark(_in_data(artist, artist.get_xy()), _hex(artist.get_facecolor()), "-")
     elif isinstance(artist, (LineCollection, PolyCollection)):
         for xy, colour in _pieces(artist):
-            yield Mark(_in_data(artist, xy), colour, "-")
+            yield PlotMark(_in_data(artist, xy), colour, "-")
     elif isinstance(artist, ContourSet) and not artist.filled:
         for xy, colour in _pieces(artist):
-            yield Mark(xy, colour, "-", traced=True)
+            yield PlotMark(xy, colour, "-", traced=True)
 
 
-def _borders(artist: Any) -> Iterator[Mark]:
+def _borders(artist: Any) -> Iterator[PlotMark]:
     """Where the regions of a filled contour plot meet, leaving out the frame around them all."""
     if isinstance(artist, ContourSet) and artist.filled and (outlines := [*_pieces(artist)]):
         every = np.vstack([xy for xy, _ in outlines])
@@ -93,7 +93,7 @@ def _borders(artist: Any) -> Iterator[Mark]:
             inside = ~(np.isclose(xy, low) | np.isclose(xy, high)).any(axis=1)
             cuts = np.flatnonzero(np.diff(inside)) + 1
             for run in np.split(xy, cuts)[0 if inside[0] else 1 :: 2]:
-                yield Mark(run, colour, "-", traced=True)
+                yield PlotMark(run, colour, "-", traced=True)
 
 
 def _pieces(artist: Collection) -> Iterator[tuple[np.ndarray, str]]:

@@ -143,7 +143,7 @@ def known_classes(names: Iterable[str], base: type) -> Iterator[type]:
                 yield found
 
 
-class _Inert:
+class _QuietBase:
     def __init_subclass__(cls) -> None:
         """As the first base, this keeps the others from hearing of a subclass."""
 
@@ -155,7 +155,7 @@ def _standing_for(classes: tuple[type, ...]) -> type:
     if set(classes) <= set(first.__mro__) or not {type, ABCMeta}.issuperset(map(type, classes)):
         return first
     with contextlib.suppress(TypeError):  # they don't go together
-        return type(first.__name__, (_Inert, *classes), {})
+        return type(first.__name__, (_QuietBase, *classes), {})
     return first
 
 

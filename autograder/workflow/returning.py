@@ -39,7 +39,7 @@ class ReturnOptions:
 
 
 @dataclass
-class Returned:
+class ReturnZip:
     """What went into the zip, and what to tell the instructor about it."""
 
     assignment: str
@@ -53,7 +53,7 @@ class Returned:
     changes: list[ScoreChange] = field(default_factory=list)
 
 
-def return_feedback(out: Path, course: Path | None, name: str, options: ReturnOptions) -> Returned:
+def return_feedback(out: Path, course: Path | None, name: str, options: ReturnOptions) -> ReturnZip:
     with open_book(out, course, publishing=True) as (book, store):
         (name,) = book.assignments(name)
         changes = find_changes(book, store)
@@ -93,9 +93,9 @@ class _Packer:
         # A late file that was saved by hand does not make an LMS's class a folder.
         used = Counter(attempt.system for entry in self.entries for attempt in entry.attempts)
         self.system = max(used, key=lambda s: (s not in _FOLDERS, used[s]), default="folder")
-        self.returned = Returned(name, RETURNS[self.system], out / f"{name}-return.zip")
+        self.returned = ReturnZip(name, RETURNS[self.system], out / f"{name}-return.zip")
 
-    def pack(self, worksheet: list[Person]) -> Returned:
+    def pack(self, worksheet: list[Person]) -> ReturnZip:
         on_worksheet = self._paths_on(worksheet)
         sharing: dict[Hashable, list[Entry]] = defaultdict(list)
         addresses = {}
