@@ -62,7 +62,7 @@ def stands_alone(selection: Selection, modules: Iterable[Module]) -> bool:
     everything = [each for module in modules for each in module.statements]
     names = {name for _, name in selection.needs}
     return (
-        all(map(_is_stateless, statements))
+        all(map(_is_plain_definition, statements))
         and all(_is_bound_once(module, name, statements) for module, name in selection.needs)
         and not any(_meddles(each) or each.binds_later & names for each in everything)
         and not any(_CHANCE.search(chain) for chain, _ in imported_chains(statements))
@@ -74,7 +74,7 @@ def _meddles(statement: Parsed) -> bool:
     return statement.sets_attributes or any(map(_MEDDLING.match, statement.mentions))
 
 
-def _is_stateless(statement: Parsed) -> bool:
+def _is_plain_definition(statement: Parsed) -> bool:
     node = statement.node
     if isinstance(node, ast.Assign | ast.AnnAssign):
         return is_constant(node.value)
