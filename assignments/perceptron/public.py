@@ -29,7 +29,7 @@ def predict_on_the_line():
 def predict_other_shapes():
     """Works for three features, one feature and one row, and for integers beside fractions."""
     return [
-        dict(X=np.array([[0, 1, 3], [1, 0, 0], [2, 1, 0]]), w=np.array([0.5, -1.5, 0.75]), b=-0.25),
+        dict(X=np.array([[0, 1, 3], [1, 0, 0], [2, 1, 0]]), w=np.array([0.5, -1.5, 0.75]), b=-0.6),
         dict(X=np.array([[0.5], [-1.5], [0.25]]), w=np.array([2]), b=-0.75),
         dict(X=np.array([[1.0, 2.0]]), w=np.array([1.0, -1.0]), b=0.5),
     ]
@@ -191,6 +191,7 @@ def scores_other_shapes():
     return [
         dict(X=np.array([[1, 0, 3]]), W=W, b=np.array([-5, -5])),
         dict(X=np.array([[0.5], [-0.5]]), W=np.array([[0], [1], [-1]]), b=np.array([0, 0, 0])),
+        dict(X=np.array([[1], [2]]), W=np.array([[1], [0]]), b=np.array([0.25, 1.5])),
     ]
 
 
@@ -211,12 +212,13 @@ def boundary_drawn(got, X, w, b):
     if plots.has_line(got, w, b, X):
         return
     hint = "No line in your plot has w·x + b = 0 all along it. Try a point of yours by hand."
-    if w[1] == 0:
-        hint = "When w[1] is 0 the line is vertical, and your plot does not show it."
-    elif w[0] == 0:
-        hint = "When w[0] is 0 the line is horizontal, and your plot does not show it."
-    elif plots.has_line(got, w, -b, X) or plots.has_line(got, w, 0, X):
+    # A vertical or horizontal line through the origin may be there as an axis.
+    if plots.has_line(got, w, -b, X) or (w.all() and plots.has_line(got, w, 0, X)):
         hint = "Your line has the right slope in the wrong place. Check what you do with b."
+    elif w[1] == 0:
+        hint = "When w[1] is 0 the line is vertical. Yours is missing, or in the wrong place."
+    elif w[0] == 0:
+        hint = "When w[0] is 0 the line is horizontal. Yours is missing, or in the wrong place."
     elif plots.has_line(got, w[::-1], b, X):
         hint = "Your line has the two weights swapped."
     raise Wrong("the line w·x + b = 0 is not drawn", hint)

@@ -24,7 +24,9 @@ _NOT_RUN = Outcome("not run", "Not run, because an earlier check ended this ques
 _TOO_SLOW_TO_JUDGE = Outcome(
     "timeout", "The check ran out of time on its answer, which may be far too large."
 )
-_BRIEF_TRY = "It had hung or crashed on an earlier check, so it got only a brief try here."
+_BRIEF_TRY = (
+    "It had crashed or passed a limit on an earlier check, so it got only a brief try here."
+)
 _KEPT_BYTES = 3 << 20  # in memory, of one question's answers, for hints and pictures
 
 
