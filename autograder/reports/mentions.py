@@ -18,7 +18,7 @@ class Mention(Struct, frozen=True):
     works: list[str]  # the digests that it holds for
 
 
-class Comparison(Struct, frozen=True):
+class Compared(Struct, frozen=True):
     works: set[str]  # all that were compared
     mentions: list[Mention]
 
@@ -34,14 +34,14 @@ def page_name(assignment: str) -> str:
     return f"{assignment}-similar.html"
 
 
-def save_comparison(out: Path, name: str, comparison: Comparison) -> None:
+def save_comparison(out: Path, name: str, comparison: Compared) -> None:
     write_atomically(_path(out, name), msgspec.msgpack.encode(comparison))
 
 
 def last_comparison(out: Path, book: Book, name: str) -> Standing | None:
     """Without the pairs whose work no longer counts. None if there is no page to link to."""
     try:
-        last = msgspec.msgpack.decode(_path(out, name).read_bytes(), type=Comparison)
+        last = msgspec.msgpack.decode(_path(out, name).read_bytes(), type=Compared)
     except (FileNotFoundError, msgspec.DecodeError):
         return None
     if not (out / page_name(name)).exists():

@@ -8,7 +8,7 @@ from autograder.data.errors import UserError
 from autograder.gradebook.book import Book, count
 from autograder.gradebook.changes import scores_of
 from autograder.gradebook.store import Store
-from autograder.reports.mentions import Comparison, Mention, page_name, save_comparison
+from autograder.reports.mentions import Compared, Mention, page_name, save_comparison
 from autograder.reports.pages import write_pages
 from autograder.reports.similar import MOST_PAIRS, sheet_path, write_pairs
 from autograder.similarity import parties
@@ -78,7 +78,7 @@ def _tell_report(
         for number, pair in enumerate(pairs[:MOST_PAIRS], 1)
         if pair.is_strong
     ]
-    save_comparison(store.folder, name, Comparison({party.work for party in everyone}, mentions))
+    save_comparison(store.folder, name, Compared({party.work for party in everyone}, mentions))
     if scores_of(book) != store.published():  # only `grade` and `export` may move a score
         return [f"The report will mention strong pairs after `autograder grade {name}`."]
     write_pages(store.folder, book, name)
