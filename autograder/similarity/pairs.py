@@ -21,6 +21,7 @@ _NEIGHBOURS = 5  # each party is weighed against this many of the most alike, in
 _TWIN_SHARE, _TWIN_TOKENS = 0.75, 80  # a twin has this share of code of at least this size
 _STRONG = 5.0  # a strong pair weighs this much more than it needs
 _ONE_METHOD = 2.0  # one function's method weighs at most this much more than a pair needs
+_SEVERAL = 4  # with fewer functions than this, one of them is much of the work
 _UNUSUAL = 0.05  # of the others, at most, have a detail that is worth pointing out
 _WRONG_OUTPUTS = 1 / 3  # of their rarity, since the code that gave them is weighed too
 
@@ -182,6 +183,8 @@ class _Census:
         for passage, weight in zip(passages, weights):
             if passage.kind == "code" and passage.function:
                 totals[passage.function] += max(weight.method, 0)
+        if len(totals) < _SEVERAL:
+            return [method + wording for method, wording in weights]
         most = self._needed + _ONE_METHOD
         return [
             min(method, method * most / max(totals[passage.function], most)) + wording
