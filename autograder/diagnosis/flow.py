@@ -85,7 +85,9 @@ class Flow:
         with edit.made():
             still_read = reads()
         setters = (each for name in sorted(reads() - still_read) for each in self._setters[name])
-        return [each for each in setters if isinstance(each, ast.Assign) and self._function_of(each)]
+        return [
+            each for each in setters if isinstance(each, ast.Assign) and self._function_of(each)
+        ]
 
     def setters(self, read: ast.Name) -> Iterator[ast.stmt]:
         """The statements whose value it may get."""

@@ -82,13 +82,12 @@ class _Narrowing:
         return None
 
     def _mended_at(self, node: ast.expr, blamed: set[ast.stmt], is_close: bool) -> Finding | None:
-        places, quote = self._places(blamed), ast.unparse(node)
-        is_quoted = len(quote) <= _LONGEST_QUOTE and not ("`" in quote or quote.isidentifier())
+        places = self._places(blamed)
+        quote = self._quote(node) if len(places) == 1 else ""
         # To name every line says nothing, but to name a part of the only line does.
-        is_part = is_quoted and len(places) == 1
-        for is_answer in self._mendings(node, is_close) if is_part or self._is_few(blamed) else ():
+        for is_answer in self._mendings(node, is_close) if quote or self._is_few(blamed) else ():
             if not is_answer:
-                where = f"in place of `{quote}`" if is_quoted else "put in there"
+                where = f"in place of `{quote}`" if quote else "put in there"
                 text = (
                     f"Look at what is worked out in {in_words(places)}. With a right solution's "
                     f"value {where}, your code gives the right answer on the inputs tried."
@@ -97,6 +96,12 @@ class _Narrowing:
             if found := self._parting(blamed):  # to put in the answer itself proves nothing
                 return found
         return None
+
+    def _quote(self, node: ast.expr) -> str:
+        """Empty if a right solution has its values: another there only makes up for the fault."""
+        text = ast.unparse(node)
+        is_readable = len(text) <= _LONGEST_QUOTE and not ("`" in text or text.isidentifier())
+        return text if is_readable and not self._comparison.counterparts[node] else ""
 
     def by_agreement(self) -> Finding | None:
         """From right values that go in, up to the answer."""
