@@ -136,13 +136,13 @@ class _Diagnoser:
         if repairs:
             found.append(repair.describe(repairs))
         elif not state:
-            # A trait can be beside the point, so it is only for those who have nothing better.
-            with bench.allowed(_OTHER_SECONDS):
-                if not (found or is_hinted) and (trait := causes.trait(patient)):
-                    found.append(trait)
             with bench.allowed(_OTHER_SECONDS):
                 if values := wrong_values(patient, is_hinted):
                     found.append(values)
+        # A trait can be beside the point, so it is only for those who have nothing better.
+        with bench.allowed(_OTHER_SECONDS):
+            if not (found or is_hinted) and (trait := causes.trait(patient)):
+                found.append(trait)
         witnesses = [each.code for each in repairs[:1]] + patient.right.codes
         with bench.allowed(_OTHER_SECONDS):
             if shown := example(patient, witnesses):

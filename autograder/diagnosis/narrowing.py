@@ -85,15 +85,15 @@ class _Narrowing:
         places = self._places(blamed)
         quote = self._quote(node) if len(places) == 1 else ""
         # To name every line says nothing, but to name a part of the only line does.
-        for is_answer in self._mendings(node, is_close) if quote or self._is_few(blamed) else ():
-            if not is_answer:
+        for is_telling in self._mendings(node, is_close) if quote or self._is_few(blamed) else ():
+            if is_telling:
                 where = f"in place of `{quote}`" if quote else "put in there"
                 text = (
                     f"Look at what is worked out in {in_words(places)}. With a right solution's "
                     f"value {where}, your code gives the right answer on the inputs tried."
                 )
                 return Finding("values", text, places)
-            if found := self._parting(blamed):  # to put in the answer itself proves nothing
+            if found := self._parting(blamed):
                 return found
         return None
 
@@ -134,8 +134,8 @@ class _Narrowing:
         earlier = self._behind([node]) - {own}
         if works_out(own, right=()):
             return earlier | {own}
-        # It only hands values on. If those seem right, they agree by chance.
-        return earlier or self._flow.last_work([own]) or {own}
+        # It only hands values on. If it returns some that seem right, they agree by chance.
+        return earlier or (isinstance(own, ast.Return) and self._flow.last_work([own])) or {own}
 
     def _behind(self, nodes: Sequence[ast.AST]) -> set[ast.stmt]:
         """The statements that may make these wrong."""
@@ -165,22 +165,27 @@ class _Narrowing:
         )
 
     def _mendings(self, node: ast.expr, is_close: bool) -> Iterator[bool]:
-        """For each right expression that mends every case in its place: is it the answer itself?"""
+        """For each right expression that mends every case in its place: whether that tells.
+
+        It does not if its values are the answer itself, or if the answer could be right by chance.
+        """
         playing = None
         for streams, depth in self._substitutes(node, is_close):
             if (left := self._trials_left) <= 0:
                 raise OutOfTime
             playing, self._trials_left = playing or self._patient.tracer.playing(node), left - 1
-            is_answer = True
+            is_telling = False
             for case, stream in zip(self._comparison.cases, streams):
                 outcome = self._patient.bench.put(
                     playing(stream, depth), [case], call_seconds=self._patient.trial_seconds
                 )[case]
                 if is_wrong(outcome):
                     break
-                is_answer &= _holds_only(outcome.value, stream)
+                is_telling |= not (
+                    _is_yes_or_no(outcome.value) or _holds_only(outcome.value, stream)
+                )
             else:
-                yield is_answer
+                yield is_telling
 
     def _substitutes(self, node: ast.expr, is_close: bool) -> Iterator[tuple[list[Stream], int]]:
         """Right expressions' values on each case, with the depth at which they fit this one's.
@@ -205,6 +210,10 @@ class _Narrowing:
             if (fits if is_close else is_near and not fits) and key not in tried:
                 tried.add(key)
                 yield streams, depth
+
+
+def _is_yes_or_no(answer: object) -> bool:
+    return isinstance(answer, bool | np.bool_)
 
 
 def _holds_only(answer: object, stream: Stream) -> bool:
