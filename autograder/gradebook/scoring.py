@@ -68,16 +68,16 @@ def _score(entry: Entry, policy: Policy, budget: int) -> Entry:
     if entry.raw is None and entry.status != "missing":
         return entry
 
+    earned = max((entry.raw or ZERO) + entry.by_hand + manual, ZERO)
+    if lateness.unmeasured and policy.percent_per_day and (earned or entry.unmarked):
+        doubts = (*entry.doubts, _NO_TIME) if lateness.costs else entry.doubts
+        entry = replace(entry, attention=(*entry.attention, _NO_TIME), doubts=doubts)
     if entry.unmarked:  # its late days are spent now, so that marking it moves no later score
         return replace(entry, lateness=replace(lateness, forgiven=min(budget, lateness.days)))
 
-    earned = max((entry.raw or ZERO) + entry.by_hand + manual, ZERO)
     # Late days are not wasted on work that has nothing to lose.
     forgiven = min(budget, lateness.days) if earned else 0
     penalty = min(entry.maximum * policy.percent_per_day * (lateness.days - forgiven) / 100, earned)
-    if lateness.unmeasured and policy.percent_per_day and earned:
-        doubts = (*entry.doubts, _NO_TIME) if lateness.costs else entry.doubts
-        entry = replace(entry, attention=(*entry.attention, _NO_TIME), doubts=doubts)
     lateness = replace(lateness, forgiven=forgiven)
     return replace(entry, lateness=lateness, penalty=penalty, score=earned - penalty)
 

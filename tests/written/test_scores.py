@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from autograder.data.errors import UserError
 from autograder.gradebook.marks import Mark, MarkBook, RubricItem
 from autograder.gradebook.store import open_store
-from tests.gradebook.term import RIGHT, table, write
+from tests.gradebook.term import RIGHT, canvas, table, write
 from tests.written.essays import GUIDE, SETTINGS, answer, cell, notebook, script
 
 CANVAS = "Student,ID,SIS User ID,sums (1)\n    Points Possible,,,25\nAnn,1,ann,\nDan,2,dan,\n"
@@ -83,6 +83,13 @@ def test_an_old_sheet_does_not_mark_a_new_answer_in_another_alphabet(term):
     term.grade({"cat": script("Порядок не важен.")})
     assert "cat has handed in another answer" in term.read_sheet(stale)
     assert "Marks saved: 1." in term.give(cat=4)
+
+
+def test_late_work_with_no_time_is_listed_before_it_is_marked(term):
+    term.policy('timezone = "UTC"\npercent_per_day = 10\n[policy.due]\nsums = 2026-02-03')
+    term.grade({canvas("gil", 7, late=True): script("Better late.")})
+    assert "Marked late with no time" in term.column("notes")["7"]
+    assert term.column()["7"] == ""
 
 
 def test_answers_handed_in_later_by_themselves_count(term):
