@@ -37,6 +37,10 @@ def find_course(directory: Path | None = None) -> "Course":
         return Course(root, folder / SETTINGS)
     if directory:
         raise UserError(f"{directory} is not a course: it has no {SETTINGS}")
+    # It is not taken up unasked: above a shared folder it could be a stranger's, whose code we run.
+    above = next((each for each in folder.parents if (each / SETTINGS).is_file()), None)
+    if above and above != built_in_root().resolve():
+        raise UserError(f"this folder is inside the course {above}. Go there, or give --course")
     return Course(built_in_root(), built_in_root() / SETTINGS)
 
 
@@ -88,6 +92,10 @@ class Course:
         if name not in self._settings:
             near = difflib.get_close_matches(name.lower(), self.names, n=1)
             advice = f"Did you mean {near[0]}?" if near else f"Choose from: {', '.join(self.names)}"
+            if not self.names:
+                advice = f"Add it with `autograder new {name}` or `autograder import`"
+            elif not near and self.root == built_in_root().resolve():
+                advice += ". For a course of your own, go to its folder or give --course"
             raise UserError(f"there is no assignment {name!r}. {advice}")
         seed_file = self.root / "solutions" / "seed.txt"
         if not seed_file.is_file():

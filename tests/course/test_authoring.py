@@ -56,6 +56,17 @@ def test_init_copies_the_course_with_a_seed_of_its_own(tmp_path):
     assert len({(root / "solutions/seed.txt").read_text() for root in (ROOT, first, second)}) == 3
 
 
+def test_the_built_in_course_does_not_stand_in_for_the_one_above(course, monkeypatch):
+    monkeypatch.chdir(course / "solutions")
+    with pytest.raises(UserError, match="inside the course"):
+        find_course()
+    with pytest.raises(UserError, match="Add it with `autograder new hw1`"):
+        find_course(course).assignment("hw1")
+    monkeypatch.chdir(course.parent)
+    with pytest.raises(UserError, match="For a course of your own, go to its folder"):
+        find_course().assignment("hw1")
+
+
 def test_nothing_is_overwritten(course):
     new_assignment(course, "baseline")
     before = contents(course)
