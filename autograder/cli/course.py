@@ -18,7 +18,8 @@ def init(directory: Path, empty: bool) -> None:
 
     init_course(directory, empty)
     print(f"Your course is in {directory}. Keep its solutions folder from students.")
-    print("In that folder, `autograder new NAME` adds an assignment; `autograder audit` tests all.")
+    print("In that folder, `autograder new NAME` adds an assignment to edit, and")
+    print("`autograder import NOTEBOOK --name NAME` makes one from Otter's or nbgrader's.")
 
 
 @click.command()
@@ -155,12 +156,22 @@ def release(assignment: str, out: Path, course: Path | None, unconfined: bool) -
     files = handout.build(chosen, unconfined)
     zips = {"handout": {f"{assignment}/{name}": data for name, data in files.items()}}
     zips["autograder"] = autograder_zip.build(chosen, unfit := autograder_zip.why_unfit(chosen))
+    uses = {
+        "handout": "for students",
+        "autograder": "for Otter or Gradescope. It holds the solutions, so keep it from students",
+    }
     for kind, contents in zips.items():
         path = out / f"{assignment}-{kind}.zip"
         write_atomically(path, zipped(contents))
-        print(f"Wrote {path}")
+        print(f"Wrote {path}, {uses[kind]}.")
     if unfit:
         print(f"That zip is for `otter run` alone, and Gradescope will refuse it, because {unfit}.")
+    for name, question in chosen.brief.form.places.items():
+        if question.prompt == f"### {name}":
+            print(
+                f"The written question {name} asks nothing yet. Put its prompt under "
+                f"`### {name}` in assignments/{assignment}/handout.md, and release again."
+            )
 
 
 @click.command()
@@ -207,8 +218,7 @@ def check(
         *diagnosis.faults,
         sep="\n",
     )
-    if not hidden and result.questions:
-        points = total_points(chosen.hidden_checks)
+    if not hidden and result.questions and (points := total_points(chosen.hidden_checks)):
         print(f"Hidden checks, which were not run, are worth {format_points(points)} more.")
     if not result.questions or any(question.failures for question in result.questions):
         sys.exit(1)

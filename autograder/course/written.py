@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 GENERATED = "<!-- Everything below is written by `autograder generate`. -->"
 _GENERATED_HEADINGS = ("## Points", "## Rules", "## Check and hand in")
+_LAST_GENERATED_LINE = re.compile(r"(?m)^Then upload `.*-submission\.zip`\.")
 _FENCE_OR_HEADING = re.compile(r"(?ms)^(```|~~~).*?^\1|^#{1,6} ")
 _RUBRIC = re.compile(r"(?im)^#+ *rubric\b.*$")
 _ITEM = re.compile(r"[-*] +([+\-−]?\d{1,6}(?:\.\d{1,4})?):? +(\S.*)", re.DOTALL)
@@ -30,9 +31,16 @@ class Guide(NamedTuple):
     rubric: list[tuple[Decimal, str]]
 
 
+def authors_part(handout: str) -> str:
+    """All but the generated tail. What was added after that is the author's too."""
+    above, _, tail = handout.partition(GENERATED)
+    _, *below = _LAST_GENERATED_LINE.split(tail, maxsplit=1)
+    return "\n\n".join(part.strip() for part in [above, *below]).strip()
+
+
 def read_prose(folder: Path, analysis: bool) -> str:
     """The author's part of the handout, which holds the prompts."""
-    own = _text(folder / "handout.md").partition(GENERATED)[0]
+    own = authors_part(_text(folder / "handout.md"))
     return f"{own}\n\n{_text(folder / 'analysis/text.md')}" if analysis else own
 
 
@@ -67,7 +75,8 @@ def describe(assignment: "Assignment", brief: Brief) -> Form:
         own = [cell for cell in cells if cell.question == name]
         has_place = any(cell.is_answer for cell in own)
         if not (has_place or name in brief.questions):  # the skeleton adds it at the end
-            own = [FormCell(f"### {name}", name), FormCell(placeholder(each.is_code), name, True)]
+            asked = FormCell(section_on(assignment, name) or f"### {name}", name)
+            own = [asked, FormCell(placeholder(each.is_code), name, True)]
             cells += own
         prompts = (cell.text for cell in own if not cell.is_answer)
         prompt = "\n\n".join(prompts) or section_on(assignment, name)

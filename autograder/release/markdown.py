@@ -14,7 +14,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from msgspec.structs import asdict
 
 from autograder.course import Assignment, skeleton
-from autograder.course.written import GENERATED
+from autograder.course.written import GENERATED, authors_part
 from autograder.data.errors import UserError
 from autograder.data.results import format_points
 from autograder.release import template
@@ -44,7 +44,7 @@ def source(assignment: Assignment, name: str) -> str:
 
 def handout(assignment: Assignment) -> str:
     """handout.md with a fresh tail."""
-    written = source(assignment, "handout.md").partition(GENERATED)[0].strip()
+    written = authors_part(source(assignment, "handout.md"))
     return f"{written or f'# {assignment.settings.title}'}\n\n{GENERATED}\n\n{tail(assignment)}"
 
 

@@ -212,3 +212,23 @@ def test_the_copied_package_imports_nothing_that_a_student_lacks():
     assert all(
         package in requirements for package in (name.replace("-", "_") for name in layout.PACKAGES)
     )
+
+
+WRITTEN = {"assignments/tiny/settings.toml": 'title = "Tiny"\n[written.why]\npoints = 1'}
+
+
+@pytest.mark.parametrize("starter", [{}, {"starter.ipynb": write_notebook(["import start"])}])
+def test_a_prompt_that_is_added_at_the_end_of_the_handout_reaches_students(course, starter):
+    lay_out(course / "assignments/tiny", starter)
+    text = markdown.handout(find_course(course).assignment("tiny")) + "\n### why\n\nWhy add?\n"
+    lay_out(course, WRITTEN | {"assignments/tiny/handout.md": text})
+    assignment = find_course(course).assignment("tiny")
+    assert markdown.handout(assignment).startswith("# Tiny\n\n### why\n\nWhy add?\n\n<!--")
+    assert skeletons.build(assignment)["tiny.ipynb"].count("Why add?") == 1
+
+
+@pytest.mark.slow
+def test_release_says_which_zip_is_secret_and_which_question_asks_nothing(course):
+    _, output = autograder(lay_out(course, WRITTEN), "release", "tiny")
+    assert re.search("tiny-autograder.zip.* keep it from students", output)
+    assert "why asks nothing yet" in output
