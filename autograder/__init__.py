@@ -1,4 +1,4 @@
-"""numgrade: auto-graded numerical assignments."""
+"""numgrade: a grader for Python assignments."""
 
 # The subpackages. Each imports only those before it, and each list below adds to the one above.
 HANDOUT_LAYERS = ("data", "authoring", "reading", "worker", "answers", "marking", "student")

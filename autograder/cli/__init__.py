@@ -17,7 +17,7 @@ app = click.Group(
     "autograder",
     [demo, grade, mark, explain, export, return_, pull, push, similar, forget]
     + [check, audit, generate, release, init, new, import_],
-    help="Grade numerical Python assignments: submissions in, gradebook out.",
+    help="Grade Python assignments: submissions in, gradebook out.",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 

@@ -174,8 +174,10 @@ def export(lms: str, into: Path | None, out: Path, course: Path | None, **given:
     from autograder.reports.terminal import print_export
     from autograder.workflow.term import export_grades
 
-    if (into is None) != (lms == "otter"):
-        raise UserError("An LMS needs --into with the sheet downloaded from it; otter takes none.")
+    if lms == "otter" and into:
+        raise UserError("Otter's file is written from nothing, so leave out --into.")
+    if lms != "otter" and not into:
+        raise UserError(f"Download the grade sheet from {lms.title()}, and give it with --into.")
     path, exported, changes = export_grades(out, course, lms, into, ExportOptions(**given))
     print_export(exported, changes, path)
 

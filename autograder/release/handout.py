@@ -93,7 +93,8 @@ def _otter_tests(assignment: Assignment) -> dict[str, str]:
     tests = {}
     for name in assignment.brief.questions:
         points, more = format_points(public[name]), format_points(hidden[name])
-        message = f"{points}/{points} points. Hidden checks are worth {more} more."
+        message = f"{points}/{points} points."
+        message += f" Hidden checks are worth {more} more." if hidden[name] else ""
         # Otter reads these in the system's encoding, so they stay ASCII.
         blanks = {"name": ascii(name), "public": points, "message": ascii(message)}
         tests[f"tests/{name}.py"] = template("otter_test.py", **blanks)

@@ -82,7 +82,8 @@ class Scorecard:
     def total(self, results: Sequence[QuestionResult]) -> str:
         line = f"{self.program.file or 'Score'}: {out_of(results)} points."
         if unconfirmed := [each.name for each in results if NOT_CONFIRMED in each.remarks]:
-            line += f" That takes the value of {' and '.join(unconfirmed)} to be right."
+            names = " and ".join(filter(None, [", ".join(unconfirmed[:-1]), unconfirmed[-1]]))
+            line += f" That takes the value of {names} to be right."
         if hidden := sum((self.hidden.get(each.name, Decimal(0)) for each in results), Decimal(0)):
             line += f" Hidden checks, which were not run, are worth {format_points(hidden)} more."
         return line
