@@ -175,7 +175,7 @@ def export(lms: str, into: Path | None, out: Path, course: Path | None, **given:
     from autograder.workflow.term import export_grades
 
     if lms == "otter" and into:
-        raise UserError("Otter's file is written from nothing, so leave out --into.")
+        raise UserError("`export otter` fills in no sheet, so leave out --into.")
     if lms != "otter" and not into:
         raise UserError(f"Download the grade sheet from {lms.title()}, and give it with --into.")
     path, exported, changes = export_grades(out, course, lms, into, ExportOptions(**given))

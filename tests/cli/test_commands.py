@@ -76,6 +76,7 @@ def test_each_download_gets_the_grades_of_the_clean_files(tmp_path, system):
         (["grade", "perceptorn", "empty"], "Did you mean perceptron?"),
         (["grade", "perceptron", "empty", "--course", "empty"], "not a course"),
         (["check", "nowhere.py"], "nowhere.py"),
+        (["export", "canvas"], "Download the grade sheet from Canvas"),
     ],
 )
 def test_a_slip_gets_one_clear_line(tmp_path, arguments, cause):
