@@ -46,7 +46,7 @@ def derive_book(
     notices: list[str] = []
     rows = adjustments_by_student(read_adjustments(store.folder, policy, names), students, notices)
     attempts = attempts_by_entry(owned, students, rows, notices)
-    unclaimed = UnclaimedWork(attempts, students, flag_namesakes(attempts, students))
+    unclaimed = UnclaimedWork(attempts, students, flag_namesakes(attempts, students), rows)
     makers = {
         name: _EntryMaker(each, policy, history, timings, written[name], unclaimed)
         for name, each in outlines.items()
@@ -178,7 +178,7 @@ class _EntryMaker:
             entry = self._written.add_to(entry, verdict.eligible)
         else:  # points or a score for the whole class are for those who handed something in
             rows = [r if r.student else replace(r, points=None, override=None) for r in rows]
-            if unclaimed := self._unclaimed.bearing_on(student.id, self._name):
+            if unclaimed := self._unclaimed.bearing_on(student, self._name):
                 entry = replace(entry, unclaimed=unclaimed, attention=(*entry.attention, unclaimed))
         adjustments = tuple(row for row in rows if row.effect)
         _refuse_conflicts(adjustments, student, self._name)

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
-from autograder.gradebook.book import Student
-from autograder.gradebook.matching import names_agree, names_conflict
+from autograder.gradebook.book import Adjustment, Student
+from autograder.gradebook.matching import ids_differ, names_agree, names_conflict
 from autograder.gradebook.records import Attempt, with_name
 from autograder.lms.systems.canvas import GROUP_WORK
 
@@ -17,10 +17,17 @@ class UnclaimedWork:
         attempts: dict[tuple[str, str], list[Attempt]],
         students: dict[str, Student],
         namesakes: dict[tuple[str, str], str],
+        adjustments: dict[str, list[Adjustment]],
     ) -> None:
-        """The first and the last are by student and assignment. See `flag_namesakes`."""
+        """`attempts` and `namesakes` are by student and assignment. See `flag_namesakes`."""
         self._holders = dict(namesakes)  # who has the work that could be this student's
         self._teams: dict[str, str] = {}  # by assignment: one team whose members are unknown
+        self._strangers: dict[str, list[Student]] = defaultdict(list)  # by assignment
+        for id_, assignment in attempts:
+            owner, rows = students[id_], adjustments.get(id_, ())
+            is_excused = any(row.excused and row.assignment in ("", assignment) for row in rows)
+            if not (owner.number or owner.candidates or is_excused):
+                self._strangers[assignment].append(owner)
         owned = [(students[id_], each) for (id_, _), own in attempts.items() for each in own]
         placed = {attempt.sender for _, attempt in owned if attempt.evidence.endswith(BY_HAND)}
         named = defaultdict(set)
@@ -39,10 +46,13 @@ class UnclaimedWork:
             if has_partners and attempt.sender not in placed:
                 self._teams.setdefault(attempt.assignment, with_name(author.id, author.name))
 
-    def bearing_on(self, student: str, assignment: str) -> str:
+    def bearing_on(self, student: Student, assignment: str) -> str:
         """Why a zero for handing in nothing could be wrong. Empty if it could not."""
-        if holder := self._holders.get((student, assignment)):
+        if holder := self._holders.get((student.id, assignment)):
             return may_be_author_of(holder)
+        for stranger in self._strangers[assignment] if student.enrolled else ():
+            if not ids_differ(stranger.person, student.person):
+                return may_be_author_of(stranger.id)
         if team := self._teams.get(assignment):
             return (
                 f"May be in the group of {team}. List its members under `submission` in the "

@@ -240,5 +240,8 @@ def test_no_zero_goes_to_anyone_while_a_strangers_work_could_be_theirs(term):
     term.grade({"40117": RIGHT, "final version": POOR}, roster=CANVAS_ROSTER)
     filled, said = export(term, "canvas", CANVAS_ROSTER, "--missing-as-zero")
     assert "11.00" in filled and said.count("the work listed under final version") == 2
+    assert "0" not in term.column("sums", "gradebook").values()
     term.adjust("final version,sums,yes,not in this class", columns="excused")
     assert "bokafor,ML 101,0," in export(term, "canvas", CANVAS_ROSTER, "--missing-as-zero")[0]
+    term.grade()
+    assert "0" in term.column("sums", "gradebook").values()

@@ -200,7 +200,8 @@ def test_ids_of_different_kinds_are_not_compared(term):
     roster = "SID,name,username\n40117,Bo Okafor,wolf\n2,Ada Quill,aq\n"
     term.grade({canvas("quillada", 40117): RIGHT}, roster=roster)
     term.grade(write(term.root / "hw-submissions", {"hw-wolf/work.py": POOR}), "more_sums")
-    assert term.column("total", "gradebook") == {"2": "10", "40117": "0", "wolf": "3"}
+    assert term.column() == {"2": "10", "40117": "0"}
+    assert term.column(name="more_sums") == {"2": "0", "40117": "0", "wolf": "3"}
 
 
 def test_a_teams_number_is_no_participants(term):

@@ -61,10 +61,11 @@ def test_it_has_the_same_gradebook(fresh, roster):
         assert [len(store.attempts(name)) for name in book.outlines] == [2, 3, 1]
         assert store.files(store.attempts()[0].work) == {"work.py": RIGHT.encode()}
         assert book.strays["more_sums"][0].startswith("notes.txt")
-    # Either Alex Kim may have written the last work, so their zeros are no longer final.
+    # Either Alex Kim may have written the unplaced work, so their zeros are no longer final.
     for kim in ["1", "2"] if roster else ["ak1@example.edu", "ak2@example.edu"]:
-        sheets[fresh.out / "last_sums.csv"][kim]["notes"] = ANY
-        blank = dict.fromkeys(["last_sums", "total", "percent"], "")
+        for name in ("more_sums", "last_sums"):
+            sheets[fresh.out / f"{name}.csv"][kim]["notes"] = ANY
+        blank = dict.fromkeys(["more_sums", "last_sums", "total", "percent"], "")
         sheets[fresh.out / "gradebook.csv"][kim] |= blank | {"notes": ANY}
     assert {path: table(path) for path in sheets} == sheets
     assert fresh.grade().changes == []
