@@ -12,7 +12,7 @@ from tests.gradebook.term import POOR, RIGHT, Term, moodle, write, write_course
 ODD = RIGHT + "".join(
     f"\n\ndef step{n}(base):\n    # step {n} of <b>my</b> own plan for this sum\n"
     f"    return [base * {n} - k for k in range({n}) if k % 3]\n"
-    for n in range(1, 9)
+    for n in range(1, 13)
 )
 DISGUISED = as_notebook(ODD.replace("k", "item").replace("step", "phase"))
 CLASS = {"=ada": ODD, "bo/work.ipynb": DISGUISED, "cy": RIGHT, "di": RIGHT, "ed": POOR}
