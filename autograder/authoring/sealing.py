@@ -68,6 +68,11 @@ def for_handout(sealed: Seal) -> Seal:
     return Seal(form, {name: grids[name] for names in kept for name in names}, kept)
 
 
+def is_withheld(sealed: Seal) -> bool:
+    """Whether a handout gets no digest of some part of it."""
+    return len(for_handout(sealed).grids) < len(Seal(*sealed).grids)
+
+
 def verify(judge: Function, got: Any, sealed: Seal) -> None:
     """Raise `Wrong` unless it is the sealed value or, for a choice, one that could be."""
     form, grids, digests, _ = sealed

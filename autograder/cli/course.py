@@ -166,6 +166,13 @@ def release(assignment: str, out: Path, course: Path | None, unconfined: bool) -
         print(f"Wrote {path}, {uses[kind]}.")
     if unfit:
         print(f"That zip is for `otter run` alone, and Gradescope will refuse it, because {unfit}.")
+    if names := handout.unconfirmed(files):
+        setting = f"confirmed = {[*chosen.settings.confirmed, *names]}"
+        print(
+            "A program could guess a small value, so students' own checks see only the form of "
+            f"{', '.join(names)}. To have them see the value, add this at the top of "
+            f"assignments/{assignment}/settings.toml: {setting}"
+        )
     for name, question in chosen.brief.form.places.items():
         if question.prompt == f"### {name}":
             print(

@@ -59,6 +59,11 @@ def _analysis(assignment: Assignment) -> dict[str, bytes]:
     return {"run_analysis.py" if name == "run.py" else name: data for name, data in files.items()}
 
 
+def unconfirmed(files: dict[str, bytes]) -> list[str]:
+    """The questions whose values this handout does not tell right from wrong."""
+    return msgspec.msgpack.decode(files[layout.RECORD], type=Record).unconfirmed
+
+
 def _checks(assignment: Assignment, marker: Marker) -> dict[str, bytes]:
     """The record, with public.py and whatever modules lie beside it."""
     confirmed = assignment.settings.confirmed

@@ -40,6 +40,7 @@ class Record(Struct):
     cases: dict[str, list[bytes]]  # by check: arguments, the answer if needed, and data paths
     mistakes: dict[tuple[str, bool], list[bytes]]  # by question and `loops`; without code or names
     guessable: set[str]  # as in `Question`
+    unconfirmed: list[str]  # the questions of which some value is checked by its form alone
 
     @classmethod
     def of(
@@ -47,8 +48,11 @@ class Record(Struct):
     ) -> "Record":
         """The marker must have been opened without the hidden checks."""
         guessable = {each.name for each in marker.plan.questions if each.is_guessable}
-        record = cls(marker.plan.brief, hidden_points, {}, {}, guessable)
+        record = cls(marker.plan.brief, hidden_points, {}, {}, guessable, [])
         for question in marker.plan.questions:
+            seals = [case.expected for case in question.cases if case.is_sealed]
+            if question.name not in confirmed and any(map(sealing.is_withheld, seals)):
+                record.unconfirmed.append(question.name)
             for check, cases in question.by_check():
                 record.cases[check.name] = [
                     _recorded(case, question.name in confirmed) for case in cases

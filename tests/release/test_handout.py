@@ -118,6 +118,7 @@ def test_a_single_number_is_confirmed_only_if_the_author_says_so(course, setting
     files = handout.build(find_course(lay_out(course, changes)).assignment("tiny"))
     folder = lay_out(course.parent / "tiny", files | {"tiny.py": "share = 0.5"})
     assert verdict in run(folder, "hand_in.py")[1]
+    assert handout.unconfirmed(files) == ([] if setting else ["share"])
 
 
 @pytest.mark.parametrize(
