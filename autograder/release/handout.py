@@ -59,6 +59,11 @@ def _analysis(assignment: Assignment) -> dict[str, bytes]:
     return {"run_analysis.py" if name == "run.py" else name: data for name, data in files.items()}
 
 
+def unconfirmed(files: dict[str, bytes]) -> list[str]:
+    """The questions whose values this handout does not tell right from wrong."""
+    return msgspec.msgpack.decode(files[layout.RECORD], type=Record).unconfirmed
+
+
 def _checks(assignment: Assignment, marker: Marker) -> dict[str, bytes]:
     """The record, with public.py and whatever modules lie beside it."""
     confirmed = assignment.settings.confirmed
@@ -93,7 +98,8 @@ def _otter_tests(assignment: Assignment) -> dict[str, str]:
     tests = {}
     for name in assignment.brief.questions:
         points, more = format_points(public[name]), format_points(hidden[name])
-        message = f"{points}/{points} points. Hidden checks are worth {more} more."
+        message = f"{points}/{points} points."
+        message += f" Hidden checks are worth {more} more." if hidden[name] else ""
         # Otter reads these in the system's encoding, so they stay ASCII.
         blanks = {"name": ascii(name), "public": points, "message": ascii(message)}
         tests[f"tests/{name}.py"] = template("otter_test.py", **blanks)
