@@ -15,8 +15,7 @@ from autograder.marking.plan import Outcome, Outcomes
 from autograder.marking.run import Run
 
 _STEPS_PER_TRIAL = 5000  # code that evaluates this many expressions more costs one more
-_MOST_COST = 16
-_PLOT_COST = 8
+_MOST_COST = 16  # as for a plot
 _LEAST_SECONDS = 0.04  # that one call of changed code gets
 
 
@@ -73,7 +72,7 @@ class Patient:
     def trial_cost(self, case: Case) -> int:
         """How many plain trials one on this case counts as. Counting, unlike timing, repeats."""
         if case.kind.is_costly:
-            return _PLOT_COST
+            return _MOST_COST
         return min(1 + self.tracer.trace(self.bench, case).steps // _STEPS_PER_TRIAL, _MOST_COST)
 
     def passing_runs(self, names: Collection[str]) -> list[Run]:
