@@ -1,11 +1,16 @@
 """Time every command from start to end, and see how grading grows."""
 
+import contextlib
 import statistics
 import tempfile
+import time
 from pathlib import Path
 
 from autograder.course import find_course
+from autograder.course.planning import make_plan
 from autograder.demo import MISBEHAVIOUR, Inventor
+from autograder.grading.staff import staff_marker
+from autograder.worker.spawn import Spawner
 from benchmarks.measure import grade, run
 from benchmarks.students import write_class
 
@@ -34,16 +39,25 @@ def small_commands(folder: Path) -> None:
 
 
 def growth(folder: Path) -> None:
-    print("perceptron: students, cores, time, peak memory")
-    for size, cores in ((30, 2), (300, 2), (3000, 2)):
-        submissions = write_class(folder / f"{size}-{cores}", "perceptron", size, SEED)
-        seconds = grade("perceptron", submissions, cores).seconds
-        # Watching memory takes time, so it gets a run of its own.
-        watched = size > 30 and cores == 2 and grade("perceptron", submissions, cores, memory=True)
-        print(
-            f"  {size:5}{cores:3}{seconds:8.1f} s"
-            + (f"{watched.megabytes:6.0f} MB" if watched else "")
-        )
+    print("perceptron on two cores, with its memory watched: students, time, peak memory")
+    for size in (30, 300, 3000):
+        submissions = write_class(folder / str(size), "perceptron", size, SEED)
+        cost = grade("perceptron", submissions, cores=2, memory=True)
+        print(f"  {size:5}{cost.seconds:8.1f} s{cost.megabytes:6.0f} MB", flush=True)
+
+
+def spawned_workers(folder: Path) -> None:
+    """As on macOS, but for `sandbox-exec`."""
+    assignment = find_course().assignment("perceptron")
+    files = list(write_class(folder / "class", "perceptron", 20, SEED).iterdir())
+    marker = staff_marker(assignment, make_plan(assignment), Spawner(reuse=False))
+    with contextlib.closing(marker):
+        for _ in range(2):  # the first round also runs the known mistakes
+            start = time.perf_counter()
+            for file in files:
+                marker.mark({file.name: file.read_bytes()})
+    seconds = (time.perf_counter() - start) / len(files)
+    print(f"With a new process for each worker: {seconds:.2f} s a student")
 
 
 def endless_loops(folder: Path) -> None:
@@ -60,7 +74,7 @@ def endless_loops(folder: Path) -> None:
 
 
 def main() -> None:
-    for part in (small_commands, endless_loops, growth):
+    for part in (small_commands, endless_loops, spawned_workers, growth):
         with tempfile.TemporaryDirectory() as folder:
             part(Path(folder))
 

@@ -37,7 +37,7 @@ def run(*command: object, cwd: Path, cores: int = 1, memory: bool = False, **env
                 leader = psutil.Process(process.pid)
                 family = [leader, *leader.children(recursive=True)]
                 peak = max(peak, sum(member.memory_full_info().pss for member in family))
-            time.sleep(0.2)
+            time.sleep(0.5)
         code = process.wait()
         seconds = time.perf_counter() - start
         if code not in (0, 1):  # 1 is a failed check

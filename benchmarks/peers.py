@@ -19,7 +19,7 @@ from autograder.course.planning import make_plan
 from benchmarks.measure import run
 from benchmarks.students import write_class
 
-CLASS, FOR_PYTEST, FOR_OTTER, SEED = 300, 15, 3, 11
+CLASS, FOR_PYTEST, FOR_OTTER, SEED = 300, 15, 5, 11
 
 PYTEST = """
 import runpy, os, ordinary, pytest
