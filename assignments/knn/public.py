@@ -167,9 +167,13 @@ def counts_keep_arguments():
 
 @check("predict", points=0.5)
 def majority_wins():
-    """Follows the handout's worked example with one neighbour and with three."""
+    """Follows the vote of exactly k neighbours, as in the handout's worked example."""
     queries = np.array([[0.5, 1.5], [5.25, 1.0]])
-    return [dict(X_train=X, y_train=Y, X_query=queries, k=k) for k in (1, 3)]
+    example = [dict(X_train=X, y_train=Y, X_query=queries, k=k) for k in (1, 3)]
+    # Three rows are equally near for the last place, and only one of them may vote.
+    level = np.array([[1.0, 0], [-1, 0], [2, 0], [-2, 0], [0, 2]])
+    labels = np.array([1, 1, 0, 0, 0])
+    return [*example, dict(X_train=level, y_train=labels, X_query=np.zeros((1, 2)), k=3)]
 
 
 @check("predict", points=0.25)

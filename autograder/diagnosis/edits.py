@@ -90,6 +90,17 @@ _KEYWORDS = {
     "the type of the numbers": ["dtype=float"],
     "the order of the items": ["reverse=True", "ascending=False"],
 }
+# Where a library's default is often not what was meant.
+_OVERLOOKED = {
+    "choice": "replace=False",
+    "argsort": "kind='stable'",
+    "meshgrid": "indexing='ij'",
+    "linspace": "endpoint=False",
+    "vander": "increasing=True",
+    "std": "ddof=1",
+    "var": "ddof=1",
+    "cov": "ddof=0",
+}
 _EMPTY_ANSWERS = ["_", "None", "0", "1", "True", "False", "[]", "{}", "''"]
 _BLOCKS = (ast.For, ast.While, ast.If)
 
@@ -97,6 +108,9 @@ _BLOCKS = (ast.For, ast.While, ast.If)
 def _tokens(site: Site) -> Iterator[Edit]:
     """Another operator, constant or function, the commonest first."""
     match site.node:
+        case ast.Call(ast.Attribute(attr=name), keywords=given) if name in _OVERLOOKED:
+            more = [*given, *_template(f"f({_OVERLOOKED[name]})").keywords]
+            yield site.edit(f"what `{name}` does by default", more, site.field("keywords"))
         case ast.BinOp(op=op) | ast.AugAssign(op=op) | ast.BoolOp(op=op):
             for other in _SIBLINGS.get(type(op), ()):
                 yield site.edit("an operator", other(), site.field("op"))

@@ -84,6 +84,10 @@ def test_right_solutions_lose_nothing(question, body):
         ("distances", "return np.array([np.linalg.norm(a - B, axis=1) for a in A])"),
         ("distances", "from scipy.spatial.distance import cdist; return cdist(A, B)"),
         ("nearest", "return np.sort(np.argsort(distances(Q, X))[:, :k])"),
+        (
+            "predict",
+            "return [np.bincount(y[d <= np.sort(d)[k - 1]]).argmax() for d in distances(Q, X)]",
+        ),
         ("nearest", "return np.argsort(distances(Q, X)).argsort()[:, :k]"),
         ("nearest", "return np.argsort(distances(Q, X))[:, : min(k, len(X) - 1)]"),
         ("nearest", "return np.argsort(distances(Q, X).round(2))[:, :k]"),

@@ -155,6 +155,12 @@ def test_a_repair_names_the_line_in_a_helper_and_only_staff_see_the_edit(diagnos
     assert "may be in your own" not in report(diagnose.result)
 
 
+def test_a_library_default_that_was_overlooked_is_found(diagnose):
+    source = "def sizes(X): return np.linalg.norm(X, axis=1) * np.std([-1, 0, 1])"
+    repair = found(diagnose(source), "sizes")["repair"]
+    assert "what `std` does by default" in repair.text
+
+
 def test_missing_brackets_are_found(diagnose):
     diagnosis = diagnose("def sizes(X): return X ** 2 @ np.ones(X.shape[1]) ** 0.5")
     assert "the brackets" in found(diagnosis, "sizes")["repair"].text
