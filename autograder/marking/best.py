@@ -162,7 +162,7 @@ class BestRuns:
         first, run = self.ledger.own[question][0], self.ledger.new_run(question, reading)
         if not used.alive or first.timed_out or question.counts_steps:
             return False
-        run.put_while(used, lambda case: first.outcomes[case].kind)
+        run.repeat(used, first)
         self.ledger.seconds_left -= run.spent
         if not run.fails:
             self.ledger.keep(run)

@@ -1,7 +1,6 @@
 """Put one question's cases to some code, and judge what comes back."""
 
 import itertools
-from collections.abc import Callable
 from dataclasses import replace
 from decimal import Decimal
 
@@ -10,7 +9,6 @@ from autograder.answers.overtime import on_the_workers_time
 from autograder.answers.showing import Abridged
 from autograder.authoring.values import Wrong
 from autograder.data import codec
-from autograder.data.results import FailureKind
 from autograder.data.settings import Limits
 from autograder.marking import loops
 from autograder.marking.code import Code
@@ -87,12 +85,15 @@ class Run:
                     self._is_over = not self._may_go_on()
                     break
 
-    def put_while(self, worker: Worker, foreseen: Callable[[Case], FailureKind | None]) -> None:
-        """Put cases to a worker that has run the code, until one fails otherwise than foreseen."""
+    def repeat(self, worker: Worker, earlier: "Run") -> None:
+        """Put cases to a worker that has run the code, until one fails in a new way."""
         self.worker = worker
         for case in self.question.cases:
             self.outcomes[case] = self._put(case)
-            if self.outcomes[case].kind not in (None, foreseen(case)) or not worker.alive:
+            if (
+                self.outcomes[case].kind not in (None, earlier.outcomes[case].kind)
+                or not worker.alive
+            ):
                 return
 
     def confirm(self, worker: Worker) -> bool:
