@@ -11,6 +11,7 @@ from autograder.answers.raising import Raising
 from autograder.answers.script import Script
 from autograder.answers.variable import Variable
 from autograder.authoring.checks import Check, parameters
+from autograder.authoring.state import State
 from autograder.data.settings import Brief
 
 __all__ = ["AnswerKind", "Case", "answer_kind", "make_case"]
@@ -50,6 +51,7 @@ def make_case(brief: Brief, check: Check, public: bool, arguments: Arguments) ->
         public,
         brief.questions[question] or (),
         arguments,
+        State(tuple(filter(callable, arguments.values()))),
         others=tuple(name for name in check.asks_for if name in brief.questions),
         libraries=brief.libraries,
         seals=public and is_the_answer and "expected" in parameters(check.judge),

@@ -4,13 +4,10 @@ import contextlib
 import io
 import linecache
 import marshal
-import random
 import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
-
-import numpy as np
 
 from autograder.answers.call import Arguments, Case
 from autograder.answers.pasting import Snippet
@@ -30,8 +27,6 @@ class Assertions(Script):
 
     def expect(self, find: Callable[[str], Any], case: Case, arguments: Arguments) -> Any:
         values = list(map(find, case.check.asks_for))
-        random.seed(0)
-        np.random.seed(0)
         watched.set(None)
         with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(_Unheard()):
             try:

@@ -2,18 +2,20 @@
 
 import inspect
 import itertools
+import random
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 from msgspec.structs import replace
 
 from autograder.answers import junk
 from autograder.answers.pasting import Draw, Snippet
 from autograder.answers.showing import show
 from autograder.authoring.checks import Check, Function
-from autograder.authoring.statelessness import is_stateless
+from autograder.authoring.state import State
 from autograder.data import codec
 from autograder.data.memory import Memory
 from autograder.data.messages import Call
@@ -32,6 +34,7 @@ class Case:
     public: bool
     parameters: tuple[str, ...]  # those that the question takes by position
     arguments: Arguments
+    state: State  # of its callbacks, before their first call
     expected: Any = None
     others: tuple[str, ...] = ()  # the other questions that its script names
     libraries: tuple[str, ...] = ()  # as in `Brief`
@@ -98,10 +101,12 @@ class Case:
         """Those of its callbacks."""
         return {name: _signature(function) for name, function in self.callbacks.items()}
 
-    @cached_property
-    def has_state(self) -> bool:
-        """A callback may leave a trace that the check looks at, so every call must be made."""
-        return not is_stateless(tuple(self.callbacks.values()))
+    def rewind(self) -> None:
+        """So that its callbacks and its script do the same for every student."""
+        if self.callbacks or self.check.run:
+            self.state.restore()
+            random.seed(0)
+            np.random.seed(0)
 
     @cached_property
     def encoded(self) -> bytes:

@@ -16,7 +16,7 @@ from typing import Any
 
 from autograder.authoring.checks import Authored
 from autograder.authoring.modules import is_authors_module
-from autograder.authoring.statelessness import is_stateless
+from autograder.authoring.state import State
 
 Namespace = Mapping[str, Any]  # of one of the author's modules
 _UNCHANGING = (int, float, str, bytes, frozenset, type, ModuleType, FunctionType, Authored)
@@ -59,7 +59,7 @@ def definition(
     cells |= _take_defaults(node, function)
     data = tuple(value for value in cells.values() if not isinstance(value, FunctionType))
     is_rebound = bool(cells.keys() & _nonlocals(_source(code.co_filename)))
-    if is_rebound or not (is_check or is_stateless(data)):
+    if is_rebound or not (is_check or State(data).is_constant):
         raise TypeError(f"{name} encloses something that can change")
     if isinstance(node, ast.Lambda):
         own = f"{name} = {_text(node, namespace)}"

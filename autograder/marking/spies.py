@@ -18,12 +18,13 @@ _MAX_RECORDED_CALLS = 20_000
 
 class Spies:
     def __init__(self, case: Case) -> None:
+        case.rewind()
         self._case = case
         # A call that is remembered stays encoded, so each student's judge gets a copy of its own.
         self._records: dict[str, list[Arguments | bytes]] = {name: [] for name in case.callbacks}
         self.objection: Wrong | None = None
         # A digest of the calls so far, as long as their bytes tell all that has happened.
-        self.history: bytes | None = None if case.has_state else b""
+        self.history: bytes | None = b""
         self.arguments = case.arguments | {
             name: Callback(partial(self._call, name), partial(self._reply, name))
             for name in case.callbacks
@@ -54,16 +55,17 @@ class Spies:
         return answer
 
     def _reply(self, name: str, caller: Worker, arguments: bytes) -> bytes:
-        if self.history is None:
+        # A script may have changed their state since the last call.
+        if self.history is None or (self._case.check.run and self._case.state.may_have_changed()):
             return caller.reply_of(partial(self._call, name), arguments)
         asked = f"{name} {caller.style} ".encode()
         history = hashlib.sha256(self.history + asked + arguments).digest()
         if reply := self._case.memory.recall(history, caller.meter.charge):
             self._records[name].append(arguments)
         else:
-            exported, spent = len(caller.exports), caller.meter.spent
+            spent = caller.meter.spent
             reply = caller.reply_of(partial(self._call, name), arguments)
-            if len(caller.exports) > exported:  # a handle means nothing to another worker
+            if self._case.state.may_have_changed() or codec.has_handles(reply):
                 return reply
             self._records[name][-1] = arguments
             self._case.memory.keep(history, reply, len(reply), caller.meter.spent - spent)

@@ -3,7 +3,7 @@
 import pytest
 
 from autograder.authoring.modules import AuthorModules
-from autograder.authoring.statelessness import is_stateless
+from autograder.authoring.state import State
 from autograder.data.memory import Memory
 from tests.answers.homework import grader, question, write_course
 from tests.support import grade, lost, marker, reference
@@ -18,11 +18,15 @@ def doubled(n):
 def series(draw, n):
     return [draw() for _ in range(n)]
 
+def first_of(draw):
+    return draw()
+
 def total(function, xs):
     return sum(function(x) for x in xs)
 """
 PUBLIC = """
 import itertools
+import numpy as np
 
 @check("slow", points=1)
 def is_itself():
@@ -43,6 +47,12 @@ def draws_anew():
     "Draws n times."
     counter = itertools.count()
     return dict(draw=lambda: next(counter), n=4)
+
+@check("first_of", points=1)
+def takes_the_first():
+    "Draws once."
+    items = [3, 2, 1]
+    return [dict(draw=lambda: items.pop()), dict(draw=lambda: np.random.rand())]
 
 def asks_about_each(got, expected, calls, xs):
     if got != expected or sorted(call["x"] for call in calls["function"]) != xs:
@@ -85,6 +95,12 @@ def test_a_callback_with_state_answers_each_call_anew_for_every_student(mark):
         }
 
 
+def test_what_one_student_draws_from_a_callback_is_still_there_for_the_next(mark):
+    greedy = REFERENCE.replace("return draw()\n", "return [draw(), draw(), draw()][-1]\n")
+    losses = [lost(mark(each)) for each in (REFERENCE, greedy, REFERENCE)]
+    assert losses == [set(), {"first_of"}, set()]
+
+
 def test_an_equal_answer_after_other_calls_is_judged_by_its_own_calls(mark):
     for _ in range(2):
         assert lost(mark(REFERENCE)) == set()
@@ -124,26 +140,50 @@ def test_a_wrong_plot_and_six_right_answers_take_one_worker(monkeypatch):
     assert len(started) == 1
 
 
+def callback(source):
+    text = f"import collections, functools, itertools, random\nimport numpy as np\n{source}"
+    other = b"seen = []"
+    return AuthorModules({"m": ("m.py", text.encode()), "other": ("o.py", other)}).module("m").f
+
+
 @pytest.mark.parametrize(
-    "source, expected",
+    "source",
     [
-        ("import numpy as np\nK = (1, 'a')\ndef f(x, by=2): return np.sum(x) * g(by)", True),
-        ("def f(x): return [g(y) + f(y) for y in x]", True),
-        ("seen = []\ndef f(x): return [seen.append(y) for y in x]", False),
-        ("def f(x, seen={}): seen[x] = 1", False),
-        ("def f(x):\n global n\n n = x", False),
-        ("def f(x): f.calls += 1\nf.calls = 0", False),
-        ("class Count: n = 0\ndef f(x): Count.n += 1", False),
-        ("def make(n):\n def f():\n  nonlocal n\n  n += 1\n return f\nf = make(0)", False),
-        ("import functools\nf = functools.partial(g)", False),
-        ("import functools\nseen = []\n@functools.wraps(abs)\ndef f(x): seen.append(x)", False),
-        ("seen = []\ndef f(x):\n import m\n m.seen.append(x)", False),
-        ("f = eval('lambda x: seen.append(x)', {'seen': []})", False),
+        "seen = []\ndef f(): return [seen.append(y) or len(seen) for y in (1, 2)]",
+        "def f(seen={}): return seen.setdefault(len(seen), len(seen))",
+        "n = 0\ndef f():\n global n\n n += 1\n return n",
+        "def f():\n f.calls = getattr(f, 'calls', 0) + 1\n return f.calls",
+        "class Count: n = 0\ndef f():\n Count.n += 1\n return Count.n",
+        "class F:\n n = 0\n def __call__(s):\n  s.n += 1\n  return s.n\nf = F()",
+        "def make(n):\n def f():\n  nonlocal n\n  n += 1\n  return n\n return f\nf = make(0)",
+        "f = functools.partial(lambda items: items.pop(), [1, 2])",
+        "f = [1, 2].pop",
+        "seen = [1, 2]\n@functools.wraps(abs)\ndef f(): return seen.pop()",
+        "import other\ndef f(): return other.seen.append(1) or len(other.seen)",
+        "f = eval('lambda: seen.pop()', {'seen': [1, 2]})",
+        "c = collections.Counter(a=1)\ndef f(): return c.update('a') or c['a']",
+        "a = np.zeros(1)\ndef f():\n a[0] += 1\n return a[0]",
+        "c = itertools.count()\ndef f(): return next(c)",
+        "c = {'k': (n for n in range(9))}\ndef f(): return next(c['k'])",
+        "rng = np.random.default_rng()\ndef f(): return rng.normal()",
+        "f = np.random.RandomState().rand",
+        "f = random.Random().random",
     ],
 )
-def test_which_callbacks_are_stateless(source, expected):
-    text = f"def g(x): return x\n{source}".encode()
-    assert is_stateless(AuthorModules({"m": ("m.py", text)}).module("m").f) is expected
+def test_what_a_callback_keeps_is_noticed_and_put_back(source):
+    f = callback(source)
+    state = State(f)
+    first = f()
+    assert state.may_have_changed() and f() != first
+    for _ in range(2):
+        state.restore()
+        assert f() == first
+
+
+def test_a_callback_that_only_reads_a_table_is_seen_to_keep_nothing():
+    f = callback("K = {'a': [1, 2]}\ndef g(k): return np.sum(K[k])\ndef f(): return g('a')")
+    state = State(f)
+    assert f() == 3 and not state.may_have_changed()
 
 
 def test_a_memory_stays_within_its_room():
