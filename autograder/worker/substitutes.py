@@ -32,10 +32,7 @@ def is_submitted(frame: FrameType) -> bool:
 
 def cover_new_modules() -> None:
     """Each name is covered in every module of its package, since they re-export it."""
-    if len(_examined) == len(sys.modules):
-        return
-    for path in sys.modules.keys() - _examined:
-        _examined.add(path)
+    for path in _take_new_modules():
         module, attributes = sys.modules[path], {}
         for name in _names.get(path.partition(".")[0].replace("pylab", "numpy"), ()):
             home, _, attribute = name.rpartition(".")
@@ -48,6 +45,18 @@ def cover_new_modules() -> None:
                 attributes[attribute] = _Attribute(name)
         if attributes:
             module.__class__ = type("module", (type(module),), attributes)
+
+
+def _take_new_modules() -> list[str]:
+    """They are the last. Merely to look at the others would make a fork copy their pages."""
+    new = []
+    for path in reversed(sys.modules):
+        if path not in _examined:
+            _examined.add(path)
+            new.append(path)
+        elif len(_examined) == len(sys.modules):
+            break
+    return new
 
 
 def _keep_from_star_imports(module: ModuleType, attribute: str) -> None:
