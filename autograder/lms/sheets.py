@@ -10,7 +10,6 @@ import unicodedata
 import zipfile
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
-from datetime import date
 from decimal import Decimal
 from functools import partial
 from itertools import chain, islice, pairwise
@@ -19,11 +18,13 @@ from typing import TypeVar
 
 from autograder.data.errors import UserError
 from autograder.data.text import decode_text
+from autograder.lms import workbook
 
 MAX_BYTES = 20_000_000
 MAX_UNPACKED_BYTES = 100_000_000  # of a workbook
 MAX_ROWS = 200_000
 MAX_CELLS = 5_000_000
+_TOO_MANY = "too many for a class's sheet. Is there a stray cell far from the rest?"
 _HEADER_WITHIN = 30  # rows
 _SEPARATORS = ",;\t|"
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -128,10 +129,7 @@ def read_sheet(
 
 def _require_small(path: Path, rows: int, columns: int) -> None:
     if rows > MAX_ROWS or rows * columns > MAX_CELLS:
-        raise UserError(
-            f"{path} has over {MAX_ROWS:,} rows or {MAX_CELLS:,} cells, too many for a class's "
-            "sheet. Is there a stray cell far from the rest?"
-        )
+        raise UserError(f"{path} has over {MAX_ROWS:,} rows or {MAX_CELLS:,} cells, {_TOO_MANY}")
 
 
 def _candidate_tables(path: Path) -> Iterator[tuple[str, Callable[[bool], Iterable[list[str]]]]]:
@@ -162,29 +160,23 @@ def _split(path: Path, text: str, separator: str, strict: bool) -> Iterator[list
             raise UserError(f"{path}, row {number + 1}: a quote is misplaced ({error}).") from None
 
 
-def _tabs(path: Path, content: bytes) -> Iterator[list[list[str]]]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
+def _tabs(path: Path, content: bytes) -> list[workbook.Tab]:
     try:
         if content.startswith(b"PK"):
             parts = zipfile.ZipFile(io.BytesIO(content)).infolist()
             if sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
                 raise UserError(f"{path} unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB.")
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        for name in workbook.sheet_names:
-            tab = workbook.get_sheet_by_name(name, load_merged_cells=False)
-            last_row, last_column = tab.end or (0, 0)
-            _require_small(path, last_row + 1, last_column + 1)
-            rows = tab.to_python(skip_empty_area=False)
-            yield [[_cell_text(cell) for cell in row] for row in rows]
-    except (CalamineError, zipfile.BadZipFile, NotImplementedError, ValueError) as error:
+        tabs = workbook.read_tabs(content)
+    except MemoryError:
+        raise UserError(
+            f"{path} needs over {workbook.MAX_MEMORY_BYTES // 10**6} MB of memory for its cells, "
+            f"{_TOO_MANY}"
+        ) from None
+    except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
         raise UserError(f"{path} can't be read as a spreadsheet ({error}).") from None
-
-
-def _cell_text(cell: object) -> str:
-    if isinstance(cell, float):
-        return f"{cell:.15g}"
-    return cell.isoformat() if isinstance(cell, date) else str(cell)
+    for tab in filter(None, tabs):
+        _require_small(path, len(tab), len(tab[0]))
+    return tabs
 
 
 def parse_number(text: str) -> Decimal:

@@ -30,7 +30,7 @@ def test_a_sheet_with_too_many_rows_or_cells_is_refused(tmp_path, text):
         read_class_sheet(path)
 
 
-def workbook(text):
+def workbook(text, more=""):
     """The least that counts as an xlsx file."""
     cell = '<c t="inlineStr"><is><t>{}</t></is></c>'.format
     rows = "".join(
@@ -44,13 +44,53 @@ def workbook(text):
         "xl/_rels/workbook.xml.rels": links(f"{kind}/worksheet", "worksheets/a.xml"),
         "xl/workbook.xml": f'<workbook xmlns:r="{kind}"><sheets><sheet name="A" r:id="a"/></sheets>'
         "</workbook>",
-        "xl/worksheets/a.xml": f"<worksheet><sheetData>{rows}</sheetData></worksheet>",
+        "xl/worksheets/a.xml": f"<worksheet><sheetData>{rows}{more}</sheetData></worksheet>",
     }
     saved = io.BytesIO()
     with zipfile.ZipFile(saved, "w") as archive:
         for name, part in parts.items():
             archive.writestr(name, part)
     return saved.getvalue()
+
+
+def ods(text, more=()):
+    """As LibreOffice saves it, padded to its whole grid. `more`: rows, columns and their text."""
+
+    def row(cells, times=1):
+        cells += '<table:table-cell table:number-columns-repeated="16000"/>'
+        return f'<table:table-row table:number-rows-repeated="{times}">{cells}</table:table-row>'
+
+    def cell(text, times=1):
+        value = f'office:value-type="string"><text:p>{text}</text:p>' if text else ">"
+        return (
+            f'<table:table-cell table:number-columns-repeated="{times}" {value}</table:table-cell>'
+        )
+
+    rows = [row("".join(map(cell, cells))) for cells in csv.reader(io.StringIO(text))]
+    rows += [row(cell(filling, width), height) for height, width, filling in more]
+    table = f'<table:table table:name="A">{"".join(rows)}{row("", 1_048_000)}</table:table>'
+    saved = io.BytesIO()
+    with zipfile.ZipFile(saved, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f"<office:spreadsheet>{table}</office:spreadsheet>")
+    return saved.getvalue()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        ods("ID\n1", [(300_000, 300, "x")]),
+        ods("ID\n1", [(300_000, 1, ""), (1, 300, "x")]),
+        ods("ID\n1", [(100_000, 20, "x" * 30_000)]),
+        workbook("ID\n1", '<row r="100000"><c r="ZZ100000"><v>1</v></c></row>'),
+        workbook("ID\n1", '<row r="1048576"><c r="XFD1048576"><v>1</v></c></row>'),
+    ],
+    ids=["repeated", "far apart", "repeated text", "far apart in xlsx", "in the last corner"],
+)
+def test_a_small_workbook_that_stands_for_gigabytes_is_refused(tmp_path, content):
+    with pytest.raises(UserError, match=r"needs over 300 MB of memory .* stray cell"):
+        roster(tmp_path, content)
 
 
 SAVINGS = {
@@ -61,7 +101,8 @@ SAVINGS = {
     "semicolons": lambda text: ("sep=;\n" + respelled(text, ";").replace(".5", ",5")).encode(),
     "upper case": lambda text: (text[: (end := text.index("\n"))].upper() + text[end:]).encode(),
     "title and gaps": lambda text: ("Spring, 2026\n\n" + text.replace("\n", "\n,,\n")).encode(),
-    "xlsx": workbook,
+    "xlsx": lambda text: workbook(text, '<row r="1048576"><c r="XFD1048576" s="0"/></row>'),
+    "ods": ods,
 }
 
 
@@ -79,7 +120,7 @@ def test_a_roster_reads_the_same_however_it_is_saved(tmp_path, saving):
 @pytest.mark.parametrize("saving", SAVINGS)
 def test_adjustments_read_the_same_however_they_are_saved(term, saving):
     text = "student,assignment,points,reason,remarks\nZoë,sums,-1.5,late demo,none\n"
-    name = "adjustments.xlsx" if saving == "xlsx" else "Adjustments.CSV"
+    name = f"adjustments.{saving}" if saving in ("xlsx", "ods") else "Adjustments.CSV"
     (term.out / name).write_bytes(SAVINGS[saving](text))
     term.grade({"Zoë": RIGHT})
     assert term.column() == {"Zoë": "8.5"}
