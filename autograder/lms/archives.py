@@ -17,6 +17,7 @@ from autograder.lms.tree import LINK, SPECIAL, File, Folder, FolderEntry, Hazard
 
 _ESCAPES = "points outside its archive"
 _ENCRYPTED = "is protected by a password"
+_PACKED_PIECE = 4096  # bytes, which inflate to about 4 MB at most
 
 # An entry and the folders above it. With no entry, it only says that those folders exist.
 _Member = tuple[list[str], FolderEntry | None]
@@ -38,16 +39,17 @@ _PAX_PATH = re.compile(rb"\d path=(.*)")
 
 def open_archive(file: File, budget: limits.ReadBudget) -> Folder:
     """Opens a student's archive, in memory. Its first bytes say what kind it is."""
-    data = file.read()
     with _unpacking(file.name):
-        if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        with file.open() as stream:
+            is_gzip = stream.read(2) == b"\x1f\x8b"
+        data = _gunzip(file, budget) if is_gzip else file.read()
+        if not is_gzip and data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
             # zipfile cannot be stopped while it lists entries, and long extra fields slow it down.
             for entry in _ZIP_ENTRY.finditer(data):
                 budget.entries.spend(1 + int.from_bytes(entry["extra_length"], "little") // 64)
             members = _zip_members(io.BytesIO(data), file)
         else:
-            tar = _gunzip(data, budget) if data.startswith(b"\x1f\x8b") else data
-            members = list(_tar_members(tar, budget))
+            members = list(_tar_members(data, budget))
     return Folder(file.name, partial(_level, members, 0))
 
 
@@ -120,7 +122,9 @@ def _zip_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo, name: str) -> Fo
     # zipfile can bound the output of these two methods only.
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         return Hazard(name, "is compressed by an unusual method; make an ordinary zip")
-    return File(name, info.file_size, partial(_unzip, archive, info))
+    return File(
+        name, info.file_size, partial(_unzip, archive, info), stream=lambda: archive.open(info)
+    )
 
 
 def _unzip(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
@@ -129,13 +133,22 @@ def _unzip(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
         return stream.read(info.file_size + 1)
 
 
-def _gunzip(data: bytes, budget: limits.ReadBudget) -> bytes:
+def _gunzip(file: File, budget: limits.ReadBudget) -> bytes:
+    """A gzip states no size that can be trusted, so it is measured before any of it is kept."""
+    for piece in _inflated(file):
+        budget.unpacked.spend(len(piece))
+    whole = io.BytesIO()
+    whole.writelines(_inflated(file))
+    return whole.getvalue()
+
+
+def _inflated(file: File) -> Iterator[bytes]:
     inflater = zlib.decompressobj(zlib.MAX_WBITS | 16)
-    inflated = inflater.decompress(data, budget.unpacked.left + 1)
-    budget.unpacked.spend(len(inflated))
-    if not inflater.eof:
-        raise EOFError
-    return inflated
+    with file.open() as stream:
+        while not inflater.eof:
+            if not (packed := stream.read(_PACKED_PIECE)):
+                raise EOFError
+            yield inflater.decompress(packed)
 
 
 def _tar_members(tar: bytes, budget: limits.ReadBudget) -> Iterator[_Member]:

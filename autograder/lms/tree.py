@@ -1,11 +1,14 @@
 """One lazy view of folders and archives: nothing is listed or read until it is asked for."""
 
+import io
 import os
 import unicodedata
 from collections.abc import Callable, Container, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import IO
 
 from autograder.data import filenames
 from autograder.lms import limits
@@ -16,6 +19,8 @@ SPECIAL = "is not an ordinary file"
 
 _VENV_PARTS = {"pyvenv.cfg", "bin", "etc", "include", "lib", "lib64", "man", "scripts", "share"}
 
+Stream = AbstractContextManager[IO[bytes]]
+
 
 @dataclass(frozen=True, slots=True)
 class File:
@@ -23,6 +28,10 @@ class File:
     size: int
     read: Callable[[], bytes]
     on_disk: str | None = None
+    stream: Callable[[], Stream] | None = None  # for one that need not be held whole
+
+    def open(self) -> Stream:
+        return self.stream() if self.stream else io.BytesIO(self.read())
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +90,7 @@ def at_path(path: Path, ignore: Iterable[Path] = ()) -> FolderEntry:
     if os.path.isdir(real):
         return Folder(name, partial(_list, real, {os.path.realpath(each) for each in ignore}))
     if os.path.isfile(real):
-        return File(name, os.path.getsize(real), partial(_read, real), real)
+        return _on_disk(name, os.path.getsize(real), real)
     return Hazard(name, SPECIAL if os.path.exists(real) else "does not exist")
 
 
@@ -100,14 +109,24 @@ def _entry(found: os.DirEntry[str], ignore: Container[str]) -> FolderEntry:
     if found.is_dir():
         return Folder(name, partial(_list, found.path, ignore))
     if found.is_file():
-        return File(name, found.stat().st_size, partial(_read, found.path), found.path)
+        return _on_disk(name, found.stat().st_size, found.path)
     return Hazard(name, SPECIAL)
 
 
+def _on_disk(name: str, size: int, path: str) -> File:
+    return File(name, size, partial(_read, path), path, partial(_open, path))
+
+
 def _read(path: str) -> bytes:
+    with _open(path) as stream:
+        return stream.read()
+
+
+@contextmanager
+def _open(path: str) -> Iterator[IO[bytes]]:
     try:
         with open(path, "rb", buffering=0) as stream:
-            return stream.read()
+            yield stream
     except OSError as error:
         name = legible(os.path.basename(path))
         raise Refused(f"{name} cannot be read ({error.strerror}).") from error

@@ -113,6 +113,21 @@ def test_a_zip_that_understates_its_size_is_not_inflated(tmp_path):
     assert peak < 5 * limits.MB
 
 
+@pytest.mark.parametrize("make", [bytes, os.urandom], ids=["zeros", "incompressible"])
+@pytest.mark.parametrize("download", ["class", "class.zip"])
+def test_a_tar_past_the_limit_is_refused_without_being_held(tmp_path, monkeypatch, make, download):
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 30 * limits.MB)
+    size = (40 if make is bytes else 16) * limits.MB
+    files = {"ada.tgz": gzip.compress(make(size), 1), "bo.py": CODE}
+    ada, _ = read_class(write(tmp_path / download, files)).submissions
+    tracemalloc.start()
+    with pytest.raises(Refused, match="more than 30 MB"):
+        ada.read()
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 10 * limits.MB
+
+
 def test_archives_share_one_allowance(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "UNPACKED_BYTES", 5 * limits.MB)
     archive = tarred({"zeros": bytes(2 * limits.MB)})
