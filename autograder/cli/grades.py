@@ -163,6 +163,9 @@ def explain(student: str, assignment: str | None, out: Path, course: Path | None
 @click.option("--assignment", metavar="NAME", help="Only this one.")
 @click.option("--column", metavar="TITLE", help="Its column, if that has another name.")
 @options.out_of
+@click.option(
+    "--unscaled", is_flag=True, help="A column that states no maximum has the assignment's own."
+)
 @options.missing_as_zero
 @options.despite_doubts
 @click.option("--comments", is_flag=True, help="Add short feedback, for Moodle or Blackboard.")
@@ -178,6 +181,8 @@ def export(lms: str, into: Path | None, out: Path, course: Path | None, **given:
         raise UserError("`export otter` fills in no sheet, so leave out --into.")
     if lms != "otter" and not into:
         raise UserError(f"Download the grade sheet from {lms.title()}, and give it with --into.")
+    if given["out_of"] and given["unscaled"]:
+        raise UserError("Give --out-of or --unscaled, not both.")
     path, exported, changes = export_grades(out, course, lms, into, ExportOptions(**given))
     print_export(exported, changes, path)
 

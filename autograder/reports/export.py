@@ -42,6 +42,7 @@ class ExportOptions:
     assignment: str | None = None
     column: str | None = None
     out_of: float | None = None
+    unscaled: bool = False  # a column that states no maximum has the assignment's own
     missing_as_zero: bool = False
     despite_doubts: bool = False
     comments: bool = False
@@ -243,6 +244,12 @@ class _ColumnFiller:
         self.decimal_mark, self.missing_as_zero = decimal_mark, options.missing_as_zero
         out_of = options.out_of
         self.maximum = Decimal(str(out_of)) if out_of else read_maximum(sheet, column)
+        if not (self.maximum or options.unscaled):
+            raise UserError(
+                f"{sheet.path} does not say what {column.title!r} is out of, so grades can't be "
+                f"scaled to it. Look that up in {lms.name}, and give it with --out-of N. If each "
+                "column is out of its assignment's own points, give --unscaled."
+            )
         self.is_capped = worksheet_columns(sheet) is not None
         self.is_scale_given = bool(out_of)
         self.scale_doubted: set[str] = set()  # students' ids
@@ -282,8 +289,7 @@ class _ColumnFiller:
                 else:
                     self._write(entry, row, who)
                     written[row] = entry
-        scale = "unscaled, as the sheet gives no maximum (see --out-of)"
-        scale = f"out of {format_points(self.maximum)}" if self.maximum else scale
+        scale = f"out of {format_points(self.maximum)}" if self.maximum else "unscaled"
         left = f"; {missing} missing left alone" if missing and not self.missing_as_zero else ""
         left += f"; {in_doubt} held back (see --despite-doubts)" if in_doubt else ""
         self.export.done.append(

@@ -151,8 +151,29 @@ def test_a_column_with_no_maximum_is_not_filled_beside_grades_on_a_larger_scale(
     term.grade({moodle("Ada Quill", 11): PARTLY})
     sheet = "First name,Last name,ID number,Assignment: sums (Real)\nAda,Quill,71,-\nLu,Orr,72,85\n"
     with pytest.raises(UserError, match="row 3: .* a grade of 85.* --out-of"):
-        export(term, "moodle", sheet)
+        export(term, "moodle", sheet, "--unscaled")
     assert export(term, "moodle", sheet, "--out-of", 100)[0] == sheet.replace("-", "70")
+
+
+@pytest.mark.parametrize(
+    ("lms", "column", "other"),
+    [
+        ("moodle", "Assignment: sums (Real)", "-"),
+        ("moodle", "Assignment: sums (Real)", "4"),  # which may be out of 5, or of 100
+        ("canvas", "Sums (1)", ""),
+        ("blackboard", "Sums |1", ""),
+        ("brightspace", "Sums Points Grade", ""),
+    ],
+)
+def test_a_column_with_no_maximum_is_refused_until_its_scale_is_given(term, lms, column, other):
+    term.grade({"aquill": PARTLY})
+    sheet = f"Name,ID,Username,{column}\nAda Quill,1,aquill,\nLu Orr,2,lorr,{other}\n"
+    with pytest.raises(UserError, match="does not say what .* is out of.* --out-of N.* --unscaled"):
+        export(term, lms, sheet)
+    assert not (term.out / f"{lms}.csv").exists()
+    for options, grade in ((["--out-of", 100], "70"), (["--unscaled"], "7")):
+        export(term, lms, sheet, *options)
+        assert table(term.out / f"{lms}.csv", "Username")["aquill"][column] == grade
 
 
 @pytest.mark.parametrize(
@@ -168,7 +189,7 @@ def test_the_number_format_comes_from_number_cells(term, maximum, grade):
 def test_a_moodle_column_needs_no_space(term):
     term.grade({moodle("Ada Quill", 11): PARTLY})
     sheet = "First name,Last name,ID number,Assignment:sums (Real)\nAda,Quill,71,"
-    assert export(term, "moodle", sheet + "-")[0] == sheet + "7\n"
+    assert export(term, "moodle", sheet + "-", "--unscaled")[0] == sheet + "7\n"
 
 
 WORKSHEETS = {
@@ -216,7 +237,7 @@ def test_a_worksheet_in_any_language_gives_groups_extensions_and_drafts(term, he
 def test_no_zero_goes_to_one_who_may_have_handed_in(term):
     roster = "Student,ID,SIS Login ID,Sums (1)\nAlex Kim,1,a,\nAlex Kim,2,b,\nBo Okafor,3,c,\n"
     term.grade({"Alex Kim": RIGHT}, roster=roster)
-    filled, said = export(term, "canvas", roster, "--missing-as-zero")
+    filled, said = export(term, "canvas", roster, "--missing-as-zero", "--unscaled")
     assert [row[-1] for row in filled.splitlines()[1:]] == [",", ",", "0"]
     assert said.count("the work listed under Alex Kim") == 2
     assert term.column("sums", "gradebook") == {"1": "", "2": "", "3": "0", "Alex Kim": "10"}
