@@ -47,6 +47,16 @@ class BestRuns:
         self.settle(callees := self.ledger.callees(question, only_earlier))
         return self.ledger.failing(callees)
 
+    def forget_hidden(self) -> None:
+        """From here on, each best run is an unhelped one, and holds only its public cases."""
+        best, variables = self.ledger.best, self._variables.questions
+        # A hidden check can bring on follow-through, which spares a question its later readings.
+        spared = [q for q, run in best.items() if run.stood_in and not run.fails]
+        self.ledger.forget_help()
+        self._try_whole_readings([each for each in spared if each not in variables])
+        self.ledger.forget_help()
+        best.update({question: run.public_part() for question, run in best.items()})
+
     def share_workers(self) -> None:
         """One tidy answer has its first run, and that worker goes on to confirm right ones.
 

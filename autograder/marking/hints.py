@@ -3,7 +3,7 @@
 import hashlib
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -42,7 +42,9 @@ class KnownMistake:
         return bool(answers) and not any(isinstance(each, (Drawing, Abridged)) for each in answers)
 
     def matches(self, student: Trace) -> bool:
-        return self.can_match and all(map(self._is_same, student, self.trace))
+        """On the cases that the student's trace has, which may be only the first, public ones."""
+        seen = replace(self, trace=self.trace[: len(student)])
+        return seen.can_match and all(map(self._is_same, student, seen.trace))
 
     def _is_same(self, mine: tuple[str, Any] | None, theirs: tuple[str, Any] | None) -> bool:
         if mine is None or theirs is None:

@@ -46,7 +46,7 @@ class Ledger:
             self._needless.append(replace(run.code.reading, mode="strict"))
 
     def forget_help(self) -> None:
-        """Let only what rests on no hidden check decide: own runs, and their public cases."""
+        """The best of each question's own runs, by its public cases."""
         for question, runs in self.own.items():
             self.best[question] = max(runs, key=_public_score)
 

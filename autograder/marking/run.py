@@ -60,6 +60,12 @@ class Run:
     def score(self) -> Decimal:
         return score(self.question, self.outcomes)
 
+    def public_part(self) -> "Run":
+        cases = [case for case in self.question.cases if case.public]
+        part = Run(replace(self.question, cases=cases), self.code, self._limits)
+        part.outcomes = {case: self.outcomes[case] for case in cases}
+        return part
+
     def finish(self, loader: Loader, stand_in: Answerer | None = None) -> "Run":
         """Every case, in a fresh worker that is gone afterwards."""
         try:
