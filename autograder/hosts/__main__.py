@@ -28,7 +28,7 @@ _SECRETS = ("source", "submission", "results", "submission_metadata.json")
 
 
 def grade(folder: Path) -> tuple[Result, Result]:
-    """The result, and the same without follow-through. A fault of the grader's is raised."""
+    """The result, and what its public checks alone give. A fault of the grader's is raised."""
     assignment = unpack_release(folder / "source")
     try:
         files = read_files(folder / "submission")
@@ -43,9 +43,9 @@ def grade(folder: Path) -> tuple[Result, Result]:
         if program.status != "graded":
             return _with_no_points(Result(program.status, program.message), assignment)
         result = marker.result_of(runs := marker.runs_of(program))
-        runs.ledger.forget_help()
-        unhelped = tuple(marker.mark_question(runs, each) for each in marker.plan.questions)
-    return result, replace(result, questions=unhelped)
+        runs.forget_hidden()
+        public = tuple(marker.mark_question(runs, each) for each in marker.plan.questions)
+    return result, replace(result, questions=public)
 
 
 def _only_modes_keep_secrets() -> bool:
@@ -72,7 +72,7 @@ def _with_no_points(result: Result, assignment: Assignment) -> tuple[Result, Res
 def main(host: str, folder: str) -> None:
     try:
         with contextlib.redirect_stdout(sys.stderr):  # a check may print
-            result, unhelped = grade(Path(folder))
+            result, public = grade(Path(folder))
     except UserError as error:
         sys.exit(f"error: {error}")
     for doubt in result.attention:
@@ -80,7 +80,7 @@ def main(host: str, folder: str) -> None:
     if host == "otter":
         results = formats.for_otter(result.for_student())
     else:
-        results = formats.for_gradescope(result.for_student(), unhelped.for_student())
+        results = formats.for_gradescope(result.for_student(), public.for_student())
     print(json.dumps(results, indent=1))
 
 

@@ -14,20 +14,20 @@ from autograder.marking.wording import explain, explain_question
 Json = dict[str, Any]
 
 
-def for_gradescope(result: Result, unhelped: Result) -> Json:
+def for_gradescope(result: Result, early: Result) -> Json:
     """The content of results.json.
 
-    Until publishing, a student sees only how the work did with no follow-through. Whether it got
-    any would tell whether an earlier question failed a hidden check.
+    Until publishing, a student sees only `early`, which rests on the public checks alone. Any
+    follow-through, or a hint that was matched on every case, would tell how a hidden check went.
     """
     tests = [
         {"number": f"{number}.{part}"} | test
-        for number, pair in enumerate(zip(result.questions, unhelped.questions), 1)
+        for number, pair in enumerate(zip(result.questions, early.questions), 1)
         for part, test in enumerate(_gradescope_tests(*pair), 1)
     ]
     return {
         "score": float(sum(question.score for question in result.questions)),
-        "output": _overview(unhelped),
+        "output": _overview(result, early),
         "output_format": "text",
         "test_output_format": "text",
         "test_name_format": "text",
@@ -37,8 +37,8 @@ def for_gradescope(result: Result, unhelped: Result) -> Json:
     }
 
 
-def _gradescope_tests(graded: QuestionResult, unhelped: QuestionResult) -> Iterator[Json]:
-    shown, public, hidden = _part(unhelped, True), _part(graded, True), _part(graded, False)
+def _gradescope_tests(graded: QuestionResult, early: QuestionResult) -> Iterator[Json]:
+    shown, public, hidden = _part(early, True), _part(graded, True), _part(graded, False)
     if shown.checks:
         yield _gradescope_test(shown, "public") | {"visibility": "visible"}
     if hidden.checks:
@@ -71,7 +71,10 @@ def for_otter(result: Result) -> Json:
         for question in result.questions
     ]
     # Otter names no format for this text, and Gradescope's default is HTML.
-    return {"output": html.escape(_overview(result), quote=False), "test_file_results": files}
+    return {
+        "output": html.escape(_overview(result, result), quote=False),
+        "test_file_results": files,
+    }
 
 
 def _otter_cases(question: QuestionResult) -> Iterator[Json]:
@@ -105,10 +108,10 @@ def _part(question: QuestionResult, public: bool) -> QuestionResult:
     return replace(question, checks=checks, remarks=() if public else question.remarks)
 
 
-def _overview(result: Result) -> str:
+def _overview(result: Result, shown: Result) -> str:
     """Gradescope hides the total until publishing, so the public score is spelt out."""
     checks = [check for question in result.questions for check in question.checks]
-    earned = sum((check.score for check in checks if check.public), Decimal(0))
+    earned = sum((_part(question, True).score for question in shown.questions), Decimal(0))
     public = total_points(check for check in checks if check.public)
     hidden = total_points(check for check in checks if not check.public)
     lines = [

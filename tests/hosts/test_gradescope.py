@@ -53,6 +53,44 @@ def test_follow_through_does_not_tell_how_a_hidden_check_went(submit):
     assert "with a correct double" in results["tests"][-1]["output"]
 
 
+def test_the_visible_hint_rests_on_the_public_cases_alone(tmp_path):
+    mistakes = """
+from autograder.authoring import mistake
+
+@mistake("double")
+def triples(x):
+    "Twice, not three times."
+    return 3 * x
+"""
+    archive = host.release(host.tiny(tmp_path, {"solutions/tiny/mistakes.py": mistakes}), tmp_path)
+    shown, hidden = set(), []
+    for number, on_hidden in enumerate(["3 * x", "2 * x"]):
+        work = {"tiny.py": "def double(x):\n    return 3 * x if x < 9 else large(x)\n"}
+        work["tiny.py"] += f"\n\n\ndef large(x):\n    return {on_hidden}"
+        results, _ = host.run_gradescope(host.upload(tmp_path / str(number), archive, work))
+        shown.add(host.visible(results))
+        hidden.append(results["tests"][1]["score"])
+    assert hidden == [0, 2.5]
+    assert len(shown) == 1 and "Hint: Twice, not three times." in shown.pop()
+
+
+def test_the_visible_reading_rests_on_the_public_cases_alone(submit):
+    """Its `quadruple` needs either the whole file or, as its `double` fails in secret, help."""
+    work = """
+TABLE = {}
+def fill():
+    globals()["TABLE"].update({n: 2 * n for n in range(9)})
+fill()
+def double(x):
+    return 2 * x if x < 5 else TABLE.get(x, 0)
+def quadruple(x):
+    return double(double(x))
+"""
+    results, _ = submit({"tiny.py": work})
+    assert "Public checks: 2/2 points." in results["output"]
+    assert host.scores(results) == {"double": 1, "quadruple": 1}
+
+
 def test_text_is_kept_as_text(submit):
     results, _ = submit({"<i>\udcff.py": "def double(x):\n    raise OSError('<script>\\x1b[2J')"})
     assert "<script>?[2J" in results["tests"][0]["output"]
