@@ -20,8 +20,7 @@ from autograder.similarity.odds import Weight, Witnesses, combined
 _NEIGHBOURS = 5  # each party is weighed against this many of the most alike, in each way
 _TWIN_SHARE, _TWIN_TOKENS = 0.75, 80  # a twin has this share of code of at least this size
 _STRONG = 5.0  # a strong pair weighs this much more than it needs
-_ONE_METHOD = 2.0  # one function's method weighs at most this much more than a pair needs
-_SEVERAL = 4  # with fewer functions than this, one of them is much of the work
+_CAPPED_FROM = 4  # functions. With fewer, one is much of the work, and may be enough alone
 _UNUSUAL = 0.05  # of the others, at most, have a detail that is worth pointing out
 _WRONG_OUTPUTS = 1 / 3  # of their rarity, since the code that gave them is weighed too
 
@@ -153,7 +152,7 @@ class _Census:
         witnesses = Witnesses(members & ~(self._twins[one] | self._twins[other]), self._holders)
         passages = self._parties[one].profile.passages
         weights = [witnesses.weigh(passage, theirs) for passage in passages]
-        for passage, weight in zip(passages, self._within_one_textbook(passages, weights)):
+        for passage, weight in zip(passages, self._capped(passages, weights)):
             shared = [each for each in passage.parts if each in theirs]
             details = [
                 each
@@ -175,21 +174,22 @@ class _Census:
             weight = self._needed / (witnesses.having(ids[:1]) + 1) ** 2
             yield Clue("cell id", "", ids, [], fewest, weight)
 
-    def _within_one_textbook(
-        self, passages: Sequence[Passage], weights: list[Weight]
-    ) -> list[float]:
-        """However long a function is, its method may come from a source that both have read."""
-        totals: dict[str, float] = defaultdict(float)
+    def _capped(self, passages: Sequence[Passage], weights: list[Weight]) -> Iterator[float]:
+        """Each passage's weight, such that no one function's method is enough to list a pair.
+
+        However long the function is, both may have followed one textbook. So its passages' methods
+        are scaled down to what a pair needs, and `combined` then gives less than their sum.
+        """
+        by_function: dict[str, float] = defaultdict(float)
         for passage, weight in zip(passages, weights):
-            if passage.kind == "code" and passage.function:
-                totals[passage.function] += max(weight.method, 0)
-        if len(totals) < _SEVERAL:
-            return [method + wording for method, wording in weights]
-        most = self._needed + _ONE_METHOD
-        return [
-            min(method, method * most / max(totals[passage.function], most)) + wording
-            for passage, (method, wording) in zip(passages, weights)
-        ]
+            if passage.function:
+                by_function[passage.function] += max(weight.method, 0)
+        is_capped = len(by_function) >= _CAPPED_FROM
+        for passage, (method, wording) in zip(passages, weights):
+            total = by_function.get(passage.function, 0)
+            if is_capped and method > 0 and total > self._needed:
+                method *= self._needed / total
+            yield method + wording
 
     def _is_unusual(self, shared: Fingerprint) -> bool:
         return len(self._holder_arrays[shared]) - 2 <= _UNUSUAL * len(self._parties)

@@ -229,6 +229,19 @@ def test_teammates_are_never_a_pair(profiler, honest):
     assert listed(honest + three) == {frozenset(("ada", "cy")), frozenset(("bo", "cy"))}
 
 
+@pytest.mark.parametrize(("names", "is_listed"), [("pq", False), ("pp", True)])
+def test_one_functions_method_is_not_enough_beside_others_that_all_have(profiler, names, is_listed):
+    usual = "".join(f"def usual{n}(a):\n    return a.step{n}(a)\n" for n in range(3))
+
+    def work(method, name):
+        steps = (f"    {name}{n} = a.{method}{n}(a[1:] * 2, axis=0)\n" for n in range(12))
+        return f"{usual}def long(a):\n{''.join(steps)}"
+
+    class_ = [party(profiler, f"s{n}", work(f"own{n}_", f"v{n}_")) for n in range(20)]
+    class_ += [party(profiler, f"t{n}", work("book", name)) for n, name in enumerate(names)]
+    assert listed(class_) == ({frozenset(("t0", "t1"))} if is_listed else set())
+
+
 def test_two_who_follow_one_textbooks_long_algorithm_are_no_pair(tmp_path):
     svm = find_course(ROOT).assignment("svm")
     copies, _ = write_class(tmp_path / "class", svm, 10, seed=318)
