@@ -7,7 +7,6 @@ import functools
 import linecache
 import re
 import symtable
-import sys
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
@@ -31,7 +30,7 @@ def body_of(function: FunctionType, is_beside: bool) -> str:
         return ""
     body = node.body[1:] if ast.get_docstring(node) else node.body
     needs = [] if is_beside else _lines_for(_global_names(source_of(function)), namespace)
-    if not body or not all(line.startswith("from ") or _is_harmless(line) for line in needs):
+    if not body or not all(line.startswith(("from ", "import ")) for line in needs):
         return ""
     lines = linecache.getlines(namespace["__file__"])[_first_line(body[0]) - 1 : node.end_lineno]
     text, plain = textwrap.dedent("".join(lines)).rstrip(), "\n".join(map(ast.unparse, body))
@@ -75,18 +74,12 @@ def definition(
         if value is not function
     ]
     needs = _lines_for(_global_names(own, cells), namespace)
-    if not cells and all(map(_is_harmless, needs)):
+    if not cells and all(line.startswith("import ") for line in needs):
         return "\n".join([*needs, own])
     lines = [*enclosed, own]
     if cells.keys() & namespace.keys():  # what it needs may mean the other by that name
         lines = [_scoped(name, lines, [name])]
     return _scoped(name, [*needs, *lines], [name])
-
-
-def _is_harmless(line: str) -> bool:
-    """Whether it imports a module, and not one like `datetime`, whose name may be its member's."""
-    module = line.removeprefix("import ")
-    return module != line and not hasattr(sys.modules.get(module), module)
 
 
 @functools.lru_cache(maxsize=16)

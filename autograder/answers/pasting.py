@@ -1,10 +1,14 @@
 """Python that repeats a case, to be pasted below the student's own code and run."""
 
+import ast
 import contextlib
+import functools
 import inspect
 import re
+import symtable
 import sys
-from collections.abc import Callable, Iterable
+import textwrap
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from types import FunctionType
 from typing import Any
@@ -149,11 +153,55 @@ class Snippet:
         return name
 
 
-def without_lacking_import(call: str, message: str) -> str:
-    """Given the student's exception. If they forgot an import, ours would hide that."""
-    if not (lacking := re.match(r"NameError: name '(\w+)'", message)):
-        return call
-    return re.sub(rf"(?m)^import (\S+ as )?{lacking[1]}\n", "", call)
+def apart_from(call: str, work: str, reaches: Collection[str], given: Collection[str]) -> str:
+    """The snippet, inside a function if it would rebind a name of the student's `work`.
+
+    That could break their code, as `import random` does after `from numpy import random`. Or it
+    could hide their bug, by supplying an import that they forgot or a global that they misuse.
+    `reaches` are the global names that their answer uses, and `given` those that a test asks for.
+    """
+    bound = {} if call.startswith(SKETCH) else _bound_by(call)
+    if any(
+        _is_other_than(line, name, work, reaches) if line else name in (*reaches, *given)
+        for name, line in bound.items()
+    ):
+        return _inside_function(call, [name for name in given if name in bound])
+    return call
+
+
+@functools.lru_cache(maxsize=256)
+def _bound_by(call: str) -> dict[str, str]:
+    """Its global names, each with the line that imports it, if one does."""
+    try:
+        symbols, tree = symtable.symtable(call, "", "exec").get_symbols(), ast.parse(call)
+    except SyntaxError:  # an author's code can hold anything
+        return {}
+    bound = {each.get_name(): "" for each in symbols if each.is_assigned() or each.is_imported()}
+    for node in tree.body:
+        for alias in node.names if isinstance(node, (ast.Import, ast.ImportFrom)) else ():
+            bound[alias.asname or alias.name.partition(".")[0]] = ast.unparse(node)
+    return bound
+
+
+def _is_other_than(line: str, name: str, work: str, reaches: Collection[str]) -> bool:
+    """Whether the student's code may mean something else by the name than this import does."""
+    rest, is_imported = re.subn(rf"(?m)^{re.escape(line)}\s*(#.*)?$", "", work)
+    is_bare = re.search(rf"{name}\b(?<![\w.]{name})(?!\.)", rest)
+    return bool(is_bare) or "import *" in rest or (name in reaches and not is_imported)
+
+
+def _inside_function(call: str, parameters: list[str]) -> str:
+    lines, last = call.split("\n"), ast.parse(call).body[-1]
+    if isinstance(last, ast.Expr) and last.col_offset == 0:
+        lines[last.lineno - 1] = f"return {lines[last.lineno - 1]}"
+    body = "\n".join(lines)
+    heading = f"run_this({', '.join(parameters)})"
+    function = f"def {heading}:\n{textwrap.indent(body, '    ')}"
+    tree = ast.parse(f"def {heading}: pass")
+    vars(tree.body[0])["body"] = ast.parse(body).body
+    if ast.dump(ast.parse(function)) != ast.dump(tree):  # a string of several lines was indented
+        function = ast.unparse(tree)
+    return f"{function}\n{heading}"
 
 
 def _exact(value: Any) -> str:

@@ -36,7 +36,7 @@ def example(patient: Patient, witnesses: list[Code]) -> Finding | None:
             if _symptom(outcome) == _symptom(patient.outcomes[first]):
                 text = "It also fails on this new input, which is not among the graded ones."
                 text += "" if outcome.kind == "value" else f" {outcome.reason}"
-                return Finding("example", text, example=evidence_of(case, outcome))
+                return Finding("example", text, example=evidence_of(case, outcome, patient.code))
     return None
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from msgspec.structs import replace
 
 from autograder.answers import Case
-from autograder.answers.pasting import without_lacking_import
+from autograder.answers.pasting import apart_from
 from autograder.answers.showing import MAX_LENGTH, Abridged, is_cut, show, with_difference
 from autograder.authoring.checks import parameters
 from autograder.data.program import Answer, Program
@@ -20,6 +20,7 @@ from autograder.data.results import (
 )
 from autograder.marking import hints
 from autograder.marking.best import BestRuns
+from autograder.marking.code import Code
 from autograder.marking.loader import Reader
 from autograder.marking.plan import Outcome, Plan, Question, earned
 from autograder.marking.run import Run
@@ -157,18 +158,19 @@ def _failure(run: Run, case: Case, answer: Answer, picture: bytes) -> Failure:
         outcome.reason,
         outcome.hint,
         outcome.place or run.code.reading.place,
-        evidence_of(case, outcome, picture),
+        evidence_of(case, outcome, run.code, picture),
     )
 
 
-def evidence_of(case: Case, outcome: Outcome, picture: bytes = b"") -> Evidence:
+def evidence_of(case: Case, outcome: Outcome, code: Code, picture: bytes = b"") -> Evidence:
     call, expected = _show_case(case)
+    work = "\n".join(source.text for source in code.program.sources)
     has_value = outcome.answered and not (outcome.value is None and case.kind.takes_any_value(case))
     got = show(outcome.value) if has_value else ""
     if got and expected and outcome.kind not in RIGHT_VALUE and is_cut(got, expected):
         got, expected = with_difference(outcome.value, case.expected, case.check.judge)
     return Evidence(
-        call=without_lacking_import(call, outcome.detail),
+        call=apart_from(call, work, code.reaches, case.check.asks_for),
         detail=outcome.detail[:MAX_LENGTH],
         got=got,
         expected=expected,

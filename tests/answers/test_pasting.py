@@ -282,10 +282,81 @@ def test_the_difference_reaches_the_result(tmp_path):
 
 
 def test_a_forgotten_import_is_not_supplied():
-    call = (
-        grade(reference().replace("import numpy as np", "")).questions[0].failures[0].evidence.call
-    )
-    assert "np.array(" in call and "import numpy" not in call
+    work = reference().replace("import numpy as np", "")
+    call = grade(work).questions[0].failures[0].evidence.call
+    with pytest.raises(NameError, match="'np'") as raised:
+        run(call, work)
+    assert raised.traceback[-1].name != "run_this"
+
+
+CLASHING = '''
+import datetime, random, statistics
+from math import sqrt
+
+@check("twice", points=1)
+def called():
+    """Called."""
+    day = datetime.date(2026, 1, 2)
+    functions = (statistics.mean, lambda xs: xs[0] + datetime.MINYEAR - 1)
+    return [dict(f=f, values=[1000.5] * 4, day=day) for f in functions]
+
+@check("twice", points=1)
+def dated():
+    """Dated."""
+    return dict(f=lambda xs: datetime.MINYEAR, values=[1000.5] * 4, day=None)
+
+@test("twice", points=1)
+def seeded(twice):
+    """Seeded."""
+    text = """a
+b"""
+    twice, n = twice, random.randrange(3, 4)
+    assert len(text) == 3
+    assert twice(sum, [n], None) == sqrt(36)
+'''
+TWICE = "def twice(f, values, day):\n    return 2 * f(values)\n"
+
+
+@pytest.fixture(scope="module")
+def grade_clashing(tmp_path_factory):
+    with grader(write_course(tmp_path_factory.mktemp("course"), TWICE, CLASHING)) as grade:
+        yield grade
+
+
+@pytest.mark.parametrize(
+    ("top", "three"),
+    [
+        ("from random import random", "3 + 0 * random()"),
+        ("import random\nfrom numpy import random", "3 + 0 * random.rand()"),
+        ("from numpy import *", "3 + 0 * random.rand()"),
+        ("from datetime import datetime", "3 * datetime.min.year"),
+        ("from numpy import sqrt", "sqrt([9])[0]"),
+        ("def statistics():\n    return 3", "statistics()"),
+        ("n = 4", "n - 1"),
+    ],
+)
+def test_the_students_own_names_are_left_alone(grade_clashing, top, three):
+    work = f"{top}\ndef twice(f, values, day):\n    return ({three}) * f(values)\n"
+    *called, tested = (each.evidence for each in grade_clashing(work).questions[0].failures)
+    names = {}
+    exec(work, names)
+    for evidence in called:
+        assert run(evidence.call, work) == float(evidence.got)
+        exec(evidence.call, names)
+    with pytest.raises(AssertionError):
+        exec(tested.call, names)
+    assert names["twice"](sum, [1], None) == 3
+    exec(f"{TWICE}\n{tested.call}", {})
+
+
+def test_an_input_does_not_become_the_global_that_the_student_misuses(grade_clashing):
+    work = "values = [7]\ndef twice(f, numbers, day):\n    return 2 * f(values)\n"
+    assert run(grade_clashing(work).questions[0].failures[0].evidence.call, work) == 14
+
+
+def test_a_snippet_that_rebinds_nothing_stays_plain(grade_clashing):
+    work = "import statistics\n" + TWICE.replace("2 *", "statistics.mean([3]) *")
+    assert "run_this" not in grade_clashing(work).questions[0].failures[0].evidence.call
 
 
 def calls_of(folder, work, public, hidden=""):
@@ -306,20 +377,6 @@ def test_a_counter_or_defaultdict_is_written_as_one(tmp_path):
     """
     (call,) = calls_of(tmp_path, work, public)
     assert "Counter({'a': 2, 'b': 1})" in call and run(call, work) == [0, []]
-
-
-def test_the_students_datetime_is_still_the_class(tmp_path):
-    work = "from datetime import datetime\ndef age(day, f):\n    return f(datetime.min.year)\n"
-    public = """
-    import datetime
-
-    @check("age", points=1)
-    def dated():
-        "Dated."
-        return dict(day=datetime.date(2026, 1, 2), f=lambda n: n + datetime.MAXYEAR)
-    """
-    (call,) = calls_of(tmp_path, work, public)
-    assert run(call, work) == 10000
 
 
 @pytest.mark.parametrize("keep", ["seen.append(x)", "nonlocal seen; seen = x"])
