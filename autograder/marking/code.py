@@ -152,15 +152,25 @@ class Code:
         return self.reading.place
 
     def _explain_too_new(self, fault: Fault) -> Outcome | None:
+        for what, version in self._too_new(fault):
+            use = f"uses {what}, which the grader's {version} lacks"
+            attention = f"{self.target} {use}. Grade with a newer one to run it."
+            hint = "It is new in a later version. Write that step in another way."
+            return Outcome("raised", f"It {use}.", hint, attention=attention)
+        return None
+
+    def _too_new(self, fault: Fault) -> Iterator[tuple[str, str]]:
+        """What the fault shows to be lacking, and from which version."""
         for name, version in names_lacking(self.opening.versions).items():
             if self._is_for_want_of(name, fault):
                 function, _, keyword = name.removeprefix("builtins.").partition(":")
-                what = function.removesuffix(".__init__") + (f"({keyword}=...)" if keyword else "")
-                use = f"uses {what}, which the grader's {version} lacks"
-                attention = f"{self.target} {use}. Grade with a newer one to run it."
-                hint = "It is new in a later version. Write that step in another way."
-                return Outcome("raised", f"It {use}.", hint, attention=attention)
-        return None
+                keywords = f"({keyword}=...)" if keyword else ""
+                yield function.removesuffix(".__init__") + keywords, version
+        # Code that makes no slice object has sliced a dict, which fails on any Python.
+        if fault.message == "TypeError: unhashable type: 'slice'" and any(
+            re.search(r"\bslice\(|\.s_\[", source.text) for source in self.program.sources
+        ):
+            yield "a slice as a key", "Python 3.11"
 
     def _is_for_want_of(self, name: str, fault: Fault) -> bool:
         home, _, bare = name.rpartition(".")

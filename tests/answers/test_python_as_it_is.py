@@ -156,6 +156,11 @@ def test_a_test_can_read_the_students_source(grade):
         "k = 2 * (text == '0.00 33.3%  1/3 5.000000e+00')",
         "def f(a):\n    return eval('a * b', globals={'a': 1, 'b': 2}) * eval('a')\n"
         "exec('k = f(1)')",
+        "from fractions import Fraction as F\n"
+        "k = 2 * (f'{F(1000, 3):,}|{F(1, 3): }|{F(2):*<#4}' == '1,000/3| 1/3|2/1*')",
+        "def f(a):\n    return [{b: eval('a + b') for b in [1]} for _ in 'x'][0][1]\nk = f(1)",
+        "import enum\nSuit = enum.Enum('Suit', 'A B')\n"
+        "k = (1 in Suit) + (Suit.B in Suit) + (3 in Suit) + ([] in Suit)",
     ],
 )
 def test_what_works_on_colab(grade, setting):

@@ -55,6 +55,7 @@ def test_a_function_newer_than_the_grader_is_named_to_both(top, use):
         ("'aa'.replace('a', 'b', count=1)", "str.replace(count=...)"),
         ("import shutil; shutil.rmtree('a', onexc=print)", "shutil.rmtree(onexc=...)"),
         ("import pathlib; pathlib.Path().walk()", "pathlib.Path.walk"),
+        ("{slice(1, 2): 0}", "a slice as a key"),
     ],
 )
 def test_a_newer_keyword_or_method_is_named(use, named):
@@ -65,6 +66,7 @@ def test_a_newer_keyword_or_method_is_named(use, named):
 def test_a_misspelt_function_is_not_blamed_on_the_version():
     assert grade("import math\n" + with_prelude("count_errors", "math.sqr(1)")).attention == ()
     assert grade(with_prelude("count_errors", "'a'.replace(old='a', new='b')")).attention == ()
+    assert grade(with_prelude("count_errors", "dict(a=1)[:1]")).attention == ()
 
 
 def test_students_are_asked_for_the_graders_libraries():
