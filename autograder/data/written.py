@@ -51,6 +51,11 @@ class Block(Struct, frozen=True, array_like=True):
     content: str  # an image's is a `data:` address
 
 
+UNSHOWN = Block(
+    "text", "[An interactive or very large figure is not shown. Open the student's file to see it.]"
+)
+
+
 class WrittenAnswer(Struct, frozen=True):
     state: AnswerState
     blocks: tuple[Block, ...] = ()
@@ -61,7 +66,8 @@ class WrittenAnswer(Struct, frozen=True):
         """Equal for answers that differ only in their spacing, or in where an object lay."""
         if not self.blocks:
             return BLANK
-        return hashlib.sha256(repr(list(map(_essence, self.blocks))).encode()).hexdigest()[:24]
+        essence = [_essence(block) for block in self.blocks if block != UNSHOWN]
+        return hashlib.sha256(repr(essence).encode()).hexdigest()[:24]
 
 
 def _essence(block: Block) -> object:

@@ -11,7 +11,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from autograder.data.text import decode_text, encodable
-from autograder.data.written import Block
+from autograder.data.written import UNSHOWN, Block
 
 MAX_TEXT = 50_000  # characters of one cell or output
 MAX_PICTURE = 5_000_000  # bytes
@@ -20,6 +20,7 @@ _TEXTS: dict[str, Any] = {"text/markdown": "markdown", "text/latex": "markdown"}
 _TEXTS |= {"text/html": "html", "text/plain": "text"}
 _SHOWN = re.compile(r"""(!\[[^\]\n]{0,300}\]\(|<img\s[^<>]{0,300}?src=["'])([^)"'\n]{1,300})""")
 _EMBEDDED = re.compile(r"data:image/[\w+]+;base64,[\w+/=]+")
+_FIGURE = re.compile(r"^image/|plotly|vega|bokeh|holoviews|widget-view")  # by its media type
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
@@ -53,7 +54,10 @@ def blocks_of(cell: ShownCell, path: str, files: Mapping[str, bytes]) -> Iterato
         return
     yield Block("code", clipped(cell.text))
     outputs = cell.saved.get("outputs")
-    yield from filter(None, map(_output, outputs if isinstance(outputs, list) else ()))
+    outputs = outputs if isinstance(outputs, list) else []
+    yield from filter(None, map(_output, outputs))
+    if any(map(_is_unshown, outputs)):  # or the marker would take it that there is no figure
+        yield UNSHOWN
 
 
 def pictures_shown(cell: ShownCell, path: str, files: Mapping[str, bytes]) -> list[str]:
@@ -108,6 +112,15 @@ def _output(output: object) -> Block | None:
                 if text := _joined(bundle.get(mime)):
                     return Block(kind, clipped(text))
     return None
+
+
+def _is_unshown(output: object) -> bool:
+    match output:
+        case {"data": dict(bundle)} if not _picture_in(bundle):
+            html = _joined(bundle.get("text/html"))
+            is_script = "<script" in html and "<table" not in html  # Colab's tables have one too
+            return is_script or any(map(_FIGURE.search, bundle))
+    return False
 
 
 def _picture_in(bundle: object) -> str:

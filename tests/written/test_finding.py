@@ -5,8 +5,10 @@ import json
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from autograder.course import find_course
+from autograder.data.written import UNSHOWN
 from autograder.reading.written import find_answers
 from autograder.release import skeletons
 from autograder.reports.markup import from_markdown, to_html
@@ -192,6 +194,24 @@ def test_what_a_cell_showed_is_part_of_the_answer_but_an_address_is_not(imported
 
     assert [block.kind for block in run("0x7f001122").blocks] == ["code", "text", "image", "html"]
     assert run("0x7f001122").digest == run("0x7f998877").digest != run("0x7f001122", "BBBB").digest
+
+
+@pytest.mark.parametrize(
+    ("bundle", "is_told"),
+    [
+        ({"application/vnd.plotly.v1+json": {}}, True),
+        ({"text/html": "<div></div><script>draw()</script>"}, True),
+        ({"image/png": "A" * 7_000_000}, True),
+        ({"application/vnd.plotly.v1+json": {}, "image/png": "AAAA"}, False),
+        ({"text/html": "<table></table><script>suggest()</script>"}, False),
+    ],
+)
+def test_the_marker_is_told_of_a_figure_that_is_not_shown(imported, bundle, is_told):
+    text = notebook(answer("plot()", "how", "code", outputs=[{"data": bundle}]))
+    how = find_answers({"a.ipynb": text.encode()}, imported)["how"]
+    assert (UNSHOWN in how.blocks) == is_told
+    others = tuple(block for block in how.blocks if block != UNSHOWN)
+    assert how.digest == replace(how, blocks=others).digest  # so its mark stands
 
 
 def test_pictures_come_from_attachments_and_files(imported):
