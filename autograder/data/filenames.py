@@ -2,6 +2,9 @@
 
 import re
 
+# What a bulky file holds. Not empty, so that a lone large PDF is not reported as an empty file.
+NOT_READ = b"(too large to read)"
+
 _JUNK = re.compile(
     r"""
     \.[^\s./][^\s/]* | \._.* | \.\.?  # hidden; but ". Sari" is how an LMS writes a one-word name

@@ -6,13 +6,12 @@ from pathlib import Path
 
 from autograder.data import filenames
 from autograder.data.errors import UserError
+from autograder.data.filenames import NOT_READ
 from autograder.lms import limits
 from autograder.lms.archives import open_archive
 from autograder.lms.records import Refused
 from autograder.lms.tree import File, Folder, FolderEntry, Hazard, at_path, walk
 
-# Not empty, so that a lone large PDF is not reported as an empty file.
-NOT_READ = b"(too large to read)"
 _OUR_PAGE = b'<meta name="generator" content="numgrade">'
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from os.path import commonprefix
 
-from autograder.data.filenames import is_junk, is_text
+from autograder.data.filenames import NOT_READ, is_junk, is_text
 from autograder.data.program import MAIN, Source
 from autograder.data.results import Place
 from autograder.data.settings import ALWAYS_ALLOWED, Brief
@@ -194,7 +194,7 @@ class Library:
             if path in named or not (path in self.code or holds_document(data)):
                 places = {path.removeprefix(folder), *spellings[posixpath.basename(path)]}
                 for place in sorted(places - laid.keys()):
-                    if _stays_inside(place) and len(data) <= room:
+                    if _stays_inside(place) and len(data) <= room and data != NOT_READ:
                         laid[place] = data
                         room -= len(data)
         return laid, named

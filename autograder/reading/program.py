@@ -11,7 +11,7 @@ from autograder.data.results import Note
 from autograder.data.settings import Brief
 from autograder.reading.choosing import choose
 from autograder.reading.definitions import is_stub
-from autograder.reading.library import Library, Module
+from autograder.reading.library import MAX_DATA, Library, Module
 from autograder.reading.readings import Readings
 from autograder.reading.sources import UnusableFile
 
@@ -46,6 +46,7 @@ def _assemble(library: Library, chosen: str | None) -> Program:
     if choice.rivals:
         rivals = ", ".join(choice.rivals)
         attention.append(f"Graded {graded}, but {rivals} holds a different attempt.")
+    left_out = _left_out(named, data)
     reached = {name for answer in answers.values() for name in answer.reaches}
     return Program(
         "graded",
@@ -56,10 +57,25 @@ def _assemble(library: Library, chosen: str | None) -> Program:
         broken={name: note for name, note in _broken_names(library, modules) if name in reached},
         data=data,
         used=tuple(sorted(used)),
-        notes=(*_syntax_notes(library, modules), *_unused_note(unused, graded)),
-        attention=tuple(attention),
+        notes=(
+            *_syntax_notes(library, modules),
+            *_unused_note(unused, graded),
+            *map(Note, left_out),
+        ),
+        attention=(*attention, *left_out),
         named_data=_named_data(library.brief.provided, strings),
     )
+
+
+def _left_out(named: Collection[str], laid: Collection[str]) -> list[str]:
+    """A sentence for each file that the code names, and that found no room."""
+    there = {posixpath.basename(path) for path in laid}
+    return [
+        f"The code names {path}, which was left out: a submission's own data files may have "
+        f"{MAX_DATA // 10**6} MB in all."
+        for path in sorted(named)
+        if posixpath.basename(path) not in there
+    ][:_MAX_NOTES]
 
 
 def _named_data(provided: Collection[str], strings: Collection[str]) -> dict[str, str]:

@@ -10,8 +10,8 @@ import zipfile
 
 import pytest
 
+from autograder.data.filenames import NOT_READ
 from autograder.lms import Refused, limits, read_class, read_files
-from autograder.lms.files import NOT_READ
 from tests.lms.downloads import tarred, within, write, zipped
 
 CODE = b"def predict(w, x): ...\n"

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from autograder.data.filenames import NOT_READ
 from autograder.data.program import Reading
 from autograder.data.settings import Brief
 from autograder.data.text import decode_text
@@ -155,6 +156,16 @@ def test_provided_files_win_and_are_never_graded():
 def test_data_files_lie_where_they_did(path):
     code = predict_with("Z", f"Z = np.loadtxt({path})")
     assert lost(grade({"a/hw.py": code.encode(), "a/data/z.txt": b"0"})) == set()
+
+
+@pytest.mark.parametrize("content", [NOT_READ, bytes(6_000_000)], ids=["alone", "together"])
+def test_both_are_told_of_named_data_that_is_left_out(content):
+    code = b"def f(): return open('a.npy'), open('b.npy')"
+    files = {"hw.py": code, "a.npy": bytes(5_000_000), "b.npy": content, "talk.mp4": NOT_READ}
+    program = read(files, ["f"])
+    assert list(program.data) == ["a.npy"]
+    (said,) = program.attention
+    assert "names b.npy, which was left out" in said and said in map(str, program.notes)
 
 
 def test_data_files_stay_inside_the_working_folder():
