@@ -150,7 +150,7 @@ def test_a_newcomer_inherits_nothing_from_a_namesake(term):
     assert "matched by the name Wei Zhang" in term.command("explain", "1001").output
 
     sheet = term.sheet("Student,ID,Section,Sums (1)\nWei Zhang,5,A,\n")
-    assert "0 grades" in term.command("export", "canvas", "--into", sheet).output
+    assert "0 grades" in term.command("export", "canvas", "--into", sheet, "--unscaled").output
 
 
 def test_work_stays_with_its_owner_when_a_namesake_joins(term):
@@ -212,7 +212,7 @@ def test_a_teams_number_is_no_participants(term):
     )
     term.grade({moodle("Blue Jays", 1): POOR, moodle("Red Pandas", 2): RIGHT})
     sheet = term.sheet(worksheet, "worksheet.csv")
-    export = "export", "moodle", "--into", sheet, "--assignment", "sums"
+    export = "export", "moodle", "--into", sheet, "--assignment", "sums", "--unscaled"
     assert "0 grades" in term.command(*export).output
     term.grade(roster=worksheet)
     assert list(term.column().values()) == ["10", "3", "10"]
@@ -232,7 +232,7 @@ def test_classrooms_roster_leads_from_handles_to_the_lms(term):
     term.grade(write(term.root / "hw-submissions", {"hw-wolf/work.py": PARTLY}), roster=roster)
     assert term.column() == {"ada@example.edu": "7", "lu@example.edu": "0"}
     sheet = term.sheet("Student,ID,SIS Login ID,Sums (1)\nAda Quill,11,ada@example.edu,\n")
-    term.command("export", "canvas", "--into", sheet)
+    term.command("export", "canvas", "--into", sheet, "--unscaled")
     assert (term.out / "canvas.csv").read_text().endswith("ada@example.edu,7\n")
 
 
