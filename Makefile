@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# Colab's Python, where it is installed and can make an environment.
+PYTHON ?= $(shell python3.13 -c 'import ensurepip' 2>/dev/null && echo python3.13 || echo python3)
 VENV ?= .venv
 BIN = $(VENV)/bin
 OTHERS = $(abspath $(VENV))/others
@@ -46,7 +47,7 @@ bench: $(VENV)/developing
 	$(BIN)/python -m benchmarks
 
 $(VENV)/installed: pyproject.toml
-	$(PYTHON) -m venv $(VENV)
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 

@@ -139,6 +139,7 @@ def release(assignment: str, out: Path, course: Path | None, unconfined: bool) -
     from autograder.audit import audit as audit_one
     from autograder.audit.report import describe
     from autograder.course import find_course
+    from autograder.data.versions import COLABS_PYTHON, PYTHON
     from autograder.release import autograder_zip, handout
     from autograder.reports.files import write_atomically
     from autograder.student.archive import zipped
@@ -166,6 +167,12 @@ def release(assignment: str, out: Path, course: Path | None, unconfined: bool) -
         print(f"Wrote {path}, {uses[kind]}.")
     if unfit:
         print(f"That zip is for `otter run` alone, and Gradescope will refuse it, because {unfit}.")
+    if (python := chosen.brief.versions[PYTHON]) != COLABS_PYTHON:
+        print(
+            f"This grades with Python {python}, which is not Colab's, so a rare answer can "
+            f"pass there and fail here. If students use Colab, install numgrade in Python "
+            f"{COLABS_PYTHON} and release again."
+        )
     if names := handout.unconfirmed(files):
         setting = f"confirmed = {[*chosen.settings.confirmed, *names]}"
         print(

@@ -7,6 +7,7 @@ import sys
 from autograder.data.settings import LIBRARIES
 
 PYTHON = "Python"
+COLABS_PYTHON = "3.13"
 Versions = dict[str, str]  # of Python, and of packages by the name that imports them
 
 # By the last version that lacks them. Left out is what only serves processes, sockets or tools,

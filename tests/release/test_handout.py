@@ -80,6 +80,7 @@ def test_release_builds_a_working_handout_from_the_sources_and_not_from_stale_co
     lay_out(course, {"student_template/tiny.py": "stale"})
     code, output = autograder(course, "release", "tiny")
     assert code == 0, output
+    assert ("which is not Colab's" in output) == (sys.version_info[:2] != (3, 13))
     with zipfile.ZipFile(course / "dist" / "tiny-handout.zip") as archive:
         archive.extractall(course.parent)
     work = course.parent / "tiny" / "tiny.py"
