@@ -150,7 +150,7 @@ def fit_other_shapes():
 def three_classes():
     """Trains one perceptron for each of three classes."""
     corners = np.array([[2.0, 0.0], [0.0, 2.0], [-2.0, -2.0], [3.0, 1.0]])
-    return dict(X=corners, labels=np.array([0, 1, 2, 0]), n_classes=3)
+    return dict(X=corners, labels=np.array([0, 1, 2, 0]), n_classes=3, max_epochs=20)
 
 
 @check("fit_one_vs_rest", points=0.15, judge=models)
@@ -162,7 +162,9 @@ def two_classes():
 @check("fit_one_vs_rest", points=0.15, judge=models)
 def class_without_examples():
     """Classes 1 and 3 have no example, and still get their rows."""
-    return dict(X=np.array([[1.5, 0.0], [-0.5, 2.0]]), labels=np.array([2, 0]), n_classes=4)
+    return dict(
+        X=np.array([[1.5, 0.0], [-0.5, 2.0]]), labels=np.array([2, 0]), n_classes=4, max_epochs=20
+    )
 
 
 @check("fit_one_vs_rest", points=0.2, judge=models)

@@ -227,7 +227,9 @@ def _as_python(value: Any, limit: float, exact: bool) -> str:
             case tuple():
                 return f"({join(value, write)}{',' if len(value) == 1 else ''})"
             case set():
-                return f"{{{join(value, write)}}}" if value else "set()"
+                # Left alone, strings would come in another order on every run.
+                ordered = sorted(value, key=lambda item: item if isinstance(item, str) else "")
+                return f"{{{join(ordered, write)}}}" if value else "set()"
             case frozenset():
                 return f"frozenset({write(set(value))})"
             case Counter() if exact:

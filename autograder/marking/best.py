@@ -1,6 +1,6 @@
 """Find the best run of each question. For a function, whatever passes stops there:
 
-1. its first reading, in a worker that another of the submission's tidy answers has used;
+1. its first reading, and follow-through on that, in a used worker: see `sharing.py`;
 2. each of its quick readings, in a fresh worker;
 3. follow-through, if it calls an earlier question that fails;
 4. each of its whole and strict readings;
@@ -9,22 +9,18 @@
 A worker that has seen hidden inputs is gone before any starts whose words can reach the student.
 """
 
-import contextlib
 from collections.abc import Sequence
-
-from msgspec.structs import replace
 
 from autograder.data.program import Program, Reading
 from autograder.marking.ledger import Ledger, alike
 from autograder.marking.loader import Loader
 from autograder.marking.plan import Plan, Question
 from autograder.marking.run import Run
+from autograder.marking.sharing import Sharing
 from autograder.marking.stand_ins import StandIns
-from autograder.marking.variables import VariableRuns
-from autograder.worker.client import Ended, Worker
+from autograder.marking.variables import Reuse, VariableRuns
+from autograder.worker.client import Worker
 from autograder.worker.process import Launcher
-
-_SHARED_SECONDS = 0.25  # a slower call is not worth making twice
 
 
 class BestRuns:
@@ -36,7 +32,7 @@ class BestRuns:
         self._limits = plan.brief.limits
         self._loader = Loader(launcher, self._limits)
         self._variables = VariableRuns(self.ledger, launcher, stand_ins)
-        self._first_runs: dict[Question, Run] = {}  # made already, each in a fresh worker
+        self._sharing = Sharing(self.ledger, stand_ins)
 
     def best(self, question: Question) -> Run:
         self.settle([question])
@@ -58,50 +54,32 @@ class BestRuns:
         best.update({question: run.public_part() for question, run in best.items()})
 
     def share_workers(self) -> None:
-        """One tidy answer has its first run, and that worker goes on to confirm right ones.
-
-        That can cost no point, as any other starts afresh. Nor can it earn one, since only code
-        that leaves no state behind runs here.
-        """
-        waiting = {
-            question: reading
-            for question in sorted(self.ledger.plan.questions, key=lambda q: not q.is_costly)
-            for reading in self.ledger.answer(question).readings[:1]
-            if reading.is_tidy
-        }
-        while waiting:
-            packages = {
-                name for q, each in waiting.items() for name in (*each.packages, *q.packages)
-            }
-            question = next(iter(waiting))
-            reading = replace(waiting.pop(question), packages=tuple(packages))
-            first = self._first_runs[question] = self.ledger.new_run(question, reading)
-            try:
-                first.put_all(self._loader)
-                while waiting and first.worker and first.worker.alive:
-                    question = next(iter(waiting))
-                    self._confirm(question, waiting.pop(question), first.worker)
-            finally:
-                if first.worker:
-                    first.worker.kill()
-
-    def _confirm(self, question: Question, reading: Reading, used: Worker) -> None:
-        limits = replace(self._limits, call_seconds=min(_SHARED_SECONDS, self._limits.call_seconds))
-        run = self.ledger.new_run(question, reading, limits)
-        with contextlib.suppress(Ended):
-            used.open(run.code.opening, limits.call_seconds)
-            if run.confirm(used):
-                self.ledger.keep(run)
+        """Worth doing when every question will be asked about."""
+        if self._variables.questions:
+            self._settle_variables(self._sharing.confirm_in)
+        self._sharing.lead(self._loader)
 
     def settle(self, questions: Sequence[Question]) -> None:
+        for question in questions:
+            self._take_shared_help(question)
         fresh = [question for question in questions if question not in self.ledger.best]
         variables = self._variables.questions
         self._settle_functions([question for question in fresh if question not in variables])
         if any(question in variables for question in fresh):
-            self._variables.try_readings()
-            for question in variables:
-                self.settle(self.ledger.callees(question, only_earlier=True))
-            self._variables.follow_through()
+            self._settle_variables()
+
+    def _take_shared_help(self, question: Question) -> None:
+        """It counts if those that it had help with do fail, also in workers of their own."""
+        helped = self._sharing.helped.pop(question, None)
+        if helped and self.failing_callees(question, True) == [*helped.code.opening.stand_ins]:
+            self.ledger.keep(self._sharing.failed[question])
+            self.ledger.best[question] = helped
+
+    def _settle_variables(self, use_again: Reuse | None = None) -> None:
+        self._variables.try_readings(use_again)
+        for question in self._variables.questions:
+            self.settle(self.ledger.callees(question, only_earlier=True))
+        self._variables.follow_through()
 
     def _settle_functions(self, fresh: Sequence[Question]) -> None:
         for question in fresh:
@@ -133,7 +111,7 @@ class BestRuns:
             if number == 0 or (
                 reading.mode == "quick" and self.ledger.wants_more(question, reading)
             ):
-                run = self._first_runs.pop(question, None)
+                run = self._sharing.first_runs.pop(question, None)
                 run = run or self.ledger.new_run(question, reading).finish(self._loader)
                 free = self._limits.question_seconds if number == 0 else 0
                 self.ledger.seconds_left -= max(run.spent - free, 0)
@@ -188,8 +166,7 @@ class BestRuns:
             if not (self._stand_ins and names and self.ledger.wants_more(question, reading)):
                 return
             run = self.ledger.new_run(question, reading, self._stand_ins.limits)
-            wanted = {name: self._stand_ins.parameters(name) for name in names}
-            run.code.opening = replace(run.code.opening, stand_ins=wanted, imitated=imitated)
+            self._stand_ins.offer(run, names, imitated)
             self.ledger.seconds_left -= self._stand_ins.serve(run, self._loader)
             best = self.ledger.best[question]
             # On a tie, this run shows the question's own fault without the earlier one's.

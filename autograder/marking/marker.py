@@ -77,11 +77,12 @@ class Marker:
         program = self.reader.read(files)
         if program.status != "graded":
             return Result(program.status, program.message)
-        return self.result_of(self.runs_of(program))
+        runs = self.runs_of(program)
+        runs.share_workers()
+        return self.result_of(runs)
 
     def result_of(self, runs: BestRuns) -> Result:
         program = runs.ledger.program
-        runs.share_workers()
         runs.settle(self.plan.questions)
         questions = tuple(self.mark_question(runs, each) for each in self.plan.questions)
         attention = (*program.attention, _RAN_OUT) if runs.ledger.ran_out else program.attention

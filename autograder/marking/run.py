@@ -106,7 +106,7 @@ class Run:
         """Whether every case passes. No failure is explained, so calls go several at a time."""
         self.worker, cases = worker, self.question.cases
         for number, case in enumerate(cases):
-            if case.is_one_call and not worker.early_replies:
+            if case.is_one_call and not (worker.early_replies or worker.stand_in):
                 coming = itertools.takewhile(lambda each: each.is_one_call, cases[number:])
                 worker.meter.start(self._call_seconds)
                 worker.call_early([each.call(self.code.target) for each in coming])

@@ -58,7 +58,7 @@ class Spies:
         # A script may have changed their state since the last call.
         if self.history is None or (self._case.check.run and self._case.state.may_have_changed()):
             return caller.reply_of(partial(self._call, name), arguments)
-        asked = f"{name} {caller.style} ".encode()
+        asked = f"{name} {caller.style.exact} ".encode()
         history = hashlib.sha256(self.history + asked + arguments).digest()
         if reply := self._case.memory.recall(history, caller.meter.charge):
             self._records[name].append(arguments)

@@ -6,7 +6,7 @@ It does so from a worker of its own, so the student's worker never holds any of 
 import contextlib
 import inspect
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -60,16 +60,25 @@ class StandIns:
         takes_any = any(p.kind in (p.VAR_POSITIONAL, p.VAR_KEYWORD) for p in listed.values())
         return None if takes_any else list(listed)
 
+    def offer(self, run: Run, names: Iterable[str], imitated: tuple[str, ...] = ()) -> None:
+        wanted = {name: self.parameters(name) for name in names}
+        run.code.opening = replace(run.code.opening, stand_ins=wanted, imitated=imitated)
+
     def serve(self, run: Run, loader: Loader) -> float:
         """Finish a run that has stand-ins, and return the seconds that both sides took."""
+        with self.answering(run) as answer:
+            run.finish(loader, answer)
+        return run.spent + self._spent
+
+    @contextlib.contextmanager
+    def answering(self, run: Run) -> Iterator[Answerer]:
         self._run, self._is_open = run, False
         self._spent = 0.0
-        run.finish(loader, self._answer)
+        yield self._answer
         if self._worker and self._is_open:
             self._spent += self._worker.meter.spent
             if self._worker.exports:  # it may hold this student's objects
                 self._worker.kill()
-        return run.spent + self._spent
 
     def _answer(self, caller: Worker, call: Call) -> Returned:
         name, offered = str(call.target), self._run.code.opening.stand_ins

@@ -5,7 +5,7 @@ put before any hidden one, so that no hidden input can show in a student's feedb
 """
 
 import dataclasses
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from msgspec import structs
 
@@ -19,6 +19,8 @@ from autograder.marking.stand_ins import StandIns
 from autograder.worker.client import Answerer, Ended, Worker
 from autograder.worker.process import Launcher
 
+Reuse = Callable[[Worker, Collection[str]], None]  # given a used worker, and its packages
+
 
 class VariableRuns:
     def __init__(self, ledger: Ledger, launcher: Launcher, stand_ins: StandIns | None) -> None:
@@ -27,12 +29,12 @@ class VariableRuns:
         variables = ledger.plan.brief.variables
         self.questions = [each for each in ledger.plan.questions if each.name in variables]
 
-    def try_readings(self) -> None:
+    def try_readings(self, use_again: Reuse | None) -> None:
         ledger = self._ledger
         waiting = [(q, each) for q in self.questions for each in ledger.answer(q).readings]
         for group in alike(waiting):
             runs = [ledger.new_run(*pair) for pair in group if self._wants(*pair)]
-            for run in self._finish(runs):
+            for run in self._finish(runs, use_again=use_again):
                 ledger.keep(run)
         for question in self.questions:
             if question not in ledger.best:
@@ -107,7 +109,9 @@ class VariableRuns:
             return False  # or each moment would be one more guess
         return not best or self._ledger.wants_more(question, reading)
 
-    def _finish(self, runs: Sequence[Run], give: Answerer | None = None) -> Iterable[Run]:
+    def _finish(
+        self, runs: Sequence[Run], give: Answerer | None = None, use_again: Reuse | None = None
+    ) -> Iterable[Run]:
         """These all run the same statements, as far as the last of them needs."""
         labels = {run.code.reading.snapshot for run in runs}
         for run in runs:
@@ -116,6 +120,8 @@ class VariableRuns:
             for public in (True, False):
                 for run in runs:
                     run.put_all(self._loader, give, only_public=public)
+            if use_again and runs and (worker := runs[0].worker):
+                use_again(worker, runs[0].code.packages)
         finally:
             self._loader.close()
         return runs

@@ -116,15 +116,17 @@ class _Forked:
         if (greeting := self._channel.recv(_MAX_GREETING)) != READY:
             self.kill()
             raise LaunchError(f"a worker could not enter its sandbox: {greeting.decode()}")
-        self._channel.settimeout(TICK)
+        self._channel.setblocking(False)
         self._poll = select.poll()
         self._poll.register(self._channel, select.POLLIN)
 
     def write(self, data: bytes | memoryview) -> int:
         try:
             return self._channel.send(data)
-        except TimeoutError:
-            return 0
+        except BlockingIOError:
+            room = select.poll()
+            room.register(self._channel, select.POLLOUT)
+            return self._channel.send(data) if room.poll(TICK * 1000) else 0
 
     def read(self, timeout: float) -> bytes | None:
         return os.read(self._channel.fileno(), 1 << 16) if self._poll.poll(timeout * 1000) else None

@@ -115,7 +115,8 @@ def fit_inseparable(rng):
 def clusters(rng, n_classes, d, present):
     labels = rng.permutation(np.repeat(present, 2))
     X = 6 * np.eye(n_classes, d)[labels] + rng.integers(-1, 2, (len(labels), d))
-    return dict(X=X.astype(int), labels=labels, n_classes=n_classes)
+    # A few epochs are enough, and wrong code that never converges is soon done.
+    return dict(X=X.astype(int), labels=labels, n_classes=n_classes, max_epochs=40)
 
 
 @check("fit_one_vs_rest", points=1, judge=models)
