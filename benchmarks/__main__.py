@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-NAMES = """peers tables commands notebooks gradebook pages marking student diagnosis returning
+NAMES = """peers floor tables commands notebooks gradebook pages marking student diagnosis returning
     similar"""
 
 for name in NAMES.split():

@@ -80,7 +80,11 @@ class AuthorFile:
 
     def defines(self, name: str) -> bool:
         """As a function or a class."""
-        return any(isinstance(s.node, Definition) and s.node.name == name for s in self.statements)
+        return name in self._defined
+
+    @cached_property
+    def _defined(self) -> set[str]:
+        return {each.node.name for each in self.statements if isinstance(each.node, Definition)}
 
     def binds(self, name: str) -> bool:
         return any(name in each.binds for each in self.statements)
