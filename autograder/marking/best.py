@@ -18,7 +18,7 @@ from autograder.marking.plan import Plan, Question
 from autograder.marking.run import Run
 from autograder.marking.sharing import Sharing
 from autograder.marking.stand_ins import StandIns
-from autograder.marking.variables import Reuse, VariableRuns
+from autograder.marking.variables import VariableRuns
 from autograder.worker.client import Worker
 from autograder.worker.process import Launcher
 
@@ -54,32 +54,32 @@ class BestRuns:
         best.update({question: run.public_part() for question, run in best.items()})
 
     def share_workers(self) -> None:
-        """Worth doing when every question will be asked about."""
-        if self._variables.questions:
-            self._settle_variables(self._sharing.confirm_in)
+        """Worth doing when every question will be asked about, but never before `forget_hidden`.
+
+        A question that it helps keeps only a part of its own run.
+        """
+        self._variables.lead(self._sharing.confirm_in)
         self._sharing.lead(self._loader)
 
     def settle(self, questions: Sequence[Question]) -> None:
         for question in questions:
-            self._take_shared_help(question)
+            if question in self._sharing.helped:
+                self._take_shared_help(question)
         fresh = [question for question in questions if question not in self.ledger.best]
         variables = self._variables.questions
         self._settle_functions([question for question in fresh if question not in variables])
         if any(question in variables for question in fresh):
-            self._settle_variables()
+            self._variables.try_readings()
+            for question in variables:
+                self.settle(self.ledger.callees(question, only_earlier=True))
+            self._variables.follow_through()
 
     def _take_shared_help(self, question: Question) -> None:
         """It counts if those that it had help with do fail, also in workers of their own."""
-        helped = self._sharing.helped.pop(question, None)
-        if helped and self.failing_callees(question, True) == [*helped.code.opening.stand_ins]:
-            self.ledger.keep(self._sharing.failed[question])
+        own, helped = self._sharing.helped.pop(question)
+        if self.failing_callees(question, only_earlier=True) == [*helped.code.opening.stand_ins]:
+            self.ledger.keep(own)
             self.ledger.best[question] = helped
-
-    def _settle_variables(self, use_again: Reuse | None = None) -> None:
-        self._variables.try_readings(use_again)
-        for question in self._variables.questions:
-            self.settle(self.ledger.callees(question, only_earlier=True))
-        self._variables.follow_through()
 
     def _settle_functions(self, fresh: Sequence[Question]) -> None:
         for question in fresh:

@@ -34,12 +34,11 @@ class Sharing:
             if reading.is_tidy
         }
         self.first_runs: dict[Question, Run] = {}  # whole ones, each from a fresh worker
-        self.failed: dict[Question, Run] = {}  # only as far as their first failure
-        self.helped: dict[Question, Run] = {}  # those of them that pass with follow-through
+        # A run that may stop at its first failure, and the same with follow-through, which passed.
+        self.helped: dict[Question, tuple[Run, Run]] = {}
 
     def lead(self, loader: Loader) -> None:
         """The costliest answer has its first run, and that worker goes on to the others."""
-        self._waiting = {q: each for q, each in self._waiting.items() if q not in self._ledger.best}
         while self._waiting:
             packages = {name for pair in self._waiting.items() for name in _packages(*pair)}
             question = next(iter(self._waiting))
@@ -47,38 +46,40 @@ class Sharing:
             first = self.first_runs[question] = self._ledger.new_run(question, reading)
             try:
                 first.put_all(loader)
-                if first.fails:
-                    self.failed[question] = first
                 if first.worker:
-                    self.confirm_in(first.worker, packages)
+                    failed = self.confirm_in(first.worker, packages)
+                    # Last, so that the student's own code can find no answer of the reference's.
+                    self._follow_through([first, *failed] if first.fails else failed, first.worker)
             finally:
                 if first.worker:
                     first.worker.kill()
 
-    def confirm_in(self, used: Worker, packages: Collection[str]) -> None:
-        """Those that need no heavy library beyond these."""
-        loaded = preloads(packages)
-        fit = [q for q, each in self._waiting.items() if preloads(_packages(q, each)) <= loaded]
-        for question in fit:
-            if not used.alive:
-                return
-            run = self._ledger.new_run(question, self._waiting.pop(question), self._limits)
-            if self._passes(run, used):
-                self._ledger.keep(run)
-            elif used.alive:
-                self.failed[question] = run
-        # Last, so that no answer of the reference's is there to be found by the student's own.
-        for question in [each for each in self.failed if each not in self._ledger.best]:
-            callees = self._ledger.callees(question, only_earlier=True)
-            names = [each.name for each in callees if each in self.failed]
-            if self._stand_ins and names and used.alive and question not in self.helped:
-                run = self._ledger.new_run(
-                    question, self.failed[question].code.reading, self._limits
-                )
+    def confirm_in(self, used: Worker, packages: Collection[str]) -> list[Run]:
+        """Try those that need no heavy library beyond these, and list the runs that fail."""
+        loaded, failed = preloads(packages), []
+        for question, reading in list(self._waiting.items()):
+            if used.alive and preloads(_packages(question, reading)) <= loaded:
+                run = self._ledger.new_run(question, self._waiting.pop(question), self._limits)
+                if self._passes(run, used):
+                    self._ledger.keep(run)
+                else:
+                    failed.append(run)
+        return failed
+
+    def _follow_through(self, failed: list[Run], used: Worker) -> None:
+        """The worker must have run only tidy code, or a failure there would prove nothing."""
+        ledger, failing = self._ledger, {run.question for run in failed}
+        for own in failed:
+            callees = ledger.callees(own.question, only_earlier=True)
+            names = [each.name for each in callees if each in failing]
+            # With a second reading, it may yet pass with no help.
+            is_final = len(ledger.answer(own.question).readings) == 1
+            if self._stand_ins and names and is_final and used.alive:
+                run = ledger.new_run(own.question, own.code.reading, self._limits)
                 self._stand_ins.offer(run, names)
                 with self._stand_ins.answering(run) as answer:
                     if self._passes(run, used, answer) and run.stood_in:
-                        self.helped[question] = run
+                        self.helped[own.question] = own, run
 
     def _passes(self, run: Run, used: Worker, stand_in: Answerer | None = None) -> bool:
         used.stand_in = stand_in

@@ -19,7 +19,7 @@ from autograder.marking.stand_ins import StandIns
 from autograder.worker.client import Answerer, Ended, Worker
 from autograder.worker.process import Launcher
 
-Reuse = Callable[[Worker, Collection[str]], None]  # given a used worker, and its packages
+Reuse = Callable[[Worker, Collection[str]], object]  # given a used worker, and its packages
 
 
 class VariableRuns:
@@ -28,13 +28,22 @@ class VariableRuns:
         self._loader = _SharedLoader(launcher, ledger)
         variables = ledger.plan.brief.variables
         self.questions = [each for each in ledger.plan.questions if each.name in variables]
-
-    def try_readings(self, use_again: Reuse | None) -> None:
-        ledger = self._ledger
         waiting = [(q, each) for q in self.questions for each in ledger.answer(q).readings]
-        for group in alike(waiting):
-            runs = [ledger.new_run(*pair) for pair in group if self._wants(*pair)]
-            for run in self._finish(runs, use_again=use_again):
+        self._groups = list(alike(waiting))  # those that have yet to run
+        self._first_runs: Iterable[Run] = ()
+
+    def lead(self, use_again: Reuse) -> None:
+        """Make the file's first run ahead of its turn, and lend out its worker afterwards."""
+        if self._groups:
+            runs = [self._ledger.new_run(*pair) for pair in self._groups.pop(0)]
+            self._first_runs = self._finish(runs, use_again=use_again)
+
+    def try_readings(self) -> None:
+        ledger = self._ledger
+        for run in self._first_runs:
+            ledger.keep(run)
+        for group in self._groups:
+            for run in self._finish([ledger.new_run(*p) for p in group if self._wants(*p)]):
                 ledger.keep(run)
         for question in self.questions:
             if question not in ledger.best:
@@ -120,7 +129,7 @@ class VariableRuns:
             for public in (True, False):
                 for run in runs:
                     run.put_all(self._loader, give, only_public=public)
-            if use_again and runs and (worker := runs[0].worker):
+            if use_again and (worker := runs[0].worker):
                 use_again(worker, runs[0].code.packages)
         finally:
             self._loader.close()

@@ -15,7 +15,7 @@ from autograder.reading.statements import Import, Parsed, imported_chains, is_co
 # Names by which code can change a library, or reach names that it does not spell.
 _MEDDLING = re.compile(
     r"(exec|eval|globals|vars|locals|setattr|delattr|builtins|patch)$"
-    r"|setrecursionlimit|set_int_max|set_printoptions"
+    r"|setrecursionlimit|set_int_max|set_printoptions|set_option"
     r"|__(?!(init|call|name|doc|module|qualname|file|annotations|future|\w*_?attributes"
     r"|firstlineno|classcell|classdictcell)__)"
 )
