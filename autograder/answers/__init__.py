@@ -11,7 +11,7 @@ from autograder.answers.raising import Raising
 from autograder.answers.script import Script
 from autograder.answers.variable import Variable
 from autograder.authoring.checks import Check, parameters
-from autograder.authoring.state import State
+from autograder.authoring.state import State, restorable
 from autograder.data.settings import Brief
 
 __all__ = ["AnswerKind", "Case", "answer_kind", "make_case"]
@@ -40,8 +40,15 @@ def _import_ahead(brief: Brief, check: Check) -> None:
             importlib.import_module(name)
 
 
-def make_case(brief: Brief, check: Check, public: bool, arguments: Arguments) -> Case:
-    """It has no answer yet."""
+def make_case(
+    brief: Brief,
+    check: Check,
+    public: bool,
+    arguments: Arguments,
+    large: dict[int, State] | None = None,
+) -> Case:
+    """It has no answer yet. `large` is as for `State`."""
+    arguments = {name: restorable(value) for name, value in arguments.items()}
     question = check.question
     _import_ahead(brief, check)
     is_the_answer = brief.questions[question] is None and not arguments
@@ -51,7 +58,7 @@ def make_case(brief: Brief, check: Check, public: bool, arguments: Arguments) ->
         public,
         brief.questions[question] or (),
         arguments,
-        State(tuple(filter(callable, arguments.values()))),
+        State(tuple(filter(callable, arguments.values())), large),
         others=tuple(name for name in check.asks_for if name in brief.questions),
         libraries=brief.libraries,
         seals=public and is_the_answer and "expected" in parameters(check.judge),

@@ -2,20 +2,18 @@
 
 import inspect
 import itertools
-import random
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 from msgspec.structs import replace
 
 from autograder.answers import junk
 from autograder.answers.pasting import Draw, Snippet
 from autograder.answers.showing import show
 from autograder.authoring.checks import Check, Function
-from autograder.authoring.state import State
+from autograder.authoring.state import State, has_drawn, seed_generators
 from autograder.data import codec
 from autograder.data.memory import Memory
 from autograder.data.messages import Call
@@ -105,8 +103,11 @@ class Case:
         """So that its callbacks and its script do the same for every student."""
         if self.callbacks or self.check.run:
             self.state.restore()
-            random.seed(0)
-            np.random.seed(0)
+            seed_generators()
+
+    def may_have_moved(self) -> bool:
+        """Since it was rewound."""
+        return self.state.may_have_changed() or has_drawn()
 
     @cached_property
     def encoded(self) -> bytes:

@@ -7,8 +7,8 @@ import itertools
 import operator
 import random
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from types import CellType, CodeType, FunctionType, ModuleType, SimpleNamespace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from types import CellType, CodeType, FunctionType, MethodWrapperType, ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -23,7 +23,8 @@ _UNSET = object()
 class State:
     """All that can be reached from a value and can change, as it is now."""
 
-    def __init__(self, value: object) -> None:
+    def __init__(self, value: object, large: "dict[int, State] | None" = None) -> None:
+        """States that are made at one time can share `large`, to copy each table only once."""
         self._restorers: list[Callable[[], object]] = []
         self._watched: list[tuple[Callable[[], Iterable[object]], list[object]]] = []
         self._room = _MOST_WATCHED
@@ -32,7 +33,13 @@ class State:
         for each in waiting:
             if not (isinstance(each, _CONSTANT) or each is _UNSET or id(each) in seen):
                 seen.add(id(each))
-                waiting += self._parts(each)
+                if large is None or not _is_large(each):
+                    waiting += self._parts(each)
+                    continue
+                shared = large[id(each)] = large.get(id(each)) or State(each)
+                if not shared.is_constant:
+                    self._restorers.append(shared.restore)
+                    self._is_watched = False
 
     @property
     def is_constant(self) -> bool:
@@ -60,9 +67,14 @@ class State:
                 return value
             case dict():
                 self._keep(lambda: (*value, *value.values()), _refill(value, dict(value)))
-                iterators = [key for key in value if isinstance(value[key], Iterator)]
+                iterators = [key for key in value if _is_iterator(value[key])]
                 return [*value.values(), *(self._keep_name(value, key) for key in iterators)]
-            case list() | deque() | set():
+            case list():
+                refill = functools.partial(value.__setitem__, slice(None))
+                self._keep(value.__iter__, functools.partial(refill, list(value)))
+                self._keep_iterators(value.copy, refill)
+                return value
+            case deque() | set():
                 self._keep(lambda: value, _refill(value, list(value)))
                 return value
             case CellType():
@@ -71,6 +83,11 @@ class State:
             case FunctionType():
                 return self._parts_of_function(value)
             case functools.partial():
+                rebuild = value.__setstate__  # type: ignore[attr-defined]
+                self._keep_iterators(
+                    lambda: value.args,
+                    lambda args: rebuild((value.func, args, value.keywords, vars(value))),
+                )
                 return value.func, value.args, value.keywords
             case ModuleType():  # an author's is looked into by the function that names it
                 return ()
@@ -95,6 +112,9 @@ class State:
                 return type(value), getattr(value, "__dict__", None)
             case _ if callable(value) and hasattr(type(value), "__self__"):  # a method
                 return value.__self__, getattr(value, "__func__", None)
+            case _ if callable(value) or type(value).__module__ == "unittest.mock":
+                self._is_watched = False  # like `np.vectorize`, it may wrap an author's function
+                return [getattr(value, "__dict__", None)]
         self._is_watched = False
         return ()
 
@@ -104,7 +124,7 @@ class State:
             return [function.__closure__]
         steps = [*_steps(function.__code__)]
         words = {step.argval for step in steps if step.opcode in dis.hasname}
-        # Its imports are not followed, and the libraries' own generators are not watched.
+        # Its imports are not followed, and a generator that it makes may have no seed.
         self._is_watched &= "random" not in words and all(s.opname != "IMPORT_NAME" for s in steps)
         names = {step.argval for step in steps if step.opname.endswith("_GLOBAL")}
         found = [self._keep_name(function.__globals__, name) for name in sorted(names)]
@@ -112,6 +132,8 @@ class State:
             if not _is_library(module.__name__):
                 found += [self._keep_name(vars(module), w) for w in sorted(words & {*vars(module)})]
         defaults = function.__defaults__, function.__kwdefaults__
+        write = functools.partial(setattr, function, "__defaults__")
+        self._keep_iterators(lambda: function.__defaults__ or (), write)
         return [*found, function.__closure__, vars(function), *defaults]
 
     def _keep_name(self, namespace: dict[str, Any], name: str) -> object:
@@ -123,21 +145,73 @@ class State:
 
         return self._keep_variable(lambda: namespace.get(name, _UNSET), write)
 
+    def _keep_iterators(
+        self, read: Callable[[], Sequence[Any]], write: Callable[[tuple[Any, ...]], None]
+    ) -> None:
+        """Those in a sequence that is written as a whole."""
+
+        def put(place: int, item: object) -> None:
+            write((*read()[:place], item, *read()[place + 1 :]))
+
+        for place, item in enumerate(read()):
+            if _is_iterator(item):
+                self._keep_iterator(item, functools.partial(put, place))
+
+    def _keep_iterator(self, value: Iterator[Any], write: Callable[[Any], None]) -> None:
+        (start,) = itertools.tee(value, 1)  # each copy of this gives the same items
+        self._restorers.append(lambda: write(copy.copy(start)))
+        self._restorers[-1]()
+
     def _keep_variable(self, read: Callable[[], Any], write: Callable[[Any], None]) -> object:
         value = read()
-        if isinstance(value, Iterator) and type(value).__module__ in ("builtins", "itertools"):
-            (start,) = itertools.tee(value, 1)  # each copy of this gives the same items
-            self._restorers.append(lambda: write(copy.copy(start)))
-            self._restorers[-1]()
+        if _is_iterator(value):
+            self._keep_iterator(value, write)
         else:
             self._keep(lambda: [read()], lambda: write(value))
         return value
 
     def _keep(self, read: Callable[[], Iterable[object]], restore: Callable[[], object]) -> None:
         self._restorers.append(restore)
-        self._watched.append((read, before := [*read()]))
-        self._room -= len(before)
-        self._is_watched &= self._room >= 0
+        if self._is_watched:
+            self._watched.append((read, before := [*read()]))
+            self._room -= len(before)
+            self._is_watched = self._room >= 0
+
+
+def seed_generators() -> None:
+    """Those that `random` and `np.random` draw on."""
+    random.seed(0)
+    np.random.seed(0)
+
+
+def has_drawn() -> bool:
+    """Whether anything has used them since they were seeded, as SciPy does unasked."""
+    numpys: Any = np.random.get_state()
+    return (random.getstate(), numpys[1].tobytes()) != _seeded()
+
+
+@functools.cache
+def _seeded() -> tuple[object, bytes]:
+    numpys: Any = np.random.RandomState(0).get_state()
+    return random.Random(0).getstate(), numpys[1].tobytes()
+
+
+def restorable(value: Any) -> Any:
+    """An iterator's `__next__` is bound to it for good, so no fresh copy could take its place."""
+    is_next = isinstance(value, MethodWrapperType) and value.__name__ == "__next__"
+    return functools.partial(next, value.__self__) if is_next else value
+
+
+def _is_iterator(value: object) -> bool:
+    """One that can't be put back, but only replaced."""
+    kind = type(value)
+    return hasattr(kind, "__next__") and kind.__module__ in ("builtins", "itertools")
+
+
+def _is_large(value: object) -> bool:
+    if isinstance(value, np.ndarray):
+        return value.size > _MOST_WATCHED
+    return isinstance(value, dict | list | tuple | set) and len(value) > _MOST_WATCHED
 
 
 def _refill(container: Any, contents: Any) -> Callable[[], None]:

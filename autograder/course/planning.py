@@ -14,6 +14,7 @@ from autograder.answers.call import Arguments
 from autograder.answers.pasting import Draw
 from autograder.authoring import sealing
 from autograder.authoring.checks import Check, call_by_name, parameters
+from autograder.authoring.state import State
 from autograder.authoring.values import Wrong
 from autograder.course.assignment import Assignment
 from autograder.course.reference_run import ReferenceRun
@@ -71,6 +72,7 @@ def _make_cases(
                         cases.append(_answer(case, assignment, run))
                     except Wrong as wrong:
                         problems.setdefault(check, str(wrong))
+                    case.state.restore()  # or a later, public check would start with hidden inputs
     return cases
 
 
@@ -79,10 +81,10 @@ def draw_cases(
 ) -> list[Case]:
     """They have no answers yet."""
     is_variable = assignment.brief.questions[check.question] is None
-    cases = []
+    cases, large = [], dict[int, State]()
     for arguments, draw in [({}, None)] if check.is_test else _draw(check, seed, is_variable):
         frozen = {key: _frozen(value) for key, value in arguments.items()}
-        case = make_case(assignment.brief, check, public, frozen)
+        case = make_case(assignment.brief, check, public, frozen, large)
         cases.append(dataclasses.replace(case, draw=draw) if is_graded else case)
     return cases
 

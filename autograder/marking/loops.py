@@ -38,6 +38,7 @@ def find_loop(worker: Worker, target: str, case: Case) -> Line | None:
 def _count(worker: Worker, target: str, case: Case) -> tuple[Counter[Line], bool]:
     """How often each line ran, and whether the code took these arguments."""
     worker.steps, was_accepted = [], False
+    case.rewind()
     with contextlib.suppress(Threw, Wrong, TooLarge):
         case.kind.fetch(worker, target, case, case.arguments)
         was_accepted = True

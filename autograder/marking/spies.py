@@ -56,7 +56,7 @@ class Spies:
 
     def _reply(self, name: str, caller: Worker, arguments: bytes) -> bytes:
         # A script may have changed their state since the last call.
-        if self.history is None or (self._case.check.run and self._case.state.may_have_changed()):
+        if self.history is None or (self._case.check.run and self._case.may_have_moved()):
             return caller.reply_of(partial(self._call, name), arguments)
         asked = f"{name} {caller.style.exact} ".encode()
         history = hashlib.sha256(self.history + asked + arguments).digest()
@@ -65,7 +65,7 @@ class Spies:
         else:
             spent = caller.meter.spent
             reply = caller.reply_of(partial(self._call, name), arguments)
-            if self._case.state.may_have_changed() or codec.has_handles(reply):
+            if self._case.may_have_moved() or codec.has_handles(reply):
                 return reply
             self._records[name][-1] = arguments
             self._case.memory.keep(history, reply, len(reply), caller.meter.spent - spent)

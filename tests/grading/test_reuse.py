@@ -1,9 +1,12 @@
 """Shared workers, batches and remembered answers save time, and change nobody's result."""
 
+import tracemalloc
+
 import pytest
 
 from autograder.authoring.modules import AuthorModules
 from autograder.authoring.state import State
+from autograder.course.planning import make_plan
 from autograder.data.memory import Memory
 from tests.answers.homework import grader, question, write_course
 from tests.support import grade, lost, marker, reference
@@ -168,11 +171,19 @@ def callback(source):
         "rng = np.random.default_rng()\ndef f(): return rng.normal()",
         "f = np.random.RandomState().rand",
         "f = random.Random().random",
+        "def f(c=itertools.count()): return next(c)",
+        "f = functools.partial(next, iter([1, 2]))",
+        "c = [iter([1, 2])]\ndef f(): return next(c[0])",
+        "from unittest.mock import Mock\nf = Mock(side_effect=[1, 2])",
+        "from unittest.mock import NonCallableMock\nm = NonCallableMock()\n"
+        "def f(): return m.log() and m.log.call_count",
+        "seen = [1, 2]\nf = functools.partial(np.vectorize(lambda _: seen.pop(), 'i'), 0)",
+        "rows = [[0] for _ in range(2000)]\ndef f(): return rows[7].append(0) or len(rows[7])",
     ],
 )
 def test_what_a_callback_keeps_is_noticed_and_put_back(source):
     f = callback(source)
-    state = State(f)
+    state = State(f, {})
     first = f()
     assert state.may_have_changed() and f() != first
     for _ in range(2):
@@ -312,6 +323,79 @@ def adds_up():
         result = mark(TOTAL.replace("return", "return 10**15 +"))
         assert "ran out of time on its answer" in result.questions[0].checks[0].failure.reason
         assert lost(mark(TOTAL)) == set()
+
+
+def test_an_iterators_next_starts_afresh_for_each_student(tmp_path):
+    reference = "def first_of(draw):\n    return draw()\n"
+    public = """
+@check("first_of", points=1)
+def takes_the_first():
+    "Draws once."
+    return dict(draw=iter([1, 2, 3]).__next__)
+"""
+    assert marks_of(tmp_path, reference, public, [reference, reference]) == [set(), set()]
+
+
+def test_chance_that_a_library_draws_for_a_callback_is_the_same_for_everyone(tmp_path):
+    public = """
+import random as chance
+
+@check("total", points=1)
+def adds_up():
+    "Adds up."
+    return dict(function=lambda x: chance.gauss(), xs=[1, 2, 3])
+"""
+    other_calls = TOTAL.replace("function(x) for", "function(x if x == 1 else -x) for")
+    assert marks_of(tmp_path, TOTAL, public, [TOTAL, other_calls]) == [set(), set()]
+
+
+def test_a_public_check_never_starts_with_what_a_hidden_one_left(tmp_path):
+    public = """
+seen = []
+
+def noting(x):
+    seen.append(x)
+    return len(seen)
+
+@check("total", points=1)
+def adds_up():
+    "Adds up."
+    return dict(function=noting, xs=[1])
+
+@check("first_of", points=1)
+def takes_the_first():
+    "Draws once."
+    return dict(draw=lambda: list(seen))
+"""
+    hidden = """
+from public import noting
+
+@check("total", points=1)
+def adds_secrets():
+    "Adds up."
+    return dict(function=noting, xs=[4242])
+"""
+    reference = f"{TOTAL}\ndef first_of(draw):\n    return draw()\n"
+    plan = make_plan(write_course(tmp_path, reference, public, hidden))
+    assert [case.expected for each in plan.questions for case in each.cases] == [1, 1, []]
+
+
+def test_a_large_table_is_copied_once_for_all_of_a_checks_cases(tmp_path):
+    public = """
+TABLE = np.ones(1_000_000)
+
+@check("total", points=1, cases=20)
+def adds_up(rng):
+    "Adds up."
+    return dict(function=lambda x: TABLE[x], xs=[1, 2])
+"""
+    assignment = write_course(tmp_path, TOTAL, public)
+    tracemalloc.start()
+    try:
+        make_plan(assignment)
+        assert tracemalloc.get_traced_memory()[1] < 5 * 8_000_000
+    finally:
+        tracemalloc.stop()
 
 
 def test_any_callable_can_be_a_callback(tmp_path):
