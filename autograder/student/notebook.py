@@ -4,13 +4,17 @@ All three mark the open notebook as the grader will, in a worker, so a loop cann
 """
 
 import atexit
+import contextlib
 import functools
 import html
+import random
 import re
 import sys
 import traceback
+from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 from IPython import get_ipython
 
 from autograder.data.errors import UserError
@@ -39,6 +43,18 @@ def start() -> None:
     print(f"The checks are ready ({_editor().mark}).")
 
 
+@contextlib.contextmanager
+def _keeping_seeds() -> Iterator[None]:
+    """Checks run in the student's kernel, and seed the generators that their next cell draws on."""
+    pythons, numpys = random.getstate(), np.random.get_state()
+    try:
+        yield
+    finally:
+        random.setstate(pythons)
+        np.random.set_state(numpys)
+
+
+@_keeping_seeds()
 def check(question: str) -> None:
     """The body of an Otter test."""
     editor = _editor()
@@ -72,11 +88,12 @@ def _stand_by(card: Scorecard, question: str) -> None:
 def experiment(_: str, code: str) -> None:
     """Run a cell that is not graded, so that it can neither stop Run All nor change an answer."""
     try:
-        shell, card = get_ipython(), _mark(_editor().notebook())
+        with _keeping_seeds():
+            shell, card = get_ipython(), _mark(_editor().notebook())
+            used = [card.result(name) for name in card.questions if re.search(rf"\b{name}\b", code)]
     except UserError as error:
         print(f"The experiment is skipped: {error}")
         return
-    used = [card.result(name) for name in card.questions if re.search(rf"\b{name}\b", code)]
     if waiting := [each.name for each in used if any(f.kind in _UNFINISHED for f in each.failures)]:
         print(f"The experiment is skipped until you finish {', '.join(waiting)}.")
         return
@@ -89,6 +106,7 @@ def experiment(_: str, code: str) -> None:
         print("The experiment stopped at this error. It is not graded.", file=sys.stderr)
 
 
+@_keeping_seeds()
 def hand_in() -> None:
     """Write the file to upload."""
     try:

@@ -229,6 +229,21 @@ def test_checks_and_hand_in_work_from_another_working_folder(path):
     assert "predict" not in lost(grade(zip_beside(path)))
 
 
+def test_a_check_that_calls_back_leaves_the_students_seeds_as_they_were(tmp_path):
+    path = unzip(tmp_path, "cross_validation") / "cross_validation.ipynb"
+    fill_in(path, reference("cross_validation"))
+    with open_notebook(path, LAB) as screen:
+        setup = screen.cell("import numpy")
+        screen.run(setup)
+        seeds = screen.add("import random; random.seed(5); np.random.seed(5)", below=setup)
+        draws = screen.add("print(random.random(), np.random.rand())", below=seeds)
+        screen.run(seeds)
+        expected = screen.run(draws)
+        screen.run(seeds)
+        assert PASSED in screen.check("cross_val_error")
+        assert "0." in expected and screen.run(draws) == expected
+
+
 def test_the_experiment_never_stops_run_all_and_changes_no_variable(path):
     fill_in(path, reference())
     with open_notebook(path, VS_CODE) as screen:
