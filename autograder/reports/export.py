@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from contextlib import suppress
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
 
@@ -80,6 +81,8 @@ def fill_sheet(book: Book, system: str, sheet: Sheet, options: ExportOptions) ->
     people = people_in(sheet)
     available = grade_columns(lms, sheet)
     columns = _pair_columns(book, sheet, available, people, options, export.notices)
+    if options.out_of and len(columns) > 1:
+        _refuse_other_maxima(sheet, columns.values(), Decimal(str(options.out_of)))
     rows = find_rows(book, people, next(iter(columns)))
     separator = sheet.separator if lms.any_separator and sheet.separator == ";" else ","
     mark = decimal_mark(sheet, available) if lms.any_separator else "."
@@ -91,6 +94,16 @@ def fill_sheet(book: Book, system: str, sheet: Sheet, options: ExportOptions) ->
     table = [sheet.header, *sheet.rows.values()]
     export.content = to_csv(table, separator, quote_all=lms.quote_all, bom=lms.byte_order_mark)
     return export
+
+
+def _refuse_other_maxima(sheet: Sheet, columns: Iterable[GradeColumn], out_of: Decimal) -> None:
+    """A scale that was meant for one column must not override what another states."""
+    for column in columns:
+        if (stated := read_maximum(sheet, column)) and stated != out_of:
+            raise UserError(
+                f"{sheet.path} says that {column.title!r} is out of {format_points(stated)}. "
+                "Say with --assignment NAME which assignment --out-of is for."
+            )
 
 
 def find_rows(book: Book, people: dict[int, Person], assignment: str) -> dict[str, int]:
@@ -247,8 +260,8 @@ class _ColumnFiller:
         if not (self.maximum or options.unscaled):
             raise UserError(
                 f"{sheet.path} does not say what {column.title!r} is out of, so grades can't be "
-                f"scaled to it. Look that up in {lms.name}, and give it with --out-of N. If each "
-                "column is out of its assignment's own points, give --unscaled."
+                f"scaled to it. Look that up in {lms.name}, and give --assignment NAME --out-of N. "
+                "If each such column is out of its assignment's own points, give --unscaled."
             )
         self.is_capped = worksheet_columns(sheet) is not None
         self.is_scale_given = bool(out_of)

@@ -186,6 +186,19 @@ def test_the_number_format_comes_from_number_cells(term, maximum, grade):
     assert (term.out / "canvas.csv").read_bytes().startswith(b"Student")
 
 
+def test_a_scale_for_one_column_does_not_override_anothers_maximum(term):
+    term.grade({"aquill": PARTLY})
+    term.grade({"aquill": PARTLY}, "more_sums")
+    sheet = (
+        "Student,ID,SIS Login ID,Sums (1),More sums (2)\n"
+        "Points Possible,,,20,\nAda Quill,1,aquill,,\n"
+    )
+    with pytest.raises(UserError, match="'Sums' is out of 20.* --assignment"):
+        export(term, "canvas", sheet, "--out-of", 100)
+    filled, _ = export(term, "canvas", sheet, "--assignment", "more_sums", "--out-of", 100)
+    assert filled.endswith("aquill,,70\n")
+
+
 def test_a_moodle_column_needs_no_space(term):
     term.grade({moodle("Ada Quill", 11): PARTLY})
     sheet = "First name,Last name,ID number,Assignment:sums (Real)\nAda,Quill,71,"
