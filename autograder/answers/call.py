@@ -164,7 +164,8 @@ class AnswerKind:
         snippet.lines += map(" = ".join, self.supplies.items())
         leading, keywords = case.split(case.written_in(snippet))
         written = [*self.supplies, *leading, *map("=".join, keywords.items())]
-        return snippet.ending_in(f"{case.check.question}({', '.join(written)})")
+        last = f"{case.check.question}({', '.join(written)})"
+        return snippet.ending_in(snippet.seeded(last) if case.callbacks else last)
 
     def junk(self, case: Case) -> Iterator[tuple[str, Any]]:
         """Answers that no judge should be broken by, each with its name."""

@@ -87,6 +87,10 @@ class Snippet:
             if check.beside:  # its global names are the student's, so it needs nothing more
                 return last or f"{source_of(function)}\n{check.name}({given})"
         last = last or f"{self.function(function, check.name, is_check=True)}({given})"
+        return self.seeded(last)
+
+    def seeded(self, last: str) -> str:
+        """Makes the author's code draw what it drew for the grader, and gives the line back."""
         if GLOBAL_RANDOM.search(" ".join([*self.lines, last])):
             self.lines += ["import random", "random.seed(0)", "np.random.seed(0)"]
         return last

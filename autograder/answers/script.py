@@ -43,7 +43,8 @@ class Script(AnswerKind):
         snippet = Snippet([case.check.question, *case.others])
         shown = {name: name for name in self._others(case)} | case.written_in(snippet)
         written = ", ".join([case.check.question, *map("=".join, shown.items())])
-        return snippet.ending_in(f"{snippet.function(script_of(case), 'script')}({written})")
+        last = f"{snippet.function(script_of(case), 'script')}({written})"
+        return snippet.ending_in(snippet.seeded(last))
 
     @staticmethod
     def _others(case: Case) -> list[str]:

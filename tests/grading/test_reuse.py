@@ -349,6 +349,21 @@ def adds_up():
     assert marks_of(tmp_path, TOTAL, public, [TOTAL, other_calls]) == [set(), set()]
 
 
+def test_a_pasted_case_draws_what_the_grader_drew(tmp_path):
+    public = """
+@check("total", points=1)
+def adds_up():
+    "Adds up."
+    return dict(function=lambda x: int(np.random.randint(1000)), xs=[1, 2, 3])
+"""
+    wrong = TOTAL.replace("return", "return 1 +")
+    with grader(write_course(tmp_path, TOTAL, public)) as mark:
+        evidence = question(mark(wrong), "total").checks[0].failure.evidence
+    lines, _, last = evidence.call.rpartition("\n")
+    exec(f"{wrong}\n{lines}", names := {})
+    assert str(eval(last, names)) == evidence.got
+
+
 def test_a_public_check_never_starts_with_what_a_hidden_one_left(tmp_path):
     public = """
 seen = []
