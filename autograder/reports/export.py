@@ -1,8 +1,8 @@
 """Grades to upload: the instructor's own grade sheet filled in, or Otter's file."""
 
 from collections import defaultdict
-from contextlib import suppress
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
 
