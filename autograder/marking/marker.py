@@ -9,6 +9,7 @@ from autograder.answers import Case
 from autograder.answers.pasting import apart_from
 from autograder.answers.showing import MAX_LENGTH, Abridged, is_cut, show, with_difference
 from autograder.authoring.checks import parameters
+from autograder.authoring.state import State
 from autograder.data.program import Answer, Program
 from autograder.data.results import (
     RIGHT_VALUE,
@@ -55,6 +56,7 @@ class Marker:
         self.plan, self.launcher, self.mistakes = plan, launcher, mistakes
         self.reader = Reader(plan.brief, launcher)
         self.stand_ins, self._paint = stand_ins, paint
+        self._scripts = State(tuple(case.check.run for q in plan.questions for case in q.cases))
 
     def close(self) -> None:
         self._end_workers()
@@ -92,6 +94,7 @@ class Marker:
 
     def runs_of(self, program: Program) -> BestRuns:
         """Nothing runs until a question is asked about."""
+        self._scripts.restore()  # one student's tests may share what they keep, but two may not
         return BestRuns(self.plan, self.launcher, self.stand_ins, program)
 
     def mark_question(self, runs: BestRuns, question: Question) -> QuestionResult:
@@ -166,7 +169,8 @@ def _failure(run: Run, case: Case, answer: Answer, picture: bytes) -> Failure:
 def evidence_of(case: Case, outcome: Outcome, code: Code, picture: bytes = b"") -> Evidence:
     call, expected = _show_case(case)
     work = "\n".join(source.text for source in code.program.sources)
-    has_value = outcome.answered and not (outcome.value is None and case.kind.takes_any_value(case))
+    is_blank = outcome.value is None and (outcome.was_stopped or case.kind.takes_any_value(case))
+    has_value = outcome.answered and not is_blank
     got = show(outcome.value) if has_value else ""
     if got and expected and outcome.kind not in RIGHT_VALUE and is_cut(got, expected):
         got, expected = with_difference(outcome.value, case.expected, case.check.judge)

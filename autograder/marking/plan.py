@@ -72,6 +72,7 @@ class Outcome:
     remarks: frozenset[str] = frozenset()
     credit: float = 0  # the share of the points that it earns although it failed
     attention: str = ""  # for the instructor
+    was_stopped: bool = False  # by a callback or a script, before there was an answer to judge
 
     @property
     def answered(self) -> bool:

@@ -171,9 +171,9 @@ class Run:
         except Threw as threw:
             outcome = self.code.explain_exception(threw.fault)
         except Wrong as wrong:
-            outcome = from_wrong(wrong, case, wrong.got)
+            outcome = replace(from_wrong(wrong, case, wrong.got), was_stopped=True)
         if spies.objection:
-            return from_wrong(spies.objection, case, None)
+            return replace(from_wrong(spies.objection, case, None), was_stopped=True)
         if outcome.kind is None and worker.changed:
             names = dict(enumerate(case.passed)) if case.kind.names_arguments else {}
             name = names.get(worker.changed[0])

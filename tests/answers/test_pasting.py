@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from autograder.answers.showing import Abridged, with_difference
+from autograder.answers.showing import Abridged, show, with_difference
 from autograder.authoring import any_order, close, table
 from autograder.course import find_course
 from autograder.course.planning import make_plan
@@ -407,3 +407,7 @@ def test_a_callback_does_not_tell_the_hidden_inputs_that_it_has_kept(tmp_path, k
     """
     (call,) = calls_of(tmp_path, work, public, hidden)
     assert "86753091" not in call and run(call, work) == -3
+
+
+def test_a_set_of_strings_is_shown_in_one_order():
+    assert show(set("badcfe")) == "{'a', 'b', 'c', 'd', 'e', 'f'}"

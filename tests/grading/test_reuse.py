@@ -430,3 +430,43 @@ def adds_up():
     with grader(write_course(tmp_path, TOTAL, public)) as mark:
         assert lost(mark(TOTAL)) == set()
         assert question(mark(wrong), "total").checks[0].failure.kind == "value"
+
+
+def test_what_scripts_keep_serves_one_students_checks_and_not_the_next(tmp_path):
+    public = """
+import numpy as np
+rng, tried = np.random.default_rng(0), []
+
+@test("total", points=1)
+def adds_up(total):
+    "Adds up."
+    tried.append(xs := rng.integers(0, 10**6, 3).tolist())
+    assert total(abs, xs) == sum(xs), xs
+
+@test("total", points=1)
+def adds_up_again(total):
+    "Adds up the same again."
+    assert total(abs, tried[-1]) == sum(tried[-1]), (len(tried), tried[-1])
+"""
+    with grader(write_course(tmp_path, TOTAL, public)) as mark:
+        wrong = TOTAL.replace("sum(", "max(")
+        first, right, again = map(mark, (wrong, TOTAL, wrong))
+    assert lost(first) == {"total"} and lost(right) == set()
+    assert again == first
+
+
+def test_no_answer_is_shown_where_a_callback_objected(tmp_path):
+    public = """
+def only_whole(x):
+    if x != int(x):
+        raise Wrong("it was given a fraction")
+    return x
+
+@check("total", points=1)
+def adds_up():
+    "Adds up."
+    return dict(function=only_whole, xs=[1, 3])
+"""
+    with grader(write_course(tmp_path, TOTAL, public)) as mark:
+        (failure,) = question(mark(TOTAL.replace("(x)", "(x / 2)")), "total").failures
+    assert failure.evidence.detail == "it was given a fraction." and failure.evidence.got == ""
