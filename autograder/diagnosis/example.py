@@ -49,7 +49,7 @@ def _shrinking(patient: Patient, case: Case) -> Iterator[Case]:
     """The case, and ever smaller ones that fail in the same way."""
     symptom, tries = _symptom(patient.outcomes[case]), 0
     yield case
-    if case.kind.is_costly or patient.outcomes[case].kind == "timeout":
+    if patient.question.is_costly or patient.outcomes[case].kind == "timeout":
         return
 
     def failing(changes: Iterator[dict[str, object]]) -> Case | None:

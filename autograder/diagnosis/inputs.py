@@ -46,7 +46,7 @@ class Inputs:
     def fresh(self) -> list[Case]:
         """What the checks draw under other seeds. A fixed input is not among them."""
         drawn: dict[object, Case] = {}
-        is_costly = self.question.cases[0].kind.is_costly
+        is_costly = self.question.is_costly
         for number in range(1 if is_costly else _DRAWS):
             for check, cases in self.question.by_check():
                 if not check.is_test and parameters(check.function):

@@ -36,7 +36,7 @@ def wrong_values(patient: Patient, is_hinted: bool) -> Finding | None:
     if not (cases := _some(patient, patient.wrong, _WRONG_CASES)):
         return None
     cases += _some(patient, passing, _PASSING_CASES)
-    if cases[0].kind.is_costly:  # two that fail, and one that passes
+    if patient.question.is_costly:  # two that fail, and one that passes
         cases = list(dict.fromkeys([*cases[:2], cases[-1]]))
     search = _Narrowing(
         ValueComparison(patient, cases), _MOST_TRIALS_IF_HINTED if is_hinted else _MOST_TRIALS

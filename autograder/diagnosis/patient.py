@@ -71,7 +71,7 @@ class Patient:
 
     def trial_cost(self, case: Case) -> int:
         """How many plain trials one on this case counts as. Counting, unlike timing, repeats."""
-        if case.kind.is_costly:
+        if self.question.is_costly:
             return _MOST_COST
         return min(1 + self.tracer.trace(self.bench, case).steps // _STEPS_PER_TRIAL, _MOST_COST)
 

@@ -2,10 +2,12 @@
 
 import ast
 import contextlib
+import functools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+COPY = "__import__('copy').copy(_)"
 _UNEDITED = (ast.Raise, ast.Assert, ast.JoinedStr, ast.Import, ast.ImportFrom)
 _VALUES = (ast.Name, ast.Call, ast.BinOp, ast.Subscript, ast.Attribute, ast.ListComp)
 
@@ -80,9 +82,9 @@ def _sites(parent: ast.AST, names: tuple[str, ...], parameters: tuple[str, ...])
     if isinstance(parent, ast.FunctionDef | ast.Lambda):
         own = [each.arg for each in ast.walk(parent.args) if isinstance(each, ast.arg)]
         parameters = tuple(dict.fromkeys([*own, *parameters]))
-        names = tuple(dict.fromkeys([*own, *_stored(parent), *names]))
+        names = tuple(dict.fromkeys([*own, *_assigned(parent), *names]))
     for generator in getattr(parent, "generators", ()):
-        names = tuple(dict.fromkeys([*_stored(generator), *names]))
+        names = tuple(dict.fromkeys([*_assigned(generator), *names]))
     for field, child in ast.iter_fields(parent):
         if field in ("annotation", "returns", "decorator_list"):
             continue
@@ -97,13 +99,13 @@ def _sites(parent: ast.AST, names: tuple[str, ...], parameters: tuple[str, ...])
                 yield from _sites(node, names, parameters)
 
 
-def _stored(node: ast.AST) -> Iterator[str]:
+def _assigned(node: ast.AST) -> Iterator[str]:
     """The variables that it sets, apart from those of its comprehensions."""
     for child in ast.iter_child_nodes(node):
         if isinstance(child, ast.Name) and isinstance(child.ctx, ast.Store):
             yield child.id
         elif not isinstance(child, ast.comprehension):
-            yield from _stored(child)
+            yield from _assigned(child)
 
 
 def names_in(node: ast.AST) -> set[str]:
@@ -125,3 +127,31 @@ def _placed(new: Any, like: Any) -> Any:
             ast.copy_location(node, like)
             _placed(list(ast.iter_child_nodes(node)), like)
     return new
+
+
+def read(name: str) -> ast.Name:
+    return ast.Name(name, ast.Load())
+
+
+def stored(name: str) -> ast.Name:
+    return ast.Name(name, ast.Store())
+
+
+@functools.cache
+def template(text: str) -> Any:
+    return ast.parse(text, mode="eval").body
+
+
+def filled(text: str, value: ast.expr) -> Any:
+    """That template's tree, with this in place of `_`."""
+
+    def fill(part: Any) -> Any:
+        if isinstance(part, list):
+            return list(map(fill, part))
+        if not isinstance(part, ast.expr | ast.keyword):
+            return part
+        if isinstance(part, ast.Name) and part.id == "_":
+            return value
+        return type(part)(*(fill(getattr(part, field)) for field in part._fields))
+
+    return fill(template(text))
