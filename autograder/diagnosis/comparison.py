@@ -10,13 +10,13 @@ import numpy as np
 from autograder.answers import Case
 from autograder.diagnosis.flow import parts_of
 from autograder.diagnosis.patient import Patient
+from autograder.diagnosis.plots import faulty_calls
 from autograder.diagnosis.sites import names_in
 from autograder.diagnosis.tracing import Recording, Stream
 
 _FIRST_TO_PART = 2  # expressions, around which edits are tried first
 _SMALL_PART = 10  # nodes. Such a part of one is edited too, as a slip there may give a right value
 _LEAST_FLAGS = 12  # fewer values of only two kinds could agree by chance
-_FEW_NUMBERS = 2  # as in a shape
 _WIDTH = 4  # bytes of one number
 
 Streams = dict[ast.expr, Stream]
@@ -62,10 +62,21 @@ class ValueComparison:
         data = b"".join(each.streams[node].once for each in self.mine if node in each.streams)
         return np.frombuffer(data, np.float32, len(data) // _WIDTH)
 
-    def is_more_than_a_size(self, node: ast.expr) -> bool:
-        """Whether it takes fractions, or more numbers on one case than a shape has."""
-        numbers = self._numbers(node)
-        return len(numbers) > _FEW_NUMBERS * len(self.cases) or any(numbers != np.floor(numbers))
+    @cached_property
+    def drawing(self) -> list[ast.stmt]:
+        """The calls that draw the wrong part of a plot, but for any that is given right data."""
+        calls = faulty_calls(self.patient, self.cases[0])
+        traced = self.mine[0].streams.keys()
+        doubted = [
+            call
+            for call in calls
+            if any(
+                each in traced and each not in self.right
+                for part in parts_of(call)
+                for each in getattr(part, "args", ())
+            )
+        ]
+        return doubted or calls
 
     @cached_property
     def ends(self) -> list[ast.stmt]:
@@ -83,18 +94,18 @@ class ValueComparison:
             if any((place.file, place.cell, line) in lines for line in _lines_of(part))
         ]
         has_answered = any(each.outcome.kind and each.outcome.answered for each in self.mine)
-        results = self.flow.results(brief.names(name))
+        results = self.drawing or self.flow.results(brief.names(name))
         return raising + results if has_answered else raising or results
 
     def suspects(self) -> list[set[ast.AST]]:
         """Where to try edits: at the first wrong values; in all that may lead to one; anywhere."""
         first: set[ast.AST] = set()
-        for node in self._first_to_part()[:_FIRST_TO_PART]:
+        for node in self.first_to_part[:_FIRST_TO_PART]:
             parts = [set(ast.walk(part)) for part in parts_of(node)]
             first |= {self.flow.statement_of(node), node, *parts_of(node)}
             first |= set().union(*(each for each in parts if len(each) <= _SMALL_PART))
             first |= _nodes_of(self.flow.setters(node)) if isinstance(node, ast.Name) else set()
-        if self.mine[0].outcome.kind == "raised":
+        if self.mine[0].outcome.kind == "raised" or self.drawing:
             first |= _nodes_of(self.ends)
         leading = _nodes_of(filter(self._has_run, self.flow.sources(self.ends, self.right)))
         sites = (site for each in self.patient.tracer.editables for site in each.sites)
@@ -109,7 +120,8 @@ class ValueComparison:
         traced = _nodes_of([statement]) & self.patient.tracer.expressions
         return not traced or not traced.isdisjoint(self.mine[0].streams)
 
-    def _first_to_part(self) -> list[ast.expr]:
+    @cached_property
+    def first_to_part(self) -> list[ast.expr]:
         """The expressions in the order in which they take a value that no right solution does."""
         (recording, *_), (theirs, *_) = self.mine, self.theirs
         starts, moments = _by_first_number(theirs), {}

@@ -25,7 +25,7 @@ from autograder.marking.marker import Marker
 from autograder.marking.plan import Question
 
 _SUBMISSION_SECONDS = 30.0  # of processor time; once they are spent, no question is begun
-_SEARCH_SECONDS = 4.0  # for one question's repair
+_SEARCH_SECONDS = 8.0  # for one question's repair
 _OTHER_SECONDS = 2.5  # for each of its other steps: the causes, the trait, the values, the example
 _NOTHING_TO_RUN = ("not attempted", "syntax", "forbidden", "blocked")
 

@@ -18,13 +18,13 @@ _Rule = Callable[[Site], Iterator[Edit]]
 _ROUNDS: list[list[_Rule]] = [
     [lambda site: itertools.islice(expressions.tokens(site), _LIKELY_TOKENS)],
     [
+        statements.moves,
         expressions.variables,
         lambda site: itertools.islice(expressions.tokens(site), _LIKELY_TOKENS, None),
         expressions.formulas,
     ],
     [
         expressions.surplus,
-        statements.moves,
         statements.updates,
         expressions.negations,
         statements.sharing,
@@ -37,8 +37,11 @@ _ROUNDS: list[list[_Rule]] = [
         statements.omissions,
     ],
     [functools.partial(expressions.steps, expressions.LONG_STEPS), expressions.terms],
+    [expressions.other_steps, expressions.locals_left_out],
 ]
 ROUNDS = len(_ROUNDS)
+SCREENED_ROUNDS = (0, 2)  # those with the fewest edits
+PLAIN_ROUNDS = 4  # the later ones have so many edits that one might fit a few cases by chance
 
 
 def edits_of(sites: list[Site], round_: int) -> Iterator[Edit]:

@@ -1,6 +1,7 @@
 """Small edits of one expression: another token, brackets or variable, or a step more or less."""
 
 import ast
+import dataclasses
 import itertools
 from collections.abc import Iterator
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from autograder.diagnosis.editable import NUMPY
 from autograder.diagnosis.sites import COPY, Edit, Site, Slot, filled, read, template
 
+_MOST_INSIDE = 2  # lines that are named of a block that is left out
 _MOST_SIGNS = 6  # in a formula whose brackets are moved
 
 _OPERATORS: list[tuple[type, ...]] = [
@@ -18,6 +20,7 @@ _OPERATORS: list[tuple[type, ...]] = [
     *[(ast.Lt, ast.LtE), (ast.Gt, ast.GtE), (ast.Eq, ast.NotEq)],
     (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq),
     (ast.In, ast.NotIn),
+    *[(ast.Is, ast.Eq), (ast.IsNot, ast.NotEq)],
     (ast.Is, ast.IsNot),
 ]
 _BINDING: dict[type, int] = {
@@ -94,6 +97,9 @@ _OVERLOOKED = {
 
 def tokens(site: Site) -> Iterator[Edit]:
     """Another operator, constant or function, the commonest first."""
+    if site.kind == "iterator" or isinstance(site.node, ast.GeneratorExp):
+        about = "a value that hands out its items only once, and only when asked"
+        yield site.edit(about, filled("list(_)", site.node))
     match site.node:
         case ast.Call(ast.Attribute(attr=name), keywords=given) if name in _OVERLOOKED:
             more = [*given, *template(f"f({_OVERLOOKED[name]})").keywords]
@@ -245,7 +251,10 @@ def surplus(site: Site) -> Iterator[Edit]:
                     f"the argument `{keyword.arg or '**'}`", others, site.field("keywords")
                 )
     if isinstance(node, ast.stmt) and not isinstance(node, ast.FunctionDef | ast.ClassDef):
-        yield site.edit("whether this statement belongs here", ast.Pass())
+        edit = site.edit("whether this statement belongs here", ast.Pass())
+        # To do without a block also does without any fault inside it.
+        inside = [each.lineno for each in getattr(node, "body", ())][:_MOST_INSIDE]
+        yield dataclasses.replace(edit, lines=tuple(dict.fromkeys([node.lineno, *inside])))
 
 
 def arguments(site: Site) -> Iterator[Edit]:
@@ -277,6 +286,26 @@ def steps(table: _Steps, site: Site) -> Iterator[Edit]:
     for about, kinds, templates in table if site.is_value else ():
         if (site.kind or "array") in kinds.split():
             yield from (site.edit(about, filled(each, site.node)) for each in templates)
+
+
+def other_steps(site: Site) -> Iterator[Edit]:
+    """Another thing done to a value, in place of the one that is."""
+    if site.is_value:
+        for shorter in surplus(site):
+            (slot, kept), *_ = shorter.changes
+            if slot == site.slot and not isinstance(kept, ast.Constant):
+                for edit in steps([*SHORT_STEPS, *LONG_STEPS], site._replace(node=kept)):
+                    yield dataclasses.replace(edit, about="what is done to a value")
+
+
+def locals_left_out(site: Site) -> Iterator[Edit]:
+    """A variable that should index a value, or take the place of a comparison."""
+    for name in site.names:
+        if isinstance(site.node, ast.Compare):
+            for other in (name, f"not {name}"):
+                yield site.edit("a condition", filled(other, site.node))
+        elif site.is_value and site.kind in ("items", "array"):
+            yield site.edit("an index that is missing", filled(f"_[{name}]", site.node))
 
 
 def negations(site: Site) -> Iterator[Edit]:

@@ -68,12 +68,20 @@ class Flow:
             if works_out(statement, right=()):
                 found.add(statement)
                 continue
-            reads = (node for part in parts_of(statement) for node in ast.walk(part))
-            setters = [
-                s for node in reads if isinstance(node, ast.Name) for s in self.setters(node)
-            ]
-            waiting += (each for each in dict.fromkeys(setters) if each not in waiting)
+            waiting += (each for each in self.feeding(statement) if each not in waiting)
         return found
+
+    def feeding(self, statement: ast.stmt) -> list[ast.stmt]:
+        """Those that set the variables which it reads."""
+        nodes = (node for part in parts_of(statement) for node in ast.walk(part))
+        reads = (node for node in nodes if isinstance(node, ast.Name))
+        return list(dict.fromkeys(each for read in reads for each in self.setters(read)))
+
+    def is_starting_value(self, node: ast.expr) -> bool:
+        """Whether it is given to a variable that other statements change."""
+        own = self._parents[node]
+        names = set_by(own) if isinstance(own, ast.Assign) else ()
+        return any(len(self._setters[name]) > 1 for name in names)
 
     def left_unread(self, edit: Edit) -> list[ast.stmt]:
         """The functions' assignments whose values are no longer read once this edit is made."""
@@ -99,6 +107,8 @@ class Flow:
             home = self._function_of(setter)
             if home is not function:
                 is_reached = not home or home in around or read.id == "self"
+                # An inner function can change a value of the one around it.
+                is_reached |= function in self._around(setter) and read.id in changed_by(setter)
             elif self._homes[setter] is not self._homes.get(self.statement_of(read)):
                 is_reached = True
             else:
@@ -106,6 +116,10 @@ class Flow:
                 is_reached |= any(each in loops for each in self._around(setter))
             if is_reached:
                 yield from self._giving(setter)
+
+    def callers(self, read: ast.Name) -> set[ast.stmt]:
+        """For a parameter of a helper, the statements that call the helper."""
+        return set(map(self.statement_of, self._passed_to(read))) & self._homes.keys()
 
     def _rests_on(self, node: ast.AST) -> Iterator[ast.AST]:
         if isinstance(node, ast.Name):

@@ -22,11 +22,13 @@ from autograder.diagnosis.flow import works_out
 from autograder.diagnosis.inputs import atoms
 from autograder.diagnosis.patient import Patient, is_wrong
 from autograder.diagnosis.tracing import Stream
+from autograder.reading.statements import Definition
 
 _WRONG_CASES, _PASSING_CASES = 4, 2  # on which values are compared
 _MOST_TRIALS, _MOST_TRIALS_IF_HINTED = 200, 40  # of plain cost
 _MOST_EXPRESSIONS = 200  # for which they are tried, the first to be evaluated
 _MOST_LINES = 4  # that are named
+_MOST_WITH_SOURCES = 3  # lines, up to which those that they take values from are named too
 _LONGEST_QUOTE = 70  # characters of an expression
 _MOST_DEPTH = 2  # of the loops over which a right array is dealt out
 
@@ -42,8 +44,9 @@ def wrong_values(patient: Patient, is_hinted: bool) -> Finding | None:
         ValueComparison(patient, cases), _MOST_TRIALS_IF_HINTED if is_hinted else _MOST_TRIALS
     )
     with contextlib.closing(patient.bench):  # its worker has held right values
+        found = search.by_mending() or search.by_drawing()
         # Agreement alone confirms nothing, so it must not compete with a hint.
-        return search.by_mending() or (None if is_hinted else search.by_agreement())
+        return found or (None if is_hinted else search.by_agreement())
 
 
 def _some(patient: Patient, cases: list[Case], count: int) -> list[Case]:
@@ -58,8 +61,8 @@ class _Narrowing:
         self._comparison, self._patient = comparison, comparison.patient
         self._flow, self._right = comparison.flow, comparison.right
         self._leading = self._flow.sources(comparison.ends, self._right)
-        working = (each for each in self._flow.statements if works_out(each, right=()))
-        self._all_work = set(map(self._flow.place, working))
+        steps = (each for each in self._flow.statements if not isinstance(each, Definition))
+        self._all_lines = set(map(self._flow.place, steps))
         self._doubtful_work = {s for s in self._flow.statements if works_out(s, self._right)}
         self._trials_left = most_trials // self._patient.trial_cost(comparison.cases[0])
 
@@ -82,20 +85,39 @@ class _Narrowing:
         return None
 
     def _mended_at(self, node: ast.expr, blamed: set[ast.stmt], is_close: bool) -> Finding | None:
-        places = self._places(blamed)
-        quote = self._quote(node) if len(places) == 1 else ""
+        quote = self._quote(node) if len(self._places(blamed)) == 1 else ""
         # To name every line says nothing, but to name a part of the only line does.
         for is_telling in self._mendings(node, is_close) if quote or self._is_few(blamed) else ():
             if is_telling:
+                places = self._places(self._with_chance_agreements(node, blamed))
                 where = f"in place of `{quote}`" if quote else "put in there"
                 text = (
                     f"Look at what is worked out in {in_words(places)}. With a right solution's "
                     f"value {where}, your code gives the right answer on the inputs tried."
                 )
                 return Finding("values", text, places)
-            if found := self._parting(blamed):
+            # A yes or no is easily put right by a value that only makes up for the fault.
+            whole = blamed | self._behind(self._comparison.ends)
+            is_guess = _is_yes_or_no(self._comparison.mine[0].outcome.value)
+            if found := (is_guess and self._parting(whole)) or self._parting(blamed):
                 return found
         return None
+
+    def _with_chance_agreements(self, node: ast.expr, blamed: set[ast.stmt]) -> set[ast.stmt]:
+        """These, and what works out a value that right solutions have for another purpose.
+
+        That shows when another right value, in place of the variable, also mends the answer.
+        """
+        found = set(blamed)
+        if self._comparison.counterparts[node]:  # so another value only makes up for the fault
+            found |= set(map(self._flow.statement_of, self._comparison.first_to_part[:1]))
+        with contextlib.suppress(OutOfTime):
+            for read in (each for each in ast.walk(node) if isinstance(each, ast.Name)):
+                more = found | self._flow.last_work(self._flow.setters(read))
+                is_new = read in self._comparison.mine[0].streams and more != found
+                if is_new and len(more) <= _MOST_LINES and [*self._mendings(read, True)]:
+                    found = more
+        return found
 
     def _quote(self, node: ast.expr) -> str:
         """Empty if a right solution has its values: another there only makes up for the fault."""
@@ -103,26 +125,48 @@ class _Narrowing:
         is_readable = len(text) <= _LONGEST_QUOTE and not ("`" in text or text.isidentifier())
         return text if is_readable and not self._comparison.counterparts[node] else ""
 
+    def by_drawing(self) -> Finding | None:
+        """The calls that draw the wrong part of a plot."""
+        if not self._is_few(calls := set(self._comparison.drawing)):
+            return None
+        text = (
+            f"Look at what is drawn in {in_words(self._places(calls))}. With a right solution's "
+            "points or lines in place of yours, a check that the plot failed passes."
+        )
+        return self._with_sources(text, calls)
+
     def by_agreement(self) -> Finding | None:
         """From right values that go in, up to the answer."""
         ends = self._comparison.ends
         # If every value agrees and the answer is still wrong, the last ones agree by chance.
-        blamed = self._behind(ends) or self._flow.last_work(ends)
+        last = self._flow.last_work(ends)
+        blamed = self._behind(ends) or (last if len(last) < _MOST_WITH_SOURCES else set())
         # What a function changes or prints may be wrong for want of a statement, anywhere.
         has_result = ends and not any(isinstance(each, ast.Expr) for each in ends)
         return self._parting(blamed) if has_result else None
 
     def _parting(self, blamed: set[ast.stmt]) -> Finding | None:
         """All that can be said if these lines turn right values into a wrong answer."""
-        if not (blamed and self._is_few(blamed) and self._has_right_work(blamed)):
+        if not self._is_few(blamed):
             return None
-        places = self._places(blamed)
         text = (
-            f"On the inputs tried, the values that go into {in_words(places)} also occur in a "
-            "right solution, but the answer is wrong. So look there first, or for a step that is "
-            "missing before or after."
+            f"On the inputs tried, the values that go into {in_words(self._places(blamed))} also "
+            "occur in a right solution, but the answer is wrong. So look there first, or for a "
+            "step that is missing before or after."
         )
-        return Finding("values", text, places)
+        return self._with_sources(text, blamed)
+
+    def _with_sources(self, text: str, blamed: set[ast.stmt]) -> Finding:
+        """Nothing has shown that the values which they are given are the ones that they need."""
+        nearest = self._flow.last_work(s for each in blamed for s in self._flow.feeding(each))
+        ranked = sorted(nearest - blamed, key=lambda s: (s not in self._doubtful_work, -s.lineno))
+        sources = set(ranked[: max(_MOST_WITH_SOURCES - len(blamed), 0)])
+        places = self._places(blamed)
+        more = tuple(each for each in self._places(sources) if each not in places)
+        if not (more and self._is_few(blamed | sources)):
+            return Finding("values", text, places)
+        text += f" Then look at what comes from {in_words(more)}."
+        return Finding("values", text, places + more)
 
     def _places(self, statements: set[ast.stmt]) -> tuple[Place, ...]:
         places = set(map(self._flow.place, statements))
@@ -143,7 +187,7 @@ class _Narrowing:
         for read in (each for node in nodes for each in ast.walk(node)):
             # A variable can be wrong though it is only ever given right values.
             if isinstance(read, ast.Name) and self._comparison.counterparts.get(read) == set():
-                setters = list(self._flow.setters(read))
+                setters = [*self._flow.setters(read), *self._flow.callers(read)]
                 blamed |= set() if self._working(setters) else set(setters)
         return blamed
 
@@ -151,18 +195,8 @@ class _Narrowing:
         return self._flow.sources(nodes, self._right) & self._doubtful_work
 
     def _is_few(self, blamed: set[ast.stmt]) -> bool:
-        """Whether they are few, and not all the lines that work anything out."""
-        return len(blamed) <= _MOST_LINES and not self._all_work <= set(self._places(blamed))
-
-    def _has_right_work(self, blamed: set[ast.stmt]) -> bool:
-        """Whether some other line works out a right value that is more than a size."""
-        lines = set(map(self._flow.place, blamed))
-        return any(
-            isinstance(node, ast.Call | ast.BinOp | ast.Subscript | ast.Compare | ast.ListComp)
-            and self._comparison.is_more_than_a_size(node)
-            and self._flow.place(self._flow.statement_of(node)) not in lines
-            for node in self._right
-        )
+        """Whether there are some, but few, and not every line."""
+        return 0 < len(blamed) <= _MOST_LINES and not self._all_lines <= set(self._places(blamed))
 
     def _mendings(self, node: ast.expr, is_close: bool) -> Iterator[bool]:
         """For each right expression that mends every case in its place: whether that tells.
@@ -195,11 +229,15 @@ class _Narrowing:
         own = [each.streams.get(node) for each in self._comparison.mine]
         first = self._comparison.mine[0].streams[node]
         tried = {tuple(each.numbers if each else b"" for each in own)} if is_close else set()
+        # A search that is started at its goal ends there, whatever is wrong with its steps.
+        is_blank = self._flow.is_starting_value(node) and _is_uniform(first)
         for other in self._comparison.theirs[0]:
             found = [theirs.get(other) for theirs in self._comparison.theirs]
             streams = [each for each in found if each and each.values]
             depth = len(found[0].shape) - len(first.shape) if found[0] else -1
             if len(streams) < len(own) or not 0 <= depth <= _MOST_DEPTH:
+                continue
+            if is_blank and not all(map(_is_uniform, streams)):
                 continue
             pairs = [(mine, theirs) for mine, theirs in zip(own, streams) if mine]
             is_as_large = all(len(a.numbers) == len(b.numbers) for a, b in pairs)
@@ -212,6 +250,10 @@ class _Narrowing:
                 yield streams, depth
 
 
+def _is_uniform(stream: Stream) -> bool:
+    return len(np.unique(stream.floats)) <= 1
+
+
 def _is_yes_or_no(answer: object) -> bool:
     return isinstance(answer, bool | np.bool_)
 
@@ -219,7 +261,7 @@ def _is_yes_or_no(answer: object) -> bool:
 def _holds_only(answer: object, stream: Stream) -> bool:
     """Whether the answer is just those values, handed on."""
     numbers = [each for each in atoms(answer) if not isinstance(each, str | bytes)]
-    given = np.frombuffer(stream.numbers, np.float32)
+    given = stream.floats
     with contextlib.suppress(OverflowError, ValueError):
         floats = np.array(numbers, float)
         return floats.shape == given.shape and np.allclose(floats, given, atol=1e-6)

@@ -75,6 +75,11 @@ class Patient:
             return _MOST_COST
         return min(1 + self.tracer.trace(self.bench, case).steps // _STEPS_PER_TRIAL, _MOST_COST)
 
+    def is_long(self, case: Case) -> bool:
+        """Whether the code ends on this case, but only after very many steps."""
+        is_dear = not self.question.is_costly and self.trial_cost(case) == _MOST_COST
+        return is_dear and not self.run.timed_out
+
     def passing_runs(self, names: Collection[str]) -> list[Run]:
         """Of the other questions that use any of these names, those that pass."""
         ledger = self._runs.ledger

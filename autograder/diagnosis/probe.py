@@ -44,10 +44,11 @@ class _Record:
         if len(self.values) >= _MOST_VALUES or self.size >= _MOST_NUMBERS:
             self.is_cut = True
             return
+        self.kind = self.kind or _kind(value)
         try:
             numbers = tuple(itertools.islice(_numbers(value), _MOST_NUMBERS))
             if not self.values:
-                self.shape, self.kind = _shape(value), _kind(value)
+                self.shape = _shape(value)
             if len(numbers) == _MOST_NUMBERS:  # a large value is known by its start and its shape
                 numbers += tuple(_shape(value))
             elif keeps_values:
@@ -147,6 +148,8 @@ def _kind(value: Any) -> str:
         return "items"
     if isinstance(value, str):
         return "text"
+    if hasattr(type(value), "__next__"):
+        return "iterator"
     return "array" if getattr(value, "shape", ()) else "number"
 
 

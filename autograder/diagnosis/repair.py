@@ -1,5 +1,6 @@
 """Search for one small edit of the student's own code that makes every check pass."""
 
+import ast
 import contextlib
 import itertools
 import warnings
@@ -13,11 +14,12 @@ from autograder.diagnosis.comparison import ValueComparison, traceable
 from autograder.diagnosis.editable import Editable, with_edited
 from autograder.diagnosis.findings import Finding, in_words
 from autograder.diagnosis.patient import Patient
+from autograder.diagnosis.screening import promising
 from autograder.diagnosis.sites import Edit
 from autograder.marking.code import Code
 from autograder.marking.plan import Outcome
 
-_MOST_EDITS = 1000
+_MOST_EDITS = 3000
 _MOST_EDITS_IF_HINTED = 80  # the student has been told their mistake, and only lacks its line
 _EDITS_AFTER_REPAIR = 40  # in search of another line that would do as well
 _TIMEOUT_COST = 40  # edits
@@ -81,12 +83,18 @@ class _EditSearch:
         )
         self._cost = patient.trial_cost(self._cases[0])
         self._round = 0  # of the edit that is being tried
-        self._rounds = edits.ROUNDS - (len(outcomes) < _FEW_CASES)
+        self._rounds = edits.ROUNDS if len(outcomes) >= _FEW_CASES else edits.PLAIN_ROUNDS
 
     def likeliest_first(self) -> Iterator[tuple[Editable, Edit]]:
         """An edit is likely if it is of an early round, and near the first wrong value."""
         comparison = ValueComparison(self._patient, traceable(self._patient.failing)[:1])
         suspects = comparison.suspects()
+        if self._patient.is_long(self._cases[0]):
+            for editable in self._patient.tracer.editables:
+                sites = [site for site in editable.sites if site.node in suspects[1]]
+                plain = (edit for i in edits.SCREENED_ROUNDS for edit in edits.edits_of(sites, i))
+                best = promising(self._patient, self._cases[0], editable, plain)
+                yield from ((editable, edit) for edit in best)
         stages = itertools.product(range(self._rounds), range(len(suspects)))
         for self._round, rank in sorted(stages, key=sum):
             for editable in self._patient.tracer.editables if self._round < self._rounds else ():
@@ -113,6 +121,8 @@ class _EditSearch:
             else:
                 self._cases.insert(0, self._cases.pop(len(outcomes)))
             return None
+        if self._switches_off(editable, edit):
+            return None
         # Earlier trials may have left state. Nor may a helper's change break other questions.
         trials = [] if code.reading.is_tidy else [(code, patient.question.cases)]
         others = patient.passing_runs(editable.sets - {patient.question.name})
@@ -125,6 +135,24 @@ class _EditSearch:
         self._edits_left = min(self._edits_left, _EDITS_AFTER_REPAIR)
         self._rounds = self._round + 1
         return code
+
+    def _switches_off(self, editable: Editable, edit: Edit) -> bool:
+        """Whether a variable or a condition that used to vary is now always 0, or always 1.
+
+        A scale of 1 or an empty mask hides a fault in the steps that use it, and mends none.
+        """
+        patient, cases = self._patient, self._cases
+        for site in editable.sites if len(cases) >= _FEW_CASES else ():
+            is_set = isinstance(site.parent, ast.Assign) and site.slot.key == "value"
+            is_switch = is_set and not patient.flow.is_starting_value(site.node)
+            is_switch |= isinstance(site.parent, ast.If) and site.slot.key == "test"
+            if is_switch and (site.node.lineno,) == edit.lines:
+                with edit.made():
+                    after = patient.tracer.numbers_at(patient.bench, cases, editable, site.slot)
+                return after in ({0}, {1}) and (
+                    len(patient.tracer.numbers_at(patient.bench, cases, editable, site.slot)) > 1
+                )
+        return False
 
 
 def _is_slow(outcome: Outcome | None) -> bool:

@@ -58,7 +58,7 @@ class Site(NamedTuple):
     kind: str = ""  # of its value, as in a `Stream`, if that is known
 
     def edit(self, about: str, new: Any, slot: Slot | None = None) -> Edit:
-        return Edit(about, (self.node.lineno,), ((slot or self.slot, _placed(new, self.node)),))
+        return Edit(about, (self.node.lineno,), ((slot or self.slot, placed(new, self.node)),))
 
     def field(self, name: str) -> Slot:
         return Slot(vars(self.node), name)
@@ -120,12 +120,12 @@ def only_speaks(node: ast.AST) -> bool:
     return isinstance(node, _UNEDITED)
 
 
-def _placed(new: Any, like: Any) -> Any:
+def placed(new: Any, like: Any) -> Any:
     """Give the new nodes a position. `ast.fix_missing_locations` would walk the old ones too."""
     for node in new if isinstance(new, list) else [new]:
         if isinstance(node, ast.AST) and not hasattr(node, "lineno"):
             ast.copy_location(node, like)
-            _placed(list(ast.iter_child_nodes(node)), like)
+            placed(list(ast.iter_child_nodes(node)), like)
     return new
 
 

@@ -7,7 +7,7 @@ import itertools
 import math
 from collections.abc import Iterator
 
-from autograder.diagnosis.flow import set_by
+from autograder.diagnosis.flow import parts_of, set_by
 from autograder.diagnosis.sites import (
     COPY,
     Edit,
@@ -19,33 +19,45 @@ from autograder.diagnosis.sites import (
     read,
     stored,
 )
-from autograder.reading.statements import changed_by, is_constant
+from autograder.reading.statements import changed_by, dotted, is_constant
 
+_MOST_BEFORE = 4  # statements above a block that are tried inside it
 _EMPTY_ANSWERS = ["_", "None", "0", "1", "True", "False", "[]", "{}", "''"]
 _BLOCKS = (ast.For, ast.While, ast.If)
 
 
 def moves(site: Site) -> Iterator[Edit]:
-    """A statement that stands in the wrong place."""
+    """A statement that stands in the wrong place: a block too deep, or not deep enough."""
     node, (block, position) = site.node, site.slot
     if not isinstance(node, ast.stmt):
         return
-    before, after, whole = block[:position], block[position + 1 :], Slot(block, slice(None))
-
-    def move(moved: ast.stmt, outside: list[ast.stmt], inside: list[ast.stmt]) -> Edit:
-        about = "where this statement stands: inside the block, or outside it"
-        return Edit(about, (moved.lineno,), ((whole, outside), (site.field("body"), inside)))
-
-    if isinstance(node, _BLOCKS):
-        first, last = node.body[0], node.body[-1]
-        yield move(last, [*before, node, last, *after], node.body[:-1])
-        yield move(first, [*before, first, node, *after], node.body[1:])
-        for moved in itertools.filterfalse(only_speaks, [*before[-3:], *after[:1]]):
-            inside = [moved, *node.body] if moved in before else [*node.body, moved]
-            yield move(moved, [each for each in block if each is not moved], inside)
+    before, after = block[:position], block[position + 1 :]
+    for number, inner in enumerate(_blocks_in(node)):
+        for moved in itertools.filterfalse(only_speaks, inner):
+            if number == 0 or moved in (inner[0], inner[-1]):
+                for place in (position + 1, position):
+                    yield _move(moved, inner, block, place)
+        for moved in itertools.filterfalse(only_speaks, [*before[-_MOST_BEFORE:], *after[:1]]):
+            yield _move(moved, block, inner, 0 if moved in before else len(inner))
     if before and not only_speaks(above := before[-1]):
-        changes = ((whole, [*before[:-1], node, above, *after]),)
+        changes = ((Slot(block, slice(None)), [*before[:-1], node, above, *after]),)
         yield Edit("the order of two statements", (above.lineno, node.lineno), changes)
+
+
+def _blocks_in(node: ast.stmt) -> Iterator[list[ast.stmt]]:
+    """Those of a loop or an `if`, at any depth, the outer ones first."""
+    if isinstance(node, _BLOCKS):
+        yield from filter(None, (node.body, node.orelse))
+        for statement in (*node.body, *node.orelse):
+            yield from _blocks_in(statement)
+
+
+def _move(moved: ast.stmt, old: list[ast.stmt], new: list[ast.stmt], place: int) -> Edit:
+    without = [each for each in old if each is not moved]
+    having = [*new[:place], moved, *new[place:]]
+    changes = (Slot(old, slice(None)), without), (Slot(new, slice(None)), having)
+    about = "where this statement stands: inside the block, or outside it"
+    return Edit(about, (moved.lineno,), changes)
 
 
 def refreshes(site: Site) -> Iterator[Edit]:
@@ -117,7 +129,9 @@ def sharing(site: Site) -> Iterator[Edit]:
                 about = "a variable that the lambda reads when it is called, not when it is made"
                 yield site.edit(about, bound, site.field("args"))
         case ast.stmt():
-            for name in sorted(set(changed_by(node)).intersection(site.parameters)):
+            calls = (e for p in parts_of(node) for e in ast.walk(p) if isinstance(e, ast.Call))
+            owners = {dotted(call.func).rpartition(".")[0] for call in calls}
+            for name in sorted(owners.union(changed_by(node)).intersection(site.parameters)):
                 own = ast.Assign([stored(name)], filled(COPY, read(name)))
                 block, position = site.slot
                 ahead = [*block[:position], own, *block[position:]]

@@ -9,9 +9,10 @@ import dataclasses
 import inspect
 from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
+import numpy as np
 from msgspec.structs import replace
 
 from autograder.answers import Case
@@ -20,7 +21,7 @@ from autograder.data.settings import Brief
 from autograder.diagnosis import probe
 from autograder.diagnosis.bench import Bench, OutOfTime
 from autograder.diagnosis.editable import Editable, editables, up_to_its_snapshot, with_edited
-from autograder.diagnosis.sites import Edit, Site
+from autograder.diagnosis.sites import Edit, Site, Slot, placed
 from autograder.marking.code import Code
 from autograder.marking.plan import Outcome, Question
 
@@ -42,9 +43,13 @@ class Stream(msgspec.Struct, frozen=True):
     grouping: int  # 0 if all are of one size. Otherwise it is equal where their sizes are
     count: int
     shape: list[int]  # of the first value
-    kind: str  # of the first value: number, text, items (a list or its like) or array
+    kind: str  # of the first value: number, text, items (a list or its like), array or iterator
     is_cut: bool  # there were more, or one was not data
     values: bytes  # a right solution's, for `probe.load_values`. The judge never opens them
+
+    @property
+    def floats(self) -> np.ndarray:
+        return np.frombuffer(self.numbers, np.float32, len(self.numbers) // 4)
 
 
 _decode = msgspec.msgpack.Decoder(tuple[int, dict[int, Stream]]).decode
@@ -81,16 +86,26 @@ class Tracer:
     def has_traced(self, case: Case) -> bool:
         return case in self._traces
 
+    def outcome(self, case: Case) -> Outcome | None:
+        return self._traces[case].outcome if self.has_traced(case) else None
+
     def trace(self, bench: Bench, case: Case) -> Recording:
         """It has no streams if the worker died."""
         if case not in self._traces:
             outcome, nodes = bench.outcome(self._noting, case), dict(enumerate(self._sites))
-            self._traces[case] = Recording(outcome, 0, {})
-            with contextlib.suppress(msgspec.MsgspecError, TypeError):
-                steps, noted = _decode(bench.ask(_PROBE))
-                streams = {nodes[i]: stream for i, stream in noted.items() if i in nodes}
-                self._traces[case] = Recording(outcome, max(steps, 0), streams)
+            steps, noted = _noted_values(bench)
+            streams = {nodes[i]: stream for i, stream in noted.items() if i in nodes}
+            self._traces[case] = Recording(outcome, max(steps, 0), streams)
         return self._traces[case]
+
+    def numbers_at(
+        self, bench: Bench, cases: list[Case], editable: Editable, slot: Slot
+    ) -> set[float]:
+        """All that the expression now in this place holds on these cases. Empty if too many."""
+        edited = editable.compiled(_noted(slot, 0), _IMPORT_PROBE)
+        bench.put(_with_probe(with_edited(self.code, [edited]), self._settings), cases)
+        stream = _noted_values(bench)[1].get(0)
+        return set(stream.floats.tolist()) if stream and not stream.is_cut else set()
 
     def playing(self, node: ast.expr) -> Callable[[Stream, int], Code]:
         """Makes the code in which this expression takes a right solution's values."""
@@ -102,11 +117,22 @@ class Tracer:
     @cached_property
     def _noting(self) -> Code:
         changes: dict[Editable, list[Edit]] = {each: [] for each in self.editables}
-        for number, (node, (editable, site)) in enumerate(self._sites.items()):
-            noted = ast.Call(ast.Name("_note", ast.Load()), [ast.Constant(number), node], [])
-            changes[editable].append(site.edit("", noted))
+        for number, (editable, site) in enumerate(self._sites.values()):
+            changes[editable].append(_noted(site.slot, number))
         edited = (e.compiled(Edit.joined(edits), _IMPORT_PROBE) for e, edits in changes.items())
         return _with_probe(with_edited(self.code, edited), self._settings)
+
+
+def _noted(slot: Slot, number: int) -> Edit:
+    call = ast.Call(ast.Name("_note", ast.Load()), [ast.Constant(number), slot.content], [])
+    return Edit("", (), ((slot, placed(call, slot.content)),))
+
+
+def _noted_values(bench: Bench) -> tuple[int, dict[int, Stream]]:
+    """The steps and the streams of the last trial."""
+    with contextlib.suppress(msgspec.MsgspecError, TypeError):
+        return _decode(bench.ask(_PROBE))
+    return 0, {}
 
 
 def _is_traced(site: Site) -> bool:
@@ -154,6 +180,11 @@ class RightSolutions:
                         trace = tracer.trace(own, case)
                         streams |= {} if trace.outcome.kind else trace.streams
         return found
+
+    def answers(self, case: Case) -> list[Any]:
+        """Those that passed this case when `streams` was asked for it."""
+        outcomes = (each.outcome(case) for each in self._tracers)
+        return [each.value for each in outcomes if each and not each.kind]
 
     @cached_property
     def _tracers(self) -> list[Tracer]:

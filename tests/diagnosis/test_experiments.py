@@ -180,22 +180,22 @@ def test_a_wrong_method_gets_the_line_whose_right_value_mends_the_rest(diagnose)
     assert not values.edits and "repair" not in found(diagnosis, "sizes")
 
 
-def test_lines_whose_values_agree_with_a_right_solutions_are_not_blamed(diagnose):
+def test_a_line_whose_values_agree_with_a_right_solutions_comes_second(diagnose):
     diagnosis = diagnose("""
         def sizes(X):
             squares = X * X
             totals = np.add.reduce(squares, 1)
             return np.log1p(totals) + np.tanh(totals)
     """)
-    assert lines(found(diagnosis, "sizes")["values"]) == [5]
+    values = found(diagnosis, "sizes")["values"]
+    assert lines(values) == [5, 4] and values.text.endswith("what comes from line 4.")
 
 
 def test_work_that_is_wrong_throughout_gets_no_line(diagnose):
     diagnosis = diagnose("""
         def sizes(X):
-            count = len(X)
-            spread = np.ptp(X, axis=1) * np.tanh(count)
-            return np.array(spread)
+            spread = np.ptp(X, axis=1)
+            return np.tanh(spread) * np.log1p(spread)
     """)
     assert not any(each.places for each in diagnosis.findings.get("sizes", ()))
 
