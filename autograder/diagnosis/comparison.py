@@ -2,7 +2,7 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -17,13 +17,17 @@ from autograder.diagnosis.tracing import Recording, Stream
 _FIRST_TO_PART = 2  # expressions, around which edits are tried first
 _SMALL_PART = 10  # nodes. Such a part of one is edited too, as a slip there may give a right value
 _LEAST_FLAGS = 12  # fewer values of only two kinds could agree by chance
+_ROUGHLY = 1e-3  # of the largest number in a value
 _WIDTH = 4  # bytes of one number
 
 Streams = dict[ast.expr, Stream]
+_Agreements = Iterator[tuple[ast.expr, set[ast.expr]]]
 
 
 class ValueComparison:
     """Of a student's values with right ones, on some cases of which the first fails."""
+
+    proviso = ""  # what to add when the student is told that values agree
 
     def __init__(self, patient: Patient, cases: list[Case]) -> None:
         self.patient, self.cases, self.flow = patient, cases, patient.flow
@@ -35,12 +39,15 @@ class ValueComparison:
         """For each expression, those of right solutions that take the same values."""
         found: dict[ast.expr, set[ast.expr]] = {}
         for recording, theirs in zip(self.mine, self.theirs):
-            starts = _by_first_number(theirs)
-            for node, stream in recording.streams.items():
-                near = starts[stream.numbers[:_WIDTH]]
-                same = {each for each in near if _is_same(stream, theirs[each], recording)}
+            for node, same in self._agreements(recording, theirs):
                 found[node] = found.get(node, same) & same
         return found
+
+    def _agreements(self, mine: Recording, theirs: Streams) -> _Agreements:
+        starts = _by_first_number(theirs)
+        for node, stream in mine.streams.items():
+            near = starts[stream.numbers[:_WIDTH]]
+            yield node, {each for each in near if _is_same(stream, theirs[each], mine)}
 
     @cached_property
     def right(self) -> set[ast.expr]:
@@ -132,6 +139,26 @@ class ValueComparison:
                 if step := stream.steps[same : same + _WIDTH]:
                     moments[node] = int(np.frombuffer(step.ljust(_WIDTH), np.int32)[0])
         return sorted(moments, key=moments.__getitem__)
+
+
+class RoughComparison(ValueComparison):
+    """For what comes from a solver: two of those agree only in their first few digits."""
+
+    proviso = ", or nearly so"
+
+    def _agreements(self, mine: Recording, theirs: Streams) -> _Agreements:
+        by_size = defaultdict(list)
+        for other, stream in theirs.items():
+            by_size[len(stream.once)].append(other)
+        for node, same in super()._agreements(mine, theirs):
+            own = mine.streams[node].once
+            yield node, same | {e for e in by_size[len(own)] if _is_near(own, theirs[e].once)}
+
+
+def _is_near(first: bytes, second: bytes) -> bool:
+    mine, theirs = (np.frombuffer(e, np.float32, len(e) // _WIDTH) for e in (first, second))
+    with np.errstate(all="ignore"):
+        return bool(theirs.size and abs(mine - theirs).max() < _ROUGHLY * abs(theirs).max())
 
 
 def _by_first_number(streams: Streams) -> dict[bytes, list[ast.expr]]:

@@ -41,6 +41,7 @@ _FUNCTIONS = [
     *("zip product", "product permutations combinations", "axhline axvline", "head tail"),
     *("set_xlabel set_ylabel", "idxmin idxmax", "lower upper", "count size nunique", "len sum"),
     *("strip lstrip rstrip", "find rfind", "split rsplit", "startswith endswith", "list set tuple"),
+    *("delete setdiff1d", "tile repeat", "flip fliplr flipud", "shuffle permutation"),
     *("isalpha isalnum isdigit", "union intersection difference", "pop popleft", "sorted list"),
 ]
 _FAMILIES: list[Any] = [*_OPERATORS, *map(str.split, _FUNCTIONS)]

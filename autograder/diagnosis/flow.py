@@ -108,7 +108,8 @@ class Flow:
             if home is not function:
                 is_reached = not home or home in around or read.id == "self"
                 # An inner function can change a value of the one around it.
-                is_reached |= function in self._around(setter) and read.id in changed_by(setter)
+                is_inner = any(each is function for each in self._around(setter))
+                is_reached |= is_inner and read.id in changed_by(setter)
             elif self._homes[setter] is not self._homes.get(self.statement_of(read)):
                 is_reached = True
             else:

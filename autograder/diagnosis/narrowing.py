@@ -16,7 +16,7 @@ import numpy as np
 from autograder.answers import Case
 from autograder.data.results import Place
 from autograder.diagnosis.bench import OutOfTime
-from autograder.diagnosis.comparison import ValueComparison, traceable
+from autograder.diagnosis.comparison import RoughComparison, ValueComparison, traceable
 from autograder.diagnosis.findings import Finding, in_words
 from autograder.diagnosis.flow import works_out
 from autograder.diagnosis.inputs import atoms
@@ -40,13 +40,13 @@ def wrong_values(patient: Patient, is_hinted: bool) -> Finding | None:
     cases += _some(patient, passing, _PASSING_CASES)
     if patient.question.is_costly:  # two that fail, and one that passes
         cases = list(dict.fromkeys([*cases[:2], cases[-1]]))
-    search = _Narrowing(
-        ValueComparison(patient, cases), _MOST_TRIALS_IF_HINTED if is_hinted else _MOST_TRIALS
-    )
+    search = _Narrowing(ValueComparison(patient, cases), is_hinted)
     with contextlib.closing(patient.bench):  # its worker has held right values
         found = search.by_mending() or search.by_drawing()
-        # Agreement alone confirms nothing, so it must not compete with a hint.
-        return found or (None if is_hinted else search.by_agreement())
+        if found or is_hinted:  # agreement alone confirms nothing, so it yields to a hint
+            return found
+        rough = _Narrowing(RoughComparison(patient, cases), is_hinted)
+        return search.by_agreement() or rough.by_agreement()
 
 
 def _some(patient: Patient, cases: list[Case], count: int) -> list[Case]:
@@ -57,13 +57,15 @@ def _some(patient: Patient, cases: list[Case], count: int) -> list[Case]:
 
 
 class _Narrowing:
-    def __init__(self, comparison: ValueComparison, most_trials: int) -> None:
+    def __init__(self, comparison: ValueComparison, is_hinted: bool) -> None:
+        self._is_hinted = is_hinted
         self._comparison, self._patient = comparison, comparison.patient
         self._flow, self._right = comparison.flow, comparison.right
         self._leading = self._flow.sources(comparison.ends, self._right)
         steps = (each for each in self._flow.statements if not isinstance(each, Definition))
         self._all_lines = set(map(self._flow.place, steps))
         self._doubtful_work = {s for s in self._flow.statements if works_out(s, self._right)}
+        most_trials = _MOST_TRIALS_IF_HINTED if is_hinted else _MOST_TRIALS
         self._trials_left = most_trials // self._patient.trial_cost(comparison.cases[0])
 
     def by_mending(self) -> Finding | None:
@@ -97,9 +99,12 @@ class _Narrowing:
                 )
                 return Finding("values", text, places)
             # A yes or no is easily put right by a value that only makes up for the fault.
-            whole = blamed | self._behind(self._comparison.ends)
-            is_guess = _is_yes_or_no(self._comparison.mine[0].outcome.value)
-            if found := (is_guess and self._parting(whole)) or self._parting(blamed):
+            if _is_yes_or_no(self._comparison.mine[0].outcome.value):
+                if found := self._parting(blamed | self._behind(self._comparison.ends)):
+                    return found
+                if self._is_hinted:
+                    return None
+            if found := self._parting(blamed):
                 return found
         return None
 
@@ -151,8 +156,8 @@ class _Narrowing:
             return None
         text = (
             f"On the inputs tried, the values that go into {in_words(self._places(blamed))} also "
-            "occur in a right solution, but the answer is wrong. So look there first, or for a "
-            "step that is missing before or after."
+            f"occur in a right solution{self._comparison.proviso}, but the answer is wrong. So "
+            "look there first, or for a step that is missing before or after."
         )
         return self._with_sources(text, blamed)
 

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from autograder.answers import Case
 from autograder.data.results import Place
 from autograder.diagnosis import edits
 from autograder.diagnosis.bench import OutOfTime
@@ -15,7 +16,7 @@ from autograder.diagnosis.editable import Editable, with_edited
 from autograder.diagnosis.findings import Finding, in_words
 from autograder.diagnosis.patient import Patient
 from autograder.diagnosis.screening import promising
-from autograder.diagnosis.sites import Edit
+from autograder.diagnosis.sites import Edit, Slot, only_speaks
 from autograder.marking.code import Code
 from autograder.marking.plan import Outcome
 
@@ -32,6 +33,7 @@ class Repair:
     about: str
     places: tuple[Place, ...]
     unused: tuple[Place, ...]  # lines whose values it does without
+    avoided: tuple[Place, ...]  # lines that the failing cases no longer reach
     difference: str  # for staff
     code: Code
 
@@ -47,7 +49,9 @@ def find_repairs(patient: Patient, is_hinted: bool) -> list[Repair]:
             if is_new and (code := search.attempt(editable, edit)):
                 unused = tuple(map(patient.flow.place, patient.flow.left_unread(edit)))
                 unused = tuple(dict.fromkeys(each for each in unused if each not in places))
-                repairs.append(Repair(edit.about, places, unused, editable.difference(edit), code))
+                avoided = tuple(map(patient.flow.place, search.avoided(editable, edit)))
+                difference = editable.difference(edit)
+                repairs.append(Repair(edit.about, places, unused, avoided, difference, code))
     return repairs[:_MOST_LINES]
 
 
@@ -60,10 +64,13 @@ def describe(repairs: list[Repair]) -> Finding:
     else:
         text = f"A small change to {in_words(first.places)} {goal}. Look at {first.about}."
     places = tuple(dict.fromkeys(place for each in repairs for place in each.places))
+    change = "The first" if others else "That change"
     if unused := tuple(each for each in first.unused if each not in places):
-        change = "The first" if others else "That change"
         text += f" {change} does without what is worked out in {in_words(unused)}."
         places += unused
+    if avoided := tuple(each for each in first.avoided if each not in places):
+        text += f" {change} keeps the failing inputs from {in_words(avoided)}, so look there too."
+        places += avoided
     return Finding("repair", text, places, edits=tuple(each.difference for each in repairs))
 
 
@@ -136,23 +143,43 @@ class _EditSearch:
         self._rounds = self._round + 1
         return code
 
+    def avoided(self, editable: Editable, edit: Edit) -> list[ast.stmt]:
+        """The branch that no failing case takes once the condition of its `if` is edited."""
+        for site in editable.sites:
+            if isinstance(node := site.node, ast.If) and (node.lineno,) == edit.lines:
+                failing = self._patient.failing
+                before, after = self._pinned(editable, edit, site.field("test"), failing)
+                branch = (node.orelse if 1 in after else node.body) if before - after else []
+                return [each for each in branch if not only_speaks(each)][:_MOST_LINES]
+        return []
+
     def _switches_off(self, editable: Editable, edit: Edit) -> bool:
         """Whether a variable or a condition that used to vary is now always 0, or always 1.
 
         A scale of 1 or an empty mask hides a fault in the steps that use it, and mends none.
         """
-        patient, cases = self._patient, self._cases
-        for site in editable.sites if len(cases) >= _FEW_CASES else ():
+        for site in editable.sites if len(self._cases) >= _FEW_CASES else ():
             is_set = isinstance(site.parent, ast.Assign) and site.slot.key == "value"
-            is_switch = is_set and not patient.flow.is_starting_value(site.node)
+            is_switch = is_set and not self._patient.flow.is_starting_value(site.node)
             is_switch |= isinstance(site.parent, ast.If) and site.slot.key == "test"
             if is_switch and (site.node.lineno,) == edit.lines:
-                with edit.made():
-                    after = patient.tracer.numbers_at(patient.bench, cases, editable, site.slot)
-                return after in ({0}, {1}) and (
-                    len(patient.tracer.numbers_at(patient.bench, cases, editable, site.slot)) > 1
-                )
+                before, _ = self._pinned(editable, edit, site.slot, self._cases)
+                return len(before) > 1
         return False
+
+    def _pinned(
+        self, editable: Editable, edit: Edit, slot: Slot, cases: list[Case]
+    ) -> tuple[set[float], set[float]]:
+        """The numbers here before the edit and after it, if that leaves only 0 or only 1."""
+        tracer, bench = self._patient.tracer, self._patient.bench
+        with contextlib.suppress(OutOfTime):  # a repair that was found late still stands
+            with edit.made():
+                after = tracer.numbers_at(bench, cases[:1], editable, slot)
+                if after <= {0} or after == {1}:  # most values vary within the first case
+                    after = tracer.numbers_at(bench, cases, editable, slot)
+            if after in ({0}, {1}):
+                return tracer.numbers_at(bench, cases, editable, slot), after
+        return set(), set()
 
 
 def _is_slow(outcome: Outcome | None) -> bool:

@@ -6,6 +6,7 @@ import textwrap
 import msgspec
 import pytest
 
+from autograder.diagnosis import repair as repairing
 from autograder.diagnosis.diagnoser import Referral, open_diagnoser
 from autograder.grading.staff import open_marker
 from autograder.marking.wording import report
@@ -409,6 +410,51 @@ def test_a_value_that_goes_stale_in_a_loop_is_named(diagnose):
     """)
     repair = found(diagnosis, "largest")["repair"]
     assert 4 in lines(repair) and "worked out once" in repair.text
+
+
+def test_one_step_is_tried_in_place_of_another(diagnose):
+    diagnosis = diagnose("def sizes(X): return np.tanh((X * X).sum(axis=1))")
+    assert "what is done to a value" in found(diagnosis, "sizes")["repair"].text
+
+
+def test_a_branch_that_a_repair_avoids_is_named_too(diagnose):
+    diagnosis = diagnose("""
+        def sizes(X):
+            if X.shape[1] > 2:
+                return np.tanh(X).prod(axis=1)
+            return np.linalg.norm(X, axis=1)
+    """)
+    assert lines(found(diagnosis, "sizes")["repair"]) == [3, 4]
+
+
+def test_a_solvers_values_count_as_right_if_they_nearly_agree(diagnose):
+    diagnosis = diagnose("""
+        def largest(X):
+            squares = (X * X).sum(axis=1) * 1.00001
+            roots = squares + 1
+            for _ in range(20):
+                step = (roots - squares / roots) / 2
+                roots = roots - step
+            return np.tanh(roots).prod() + np.ptp(X) * np.var(X)
+    """)
+    values = found(diagnosis, "largest")["values"]
+    assert lines(values)[0] == 8 and "or nearly so" in values.text
+
+
+@pytest.mark.slow
+def test_a_slow_optimiser_is_repaired_by_way_of_short_runs(diagnose, monkeypatch):
+    monkeypatch.setattr(repairing, "_MOST_EDITS", 48)  # three whole runs
+    diagnosis = diagnose("""
+        def largest(X):
+            square, root = max(row @ row for row in X), 1.0
+            for step in range(1, 9000):
+                rate = 0.5 / (1 + step / 100)
+                slope = root - square / root / len(X)
+                root = root - rate * slope
+            return root
+    """)
+    repair = found(diagnosis, "largest")["repair"]
+    assert lines(repair) == [6] and "a step that does not belong" in repair.text
 
 
 WORDS = """

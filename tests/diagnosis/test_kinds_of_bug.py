@@ -1,0 +1,122 @@
+"""Kinds of bug that need more than one changed token, each with the lines that it is told."""
+
+import contextlib
+import functools
+
+import pytest
+
+from autograder.course import find_course
+from benchmarks.diagnosis import examining, handed_in
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module")
+def told():
+    """Gives the lines that are named, counted from 2 at the start of the code, and the words."""
+    with contextlib.ExitStack() as stack:
+
+        @functools.cache
+        def opened(name):
+            assignment = find_course().assignment(name)
+            return stack.enter_context(examining(assignment)), assignment.reference.content.decode()
+
+        def tell(name, question, code):
+            examine, reference = opened(name)
+            _, diagnosis = examine(handed_in(code.strip(), reference))
+            (finding,) = (each for each in diagnosis.findings[question] if each.places)
+            return [place.line for place in finding.places], finding.text
+
+        yield tell
+
+
+FIT = """
+def fit(X, y, max_epochs=1000, bias=True):
+    rows = list(zip(X, y))
+    w, b, count = np.zeros(X.shape[1]), 0.0, 0
+    for _ in range(max_epochs):
+        clean = True
+        for x, label in rows:
+            if label * (w @ x + b) <= 0:
+                clean = False
+                w = w + label * x
+                if bias:
+                    b += label
+                count += 1
+        if clean:
+            break
+    return w, b, count, clean
+"""
+
+
+@pytest.mark.parametrize(
+    "right, wrong, line, about",
+    [
+        ("list(zip(X, y))", "zip(X, y)", 3, "hands out its items only once"),
+        ("count += 1", "    count += 1", 13, "inside the block, or outside it"),
+    ],
+)
+def test_a_slip_in_a_long_loop_is_repaired(told, right, wrong, line, about):
+    lines, text = told("perceptron", "fit", FIT.replace(right, wrong))
+    assert lines == [line] and about in text
+
+
+def test_a_plot_gets_the_call_that_draws_its_wrong_part_and_what_that_is_given(told):
+    code = """
+def plot_boundary(ax, X, y, w, b):
+    ax.plot(*X[y == 1].T, "o")
+    ax.plot(*X[y == -1].T, "x")
+    ends = np.array([X.min(), X.max()])
+    heights = np.tanh(ends) * np.ptp(w)
+    ax.plot(ends, heights)
+    ax.set(xlabel="first", ylabel="second")
+"""
+    lines, text = told("perceptron", "plot_boundary", code)
+    assert lines == [7, 5, 6] and "what is drawn in line 7" in text
+
+
+def test_an_edit_that_only_switches_a_step_off_is_no_repair(told):
+    code = """
+def fit_polynomial(x, y, degree):
+    scale = float(np.abs(x).max()) or 1.0
+    scaled = np.linalg.pinv(polynomial_features(x / scale, degree)) @ y
+    powers = np.arange(degree + 1)
+    return scaled / scale ** powers
+"""
+    lines, text = told("least_squares", "fit_polynomial", code)
+    assert 5 in lines and "an operator" not in text  # `and` for `or` would make the scale 1
+
+
+def test_a_value_that_right_solutions_have_for_another_purpose_is_doubted(told):
+    code = """
+def fit_line(x, y):
+    n, sx, sy = len(x), sum(x), sum(y)
+    sxy = sum(a * b for a, b in zip(x, y))
+    sxx = sum(a for a in x) ** 2
+    slope = (n * sxy - sx * sy) / (n * sxx - sx ** 2)
+    return slope, (sy - slope * sx) / n
+"""
+    assert told("least_squares", "fit_line", code)[0] == [5, 6]
+
+
+def test_a_wrong_library_call_is_named_though_no_other_line_works_anything_out(told):
+    code = """
+def vote_counts(neighbor_labels, n_classes):
+    def one_row(row):
+        counts, _ = np.histogram(row, bins=n_classes)
+        return counts
+    return np.vstack([one_row(row) for row in neighbor_labels])
+"""
+    assert told("knn", "vote_counts", code)[0] == [4]
+
+
+def test_a_method_that_changes_an_argument_is_named(told):
+    code = """
+def parameter_grid(grid):
+    if not grid:
+        return [{}]
+    name, choices = grid.popitem()
+    return [{**rest, name: each} for rest in parameter_grid(grid) for each in choices]
+"""
+    lines, text = told("cross_validation", "parameter_grid", code)
+    assert 5 in lines and "the caller's value" in text
