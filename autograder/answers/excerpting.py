@@ -7,7 +7,6 @@ import functools
 import linecache
 import re
 import symtable
-import sys
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
@@ -16,7 +15,7 @@ from typing import Any
 
 from autograder.authoring.checks import Authored
 from autograder.authoring.modules import is_authors_module
-from autograder.authoring.statelessness import is_stateless
+from autograder.authoring.state import State
 
 Namespace = Mapping[str, Any]  # of one of the author's modules
 _UNCHANGING = (int, float, str, bytes, frozenset, type, ModuleType, FunctionType, Authored)
@@ -31,7 +30,7 @@ def body_of(function: FunctionType, is_beside: bool) -> str:
         return ""
     body = node.body[1:] if ast.get_docstring(node) else node.body
     needs = [] if is_beside else _lines_for(_global_names(source_of(function)), namespace)
-    if not body or not all(line.startswith("from ") or _is_harmless(line) for line in needs):
+    if not body or not all(line.startswith(("from ", "import ")) for line in needs):
         return ""
     lines = linecache.getlines(namespace["__file__"])[_first_line(body[0]) - 1 : node.end_lineno]
     text, plain = textwrap.dedent("".join(lines)).rstrip(), "\n".join(map(ast.unparse, body))
@@ -59,7 +58,7 @@ def definition(
     cells |= _take_defaults(node, function)
     data = tuple(value for value in cells.values() if not isinstance(value, FunctionType))
     is_rebound = bool(cells.keys() & _nonlocals(_source(code.co_filename)))
-    if is_rebound or not (is_check or is_stateless(data)):
+    if is_rebound or not (is_check or State(data).is_constant):
         raise TypeError(f"{name} encloses something that can change")
     if isinstance(node, ast.Lambda):
         own = f"{name} = {_text(node, namespace)}"
@@ -75,18 +74,12 @@ def definition(
         if value is not function
     ]
     needs = _lines_for(_global_names(own, cells), namespace)
-    if not cells and all(map(_is_harmless, needs)):
+    if not cells and all(line.startswith("import ") for line in needs):
         return "\n".join([*needs, own])
     lines = [*enclosed, own]
     if cells.keys() & namespace.keys():  # what it needs may mean the other by that name
         lines = [_scoped(name, lines, [name])]
     return _scoped(name, [*needs, *lines], [name])
-
-
-def _is_harmless(line: str) -> bool:
-    """Whether it imports a module, and not one like `datetime`, whose name may be its member's."""
-    module = line.removeprefix("import ")
-    return module != line and not hasattr(sys.modules.get(module), module)
 
 
 @functools.lru_cache(maxsize=16)

@@ -60,6 +60,12 @@ class Run:
     def score(self) -> Decimal:
         return score(self.question, self.outcomes)
 
+    def public_part(self) -> "Run":
+        cases = [case for case in self.question.cases if case.public]
+        part = Run(replace(self.question, cases=cases), self.code, self._limits)
+        part.outcomes = {case: self.outcomes[case] for case in cases}
+        return part
+
     def finish(self, loader: Loader, stand_in: Answerer | None = None) -> "Run":
         """Every case, in a fresh worker that is gone afterwards."""
         try:
@@ -100,7 +106,7 @@ class Run:
         """Whether every case passes. No failure is explained, so calls go several at a time."""
         self.worker, cases = worker, self.question.cases
         for number, case in enumerate(cases):
-            if case.is_one_call and not worker.early_replies:
+            if case.is_one_call and not (worker.early_replies or worker.stand_in):
                 coming = itertools.takewhile(lambda each: each.is_one_call, cases[number:])
                 worker.meter.start(self._call_seconds)
                 worker.call_early([each.call(self.code.target) for each in coming])
