@@ -34,7 +34,7 @@ def moves(site: Site) -> Iterator[Edit]:
     before, after = block[:position], block[position + 1 :]
     for number, inner in enumerate(_blocks_in(node)):
         for moved in itertools.filterfalse(only_speaks, inner):
-            if number == 0 or moved in (inner[0], inner[-1]):
+            if len(inner) > 1 and (number == 0 or moved in (inner[0], inner[-1])):
                 for place in (position + 1, position):
                     yield _move(moved, inner, block, place)
         for moved in itertools.filterfalse(only_speaks, [*before[-_MOST_BEFORE:], *after[:1]]):
