@@ -2,7 +2,7 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -10,20 +10,24 @@ import numpy as np
 from autograder.answers import Case
 from autograder.diagnosis.flow import parts_of
 from autograder.diagnosis.patient import Patient
+from autograder.diagnosis.plots import faulty_calls
 from autograder.diagnosis.sites import names_in
 from autograder.diagnosis.tracing import Recording, Stream
 
 _FIRST_TO_PART = 2  # expressions, around which edits are tried first
 _SMALL_PART = 10  # nodes. Such a part of one is edited too, as a slip there may give a right value
 _LEAST_FLAGS = 12  # fewer values of only two kinds could agree by chance
-_FEW_NUMBERS = 2  # as in a shape
+_ROUGHLY = 1e-3  # of the largest number in a value
 _WIDTH = 4  # bytes of one number
 
 Streams = dict[ast.expr, Stream]
+_Agreements = Iterator[tuple[ast.expr, set[ast.expr]]]
 
 
 class ValueComparison:
     """Of a student's values with right ones, on some cases of which the first fails."""
+
+    proviso = ""  # what to add when the student is told that values agree
 
     def __init__(self, patient: Patient, cases: list[Case]) -> None:
         self.patient, self.cases, self.flow = patient, cases, patient.flow
@@ -35,12 +39,15 @@ class ValueComparison:
         """For each expression, those of right solutions that take the same values."""
         found: dict[ast.expr, set[ast.expr]] = {}
         for recording, theirs in zip(self.mine, self.theirs):
-            starts = _by_first_number(theirs)
-            for node, stream in recording.streams.items():
-                near = starts[stream.numbers[:_WIDTH]]
-                same = {each for each in near if _is_same(stream, theirs[each], recording)}
+            for node, same in self._agreements(recording, theirs):
                 found[node] = found.get(node, same) & same
         return found
+
+    def _agreements(self, mine: Recording, theirs: Streams) -> _Agreements:
+        starts = _by_first_number(theirs)
+        for node, stream in mine.streams.items():
+            near = starts[stream.numbers[:_WIDTH]]
+            yield node, {each for each in near if _is_same(stream, theirs[each], mine)}
 
     @cached_property
     def right(self) -> set[ast.expr]:
@@ -62,10 +69,21 @@ class ValueComparison:
         data = b"".join(each.streams[node].once for each in self.mine if node in each.streams)
         return np.frombuffer(data, np.float32, len(data) // _WIDTH)
 
-    def is_more_than_a_size(self, node: ast.expr) -> bool:
-        """Whether it takes fractions, or more numbers on one case than a shape has."""
-        numbers = self._numbers(node)
-        return len(numbers) > _FEW_NUMBERS * len(self.cases) or any(numbers != np.floor(numbers))
+    @cached_property
+    def drawing(self) -> list[ast.stmt]:
+        """The calls that draw the wrong part of a plot, but for any that is given right data."""
+        calls = faulty_calls(self.patient, self.cases[0])
+        traced = self.mine[0].streams.keys()
+        doubted = [
+            call
+            for call in calls
+            if any(
+                each in traced and each not in self.right
+                for part in parts_of(call)
+                for each in getattr(part, "args", ())
+            )
+        ]
+        return doubted or calls
 
     @cached_property
     def ends(self) -> list[ast.stmt]:
@@ -83,18 +101,18 @@ class ValueComparison:
             if any((place.file, place.cell, line) in lines for line in _lines_of(part))
         ]
         has_answered = any(each.outcome.kind and each.outcome.answered for each in self.mine)
-        results = self.flow.results(brief.names(name))
+        results = self.drawing or self.flow.results(brief.names(name))
         return raising + results if has_answered else raising or results
 
     def suspects(self) -> list[set[ast.AST]]:
         """Where to try edits: at the first wrong values; in all that may lead to one; anywhere."""
         first: set[ast.AST] = set()
-        for node in self._first_to_part()[:_FIRST_TO_PART]:
+        for node in self.first_to_part[:_FIRST_TO_PART]:
             parts = [set(ast.walk(part)) for part in parts_of(node)]
             first |= {self.flow.statement_of(node), node, *parts_of(node)}
             first |= set().union(*(each for each in parts if len(each) <= _SMALL_PART))
             first |= _nodes_of(self.flow.setters(node)) if isinstance(node, ast.Name) else set()
-        if self.mine[0].outcome.kind == "raised":
+        if self.mine[0].outcome.kind == "raised" or self.drawing:
             first |= _nodes_of(self.ends)
         leading = _nodes_of(filter(self._has_run, self.flow.sources(self.ends, self.right)))
         sites = (site for each in self.patient.tracer.editables for site in each.sites)
@@ -109,7 +127,8 @@ class ValueComparison:
         traced = _nodes_of([statement]) & self.patient.tracer.expressions
         return not traced or not traced.isdisjoint(self.mine[0].streams)
 
-    def _first_to_part(self) -> list[ast.expr]:
+    @cached_property
+    def first_to_part(self) -> list[ast.expr]:
         """The expressions in the order in which they take a value that no right solution does."""
         (recording, *_), (theirs, *_) = self.mine, self.theirs
         starts, moments = _by_first_number(theirs), {}
@@ -120,6 +139,26 @@ class ValueComparison:
                 if step := stream.steps[same : same + _WIDTH]:
                     moments[node] = int(np.frombuffer(step.ljust(_WIDTH), np.int32)[0])
         return sorted(moments, key=moments.__getitem__)
+
+
+class RoughComparison(ValueComparison):
+    """For what comes from a solver: two of those agree only in their first few digits."""
+
+    proviso = ", or nearly so"
+
+    def _agreements(self, mine: Recording, theirs: Streams) -> _Agreements:
+        by_size = defaultdict(list)
+        for other, stream in theirs.items():
+            by_size[len(stream.once)].append(other)
+        for node, same in super()._agreements(mine, theirs):
+            own = mine.streams[node].once
+            yield node, same | {e for e in by_size[len(own)] if _is_near(own, theirs[e].once)}
+
+
+def _is_near(first: bytes, second: bytes) -> bool:
+    mine, theirs = (np.frombuffer(e, np.float32, len(e) // _WIDTH) for e in (first, second))
+    with np.errstate(all="ignore"):
+        return bool(theirs.size and abs(mine - theirs).max() < _ROUGHLY * abs(theirs).max())
 
 
 def _by_first_number(streams: Streams) -> dict[bytes, list[ast.expr]]:

@@ -1,11 +1,13 @@
 """Search for one small edit of the student's own code that makes every check pass."""
 
+import ast
 import contextlib
 import itertools
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from autograder.answers import Case
 from autograder.data.results import Place
 from autograder.diagnosis import edits
 from autograder.diagnosis.bench import OutOfTime
@@ -13,11 +15,12 @@ from autograder.diagnosis.comparison import ValueComparison, traceable
 from autograder.diagnosis.editable import Editable, with_edited
 from autograder.diagnosis.findings import Finding, in_words
 from autograder.diagnosis.patient import Patient
-from autograder.diagnosis.sites import Edit
+from autograder.diagnosis.screening import promising
+from autograder.diagnosis.sites import Edit, Slot, only_speaks
 from autograder.marking.code import Code
 from autograder.marking.plan import Outcome
 
-_MOST_EDITS = 1000
+_MOST_EDITS = 3000
 _MOST_EDITS_IF_HINTED = 80  # the student has been told their mistake, and only lacks its line
 _EDITS_AFTER_REPAIR = 40  # in search of another line that would do as well
 _TIMEOUT_COST = 40  # edits
@@ -30,6 +33,7 @@ class Repair:
     about: str
     places: tuple[Place, ...]
     unused: tuple[Place, ...]  # lines whose values it does without
+    avoided: tuple[Place, ...]  # lines that the failing cases no longer reach
     difference: str  # for staff
     code: Code
 
@@ -45,7 +49,9 @@ def find_repairs(patient: Patient, is_hinted: bool) -> list[Repair]:
             if is_new and (code := search.attempt(editable, edit)):
                 unused = tuple(map(patient.flow.place, patient.flow.left_unread(edit)))
                 unused = tuple(dict.fromkeys(each for each in unused if each not in places))
-                repairs.append(Repair(edit.about, places, unused, editable.difference(edit), code))
+                avoided = tuple(map(patient.flow.place, search.avoided(editable, edit)))
+                difference = editable.difference(edit)
+                repairs.append(Repair(edit.about, places, unused, avoided, difference, code))
     return repairs[:_MOST_LINES]
 
 
@@ -58,10 +64,13 @@ def describe(repairs: list[Repair]) -> Finding:
     else:
         text = f"A small change to {in_words(first.places)} {goal}. Look at {first.about}."
     places = tuple(dict.fromkeys(place for each in repairs for place in each.places))
+    change = "The first" if others else "That change"
     if unused := tuple(each for each in first.unused if each not in places):
-        change = "The first" if others else "That change"
         text += f" {change} does without what is worked out in {in_words(unused)}."
         places += unused
+    if avoided := tuple(each for each in first.avoided if each not in places):
+        text += f" {change} keeps the failing inputs from {in_words(avoided)}, so look there too."
+        places += avoided
     return Finding("repair", text, places, edits=tuple(each.difference for each in repairs))
 
 
@@ -81,12 +90,18 @@ class _EditSearch:
         )
         self._cost = patient.trial_cost(self._cases[0])
         self._round = 0  # of the edit that is being tried
-        self._rounds = edits.ROUNDS - (len(outcomes) < _FEW_CASES)
+        self._rounds = edits.ROUNDS if len(outcomes) >= _FEW_CASES else edits.PLAIN_ROUNDS
 
     def likeliest_first(self) -> Iterator[tuple[Editable, Edit]]:
         """An edit is likely if it is of an early round, and near the first wrong value."""
         comparison = ValueComparison(self._patient, traceable(self._patient.failing)[:1])
         suspects = comparison.suspects()
+        if self._patient.is_long(self._cases[0]):
+            for editable in self._patient.tracer.editables:
+                sites = [site for site in editable.sites if site.node in suspects[1]]
+                plain = (edit for i in edits.SCREENED_ROUNDS for edit in edits.edits_of(sites, i))
+                best = promising(self._patient, self._cases[0], editable, plain)
+                yield from ((editable, edit) for edit in best)
         stages = itertools.product(range(self._rounds), range(len(suspects)))
         for self._round, rank in sorted(stages, key=sum):
             for editable in self._patient.tracer.editables if self._round < self._rounds else ():
@@ -113,6 +128,8 @@ class _EditSearch:
             else:
                 self._cases.insert(0, self._cases.pop(len(outcomes)))
             return None
+        if self._switches_off(editable, edit):
+            return None
         # Earlier trials may have left state. Nor may a helper's change break other questions.
         trials = [] if code.reading.is_tidy else [(code, patient.question.cases)]
         others = patient.passing_runs(editable.sets - {patient.question.name})
@@ -125,6 +142,44 @@ class _EditSearch:
         self._edits_left = min(self._edits_left, _EDITS_AFTER_REPAIR)
         self._rounds = self._round + 1
         return code
+
+    def avoided(self, editable: Editable, edit: Edit) -> list[ast.stmt]:
+        """The branch that no failing case takes once the condition of its `if` is edited."""
+        for site in editable.sites:
+            if isinstance(node := site.node, ast.If) and (node.lineno,) == edit.lines:
+                failing = self._patient.failing
+                before, after = self._pinned(editable, edit, site.field("test"), failing)
+                branch = (node.orelse if 1 in after else node.body) if before - after else []
+                return [each for each in branch if not only_speaks(each)][:_MOST_LINES]
+        return []
+
+    def _switches_off(self, editable: Editable, edit: Edit) -> bool:
+        """Whether a variable or a condition that used to vary is now always 0, or always 1.
+
+        A scale of 1 or an empty mask hides a fault in the steps that use it, and mends none.
+        """
+        for site in editable.sites if len(self._cases) >= _FEW_CASES else ():
+            is_set = isinstance(site.parent, ast.Assign) and site.slot.key == "value"
+            is_switch = is_set and not self._patient.flow.is_starting_value(site.node)
+            is_switch |= isinstance(site.parent, ast.If) and site.slot.key == "test"
+            if is_switch and (site.node.lineno,) == edit.lines:
+                before, _ = self._pinned(editable, edit, site.slot, self._cases)
+                return len(before) > 1
+        return False
+
+    def _pinned(
+        self, editable: Editable, edit: Edit, slot: Slot, cases: list[Case]
+    ) -> tuple[set[float], set[float]]:
+        """The numbers here before the edit and after it, if that leaves only 0 or only 1."""
+        tracer, bench = self._patient.tracer, self._patient.bench
+        with contextlib.suppress(OutOfTime):  # a repair that was found late still stands
+            with edit.made():
+                after = tracer.numbers_at(bench, cases[:1], editable, slot)
+                if after <= {0} or after == {1}:  # most values vary within the first case
+                    after = tracer.numbers_at(bench, cases, editable, slot)
+            if after in ({0}, {1}):
+                return tracer.numbers_at(bench, cases, editable, slot), after
+        return set(), set()
 
 
 def _is_slow(outcome: Outcome | None) -> bool:
