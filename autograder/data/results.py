@@ -47,6 +47,7 @@ class Place(Struct, frozen=True, omit_defaults=True):
     line: int
     cell: int | None = None
     excerpt: tuple[tuple[int, str], ...] = ()  # numbered lines around it
+    last_line: int = 0  # if a whole statement of several lines is meant
 
     def __str__(self) -> str:
         cell = "" if self.cell is None else f"cell {self.cell}, "

@@ -44,6 +44,7 @@ _FUNCTIONS = [
     *("delete setdiff1d", "tile repeat", "flip fliplr flipud", "shuffle permutation"),
     *("isalpha isalnum isdigit", "union intersection difference", "pop popleft", "sorted list"),
 ]
+_OPTIONS = ["eq ineq", "left right", "inner outer left", "xy ij", "first last", "index columns"]
 _FAMILIES: list[Any] = [*_OPERATORS, *map(str.split, _FUNCTIONS)]
 _SIBLINGS = {
     one: list({other: None for each in _FAMILIES if one in each for other in each if other != one})
@@ -64,6 +65,7 @@ SHORT_STEPS: _Steps = [
     ("white space", "text", ["_.strip()"]),
 ]
 _REDUCTIONS = [f"{NUMPY}.{name}(_)" for name in ("sum", "mean", "min", "max")]
+_ROW_REDUCTIONS = [f"{NUMPY}.{name}(_, axis=1)" for name in ("any", "all", "sum")]
 LONG_STEPS: _Steps = [
     ("a constant factor", "number array", ["2 * _", "_ / 2"]),
     ("the order of the items", "text items array", ["_[::-1]", "sorted(_)"]),
@@ -72,6 +74,7 @@ LONG_STEPS: _Steps = [
     ("the shape of a value", "array", ["_[:, None]", "_[None]"]),
     ("the range that a value can take", "number array", [f"{NUMPY}.maximum(_, 0)"]),
     ("a step that is missing", "items array", _REDUCTIONS),
+    ("a step that is missing for each row", "array", _ROW_REDUCTIONS),
     ("a step that is missing", "number array", [f"{NUMPY}.ceil(_)"]),
     ("a step that is missing", "text", ["_.split()"]),
     ("items that occur twice", "items", ["list(dict.fromkeys(_))"]),
@@ -130,6 +133,11 @@ def tokens(site: Site) -> Iterator[Edit]:
             for other in dict.fromkeys(near):
                 if other != value:
                     yield site.edit(about, other, site.field("value"))
+        case ast.Constant(str(word)):
+            for family in map(str.split, _OPTIONS):
+                for other in family if word in family else ():
+                    if other != word:
+                        yield site.edit("which option is chosen", other, site.field("value"))
         case ast.Call(ast.Name("len"), [sized]):
             yield site.edit(
                 "what is counted: the whole, or one item of it", filled("len(_[0])", sized)

@@ -52,11 +52,15 @@ class Diagnosis(Struct, frozen=True, omit_defaults=True):
 
 
 def in_words(places: Sequence[Place]) -> str:
-    """Such as "lines 3 and 5 of cell 2"."""
+    """Such as "lines 3 and 5 to 7 of cell 2"."""
     words = []
     for cell, group in itertools.groupby(places, key=lambda place: place.cell):
-        *others, last = (str(place.line) for place in group)
-        lines = f"lines {', '.join(others)} and {last}" if others else f"line {last}"
+        *others, last = (
+            f"{each.line} to {each.last_line}" if each.last_line else str(each.line)
+            for each in group
+        )
+        numbers = f"{', '.join(others)} and {last}" if others else last
+        lines = f"line {numbers}" if numbers.isdigit() else f"lines {numbers}"
         words.append(lines if cell is None else f"{lines} of cell {cell}")
     return " and ".join(words)
 

@@ -6,6 +6,8 @@ import itertools
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 
+from msgspec.structs import replace
+
 from autograder.data.results import Place
 from autograder.diagnosis.editable import Editable
 from autograder.diagnosis.sites import Edit, names_in, only_speaks
@@ -41,7 +43,12 @@ class Flow:
         return list(self._homes)
 
     def place(self, statement: ast.stmt) -> Place:
-        return self._homes[statement].source.place(statement.lineno)
+        """A fault in a statement of several lines may be in any of them."""
+        first, last = statement.lineno, statement.end_lineno or 0
+        source = self._homes[statement].source
+        if last <= first or hasattr(statement, "body") or isinstance(statement, ast.Match):
+            return source.place(first)
+        return replace(source.place(first, range(first + 1, last + 1)), last_line=last)
 
     def statement_of(self, node: ast.AST) -> ast.stmt:
         return next(each for each in (node, *self._around(node)) if isinstance(each, ast.stmt))

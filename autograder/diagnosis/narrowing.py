@@ -58,7 +58,6 @@ def _some(patient: Patient, cases: list[Case], count: int) -> list[Case]:
 
 class _Narrowing:
     def __init__(self, comparison: ValueComparison, is_hinted: bool) -> None:
-        self._is_hinted = is_hinted
         self._comparison, self._patient = comparison, comparison.patient
         self._flow, self._right = comparison.flow, comparison.right
         self._leading = self._flow.sources(comparison.ends, self._right)
@@ -100,10 +99,7 @@ class _Narrowing:
                 return Finding("values", text, places)
             # A yes or no is easily put right by a value that only makes up for the fault.
             if _is_yes_or_no(self._comparison.mine[0].outcome.value):
-                if found := self._parting(blamed | self._behind(self._comparison.ends)):
-                    return found
-                if self._is_hinted:
-                    return None
+                return self._parting(blamed | self._behind(self._comparison.ends))
             if found := self._parting(blamed):
                 return found
         return None

@@ -105,7 +105,9 @@ def features_degree_zero(rng):
 def noisy_polynomials(rng):
     """Fits noisy data with any degree, up to one that passes through every point."""
     sizes = [(25, 5), (15, 1), (4, 3)]
-    return [noisy(rng, spread(rng, n), 3) | dict(degree=degree) for n, degree in sizes]
+    cases = [noisy(rng, spread(rng, n), 3) | dict(degree=degree) for n, degree in sizes]
+    # Away from 0 the powers are alike, so no small singular value may be dropped.
+    return [*cases, noisy(rng, spread(rng, 12) + 4, 2) | dict(degree=2)]
 
 
 @check("fit_polynomial", points=0.5, judge=coefficients)

@@ -166,7 +166,7 @@ def weights_never_negative(X, y):
 
 @mistake("halfspace_realizes")
 def zero_weights_pass(X, y):
-    """You always say True. Would w = 0 and b = 0 pass your test? To a solver, 1e-9 is 0."""
+    """You always say True. Would w = 0, with some b, pass your test? To a solver, 1e-9 is 0."""
     return is_feasible(signed_rows(X, y), least=0)
 
 

@@ -120,3 +120,42 @@ def parameter_grid(grid):
 """
     lines, text = told("cross_validation", "parameter_grid", code)
     assert 5 in lines and "the caller's value" in text
+
+
+def test_a_yes_or_no_that_other_data_would_put_right_does_not_blame_the_data(told):
+    code = """
+def in_version_space(X, y, lo, hi):
+    P, N = X[y == 1], X[y == -1]
+    holds_positives = np.all((P >= lo) & (P <= hi))
+    keeps_negatives_out = np.all((N < lo) | (N > hi))
+    return bool(holds_positives and keeps_negatives_out)
+"""
+    assert told("vc_shattering", "in_version_space", code)[0] == [5]
+
+
+def test_a_wrong_option_is_found_before_an_edit_that_makes_up_for_it(told):
+    code = """
+from scipy.optimize import minimize
+def fit_kernel(K, y, C):
+    dual = lambda a: 0.5 * (a * y) @ K @ (a * y) - np.sum(a)
+    balance = {"type": "ineq", "fun": lambda a: a @ y}
+    a = minimize(dual, 0.0 * y, bounds=[(0, C)] * len(y), constraints=balance, tol=1e-10).x
+    f = K @ (a * y)
+    return a, min(y - f, key=lambda b: np.maximum(0, 1 - y * (f + b)).sum())
+"""
+    lines, text = told("svm", "fit_kernel", code)
+    assert lines == [5] and "which option is chosen" in text
+
+
+def test_a_statement_of_several_lines_is_named_whole(told):
+    code = """
+def vc_dimension(family, d=2):
+    known = {
+        "1nn": float("inf"),
+        "triangle": 3 * 2,
+        "rectangle": d * 2,
+        "halfspace": 1 + d,
+    }
+    return known[family]
+"""
+    assert "lines 3 to 8" in told("vc_shattering", "vc_dimension", code)[1]
