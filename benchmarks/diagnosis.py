@@ -77,7 +77,7 @@ def examining(assignment):
 def lines_named(diagnosis, *questions: str) -> set[int]:
     found = diagnosis.findings
     findings = [each for name in questions or found for each in found.get(name, ())]
-    return {place.line for each in findings for place in each.places}
+    return {line for each in findings for place in each.places for line in place.lines}
 
 
 def tokens(each: str = "20", *names: str) -> None:

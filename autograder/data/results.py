@@ -47,11 +47,16 @@ class Place(Struct, frozen=True, omit_defaults=True):
     line: int
     cell: int | None = None
     excerpt: tuple[tuple[int, str], ...] = ()  # numbered lines around it
-    last_line: int = 0  # if a whole statement of several lines is meant
+    last_line: int = 0  # if several lines are meant
+
+    @property
+    def lines(self) -> range:
+        return range(self.line, (self.last_line or self.line) + 1)
 
     def __str__(self) -> str:
         cell = "" if self.cell is None else f"cell {self.cell}, "
-        return f"{self.file}, {cell}line {self.line}"
+        lines = f"lines {self.line} to {self.last_line}" if self.last_line else f"line {self.line}"
+        return f"{self.file}, {cell}{lines}"
 
 
 class Note(Struct, frozen=True, omit_defaults=True):

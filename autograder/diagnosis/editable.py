@@ -14,8 +14,9 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from autograder.data.program import FILENAME_PREFIX, Source, Statement
+from autograder.data.results import Place
 from autograder.data.settings import Brief
-from autograder.diagnosis.sites import Edit, sites_of
+from autograder.diagnosis.sites import Edit, Span, sites_of
 from autograder.marking.code import Code
 from autograder.reading.statements import Import, Parsed, read_statements
 from autograder.reading.syntax import FAILURES
@@ -37,6 +38,12 @@ class Editable:
         self.sets = parsed.binds | parsed.changes
         self.tree = ast.Module([parsed.node], [])
         self.sites = sites_of(self.tree, variables)
+
+    def place(self, span: Span) -> Place:
+        if span.first == span.last:
+            return self.source.place(span.first)
+        following = range(span.first + 1, span.last + 1)
+        return replace(self.source.place(span.first, following), last_line=span.last)
 
     def compiled(self, edit: Edit, needs: ast.stmt = _IMPORT_NUMPY) -> Statement | None:
         """None if the edit is not Python. `needs` is the import that it relies on."""

@@ -51,7 +51,7 @@ def edits_of(sites: list[Site], round_: int) -> Iterator[Edit]:
         for number, edit in enumerate(rule(site)):
             yield edit
             if isinstance(site.node, ast.expr):
-                for within in (edit.lines, "anywhere"):
+                for within in (edit.spans, "anywhere"):
                     alike[rule, _likeness(site.node), number, edit.about, within].append(edit)
     for edits in {tuple(map(id, each)): each for each in alike.values()}.values():
         if 1 < len(edits) <= _MOST_PLACES:

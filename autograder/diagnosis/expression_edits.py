@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from autograder.diagnosis.editable import NUMPY
-from autograder.diagnosis.sites import COPY, Edit, Site, Slot, filled, read, template
+from autograder.diagnosis.sites import COPY, Edit, Site, Slot, filled, read, spans_of, template
 
-_MOST_INSIDE = 2  # lines that are named of a block that is left out
+_MOST_INSIDE = 2  # statements that are named of a block that is left out
 _MOST_SIGNS = 6  # in a formula whose brackets are moved
 
+# Each family holds things that are mistaken for one another. Earlier families are tried first.
 _OPERATORS: list[tuple[type, ...]] = [
     (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.Pow, ast.MatMult),
     (ast.Pow, ast.BitXor),
@@ -23,15 +24,11 @@ _OPERATORS: list[tuple[type, ...]] = [
     *[(ast.Is, ast.Eq), (ast.IsNot, ast.NotEq)],
     (ast.Is, ast.IsNot),
 ]
-_BINDING: dict[type, int] = {
-    ast.Add: 1,
-    ast.Sub: 1,
-    ast.Mult: 2,
-    ast.Div: 2,
-    ast.MatMult: 2,
+_BINDING: dict[type, int] = {  # the higher, the tighter
+    **dict.fromkeys([ast.Add, ast.Sub], 1),
+    **dict.fromkeys([ast.Mult, ast.Div, ast.MatMult, ast.FloorDiv, ast.Mod], 2),
     ast.Pow: 3,
 }
-_BINDING |= {ast.FloorDiv: 2, ast.Mod: 2}
 _FUNCTIONS = [
     *("min max sum mean", "mean median", "min argmin", "max argmax", "argmin argmax"),
     *("minimum maximum", "max maximum", "min minimum", "any all", "floor ceil round int"),
@@ -226,7 +223,7 @@ def variables(site: Site) -> Iterator[Edit]:
     items = node.args if isinstance(node, ast.Call) else getattr(node, "elts", [])
     for i, j in itertools.combinations(range(len(items) if len(items) <= 6 else 0), 2):
         changes = (Slot(items, i), items[j]), (Slot(items, j), items[i])
-        yield Edit("the order of two values", (node.lineno,), changes)
+        yield Edit("the order of two values", spans_of(node), changes)
 
 
 def _is_library(site: Site) -> bool:
@@ -262,8 +259,8 @@ def surplus(site: Site) -> Iterator[Edit]:
     if isinstance(node, ast.stmt) and not isinstance(node, ast.FunctionDef | ast.ClassDef):
         edit = site.edit("whether this statement belongs here", ast.Pass())
         # To do without a block also does without any fault inside it.
-        inside = [each.lineno for each in getattr(node, "body", ())][:_MOST_INSIDE]
-        yield dataclasses.replace(edit, lines=tuple(dict.fromkeys([node.lineno, *inside])))
+        inside = getattr(node, "body", ())[:_MOST_INSIDE]
+        yield dataclasses.replace(edit, spans=spans_of(node, *inside))
 
 
 def arguments(site: Site) -> Iterator[Edit]:

@@ -27,6 +27,23 @@ class Finding(Struct, frozen=True, omit_defaults=True):
     example: Evidence | None = None  # a new input, and none of the graded ones
     edits: tuple[str, ...] = ()  # for staff: each makes every check pass
 
+    @property
+    def passages(self) -> list[Place]:
+        """Its places as a page shows them: in order, and as one where they follow each other."""
+        joined: list[Place] = []
+        for place in sorted(self.places, key=lambda each: (each.file, each.cell or 0, each.line)):
+            last = joined[-1] if joined else None
+            if last and (last.file, last.cell, last.lines.stop) == (
+                place.file,
+                place.cell,
+                place.line,
+            ):
+                excerpt = tuple(sorted(dict(last.excerpt + place.excerpt).items()))
+                joined[-1] = replace(last, last_line=place.lines[-1], excerpt=excerpt)
+            else:
+                joined.append(place)
+        return joined
+
 
 class Diagnosis(Struct, frozen=True, omit_defaults=True):
     """Of one submission."""

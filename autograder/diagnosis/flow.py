@@ -6,11 +6,9 @@ import itertools
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 
-from msgspec.structs import replace
-
 from autograder.data.results import Place
 from autograder.diagnosis.editable import Editable
-from autograder.diagnosis.sites import Edit, names_in, only_speaks
+from autograder.diagnosis.sites import Edit, Span, names_in, only_speaks
 from autograder.reading.statements import Definition, changed_by, dotted
 
 _LOOPS = (ast.For, ast.While)
@@ -33,6 +31,8 @@ class Flow:
                     self._homes[node] = editable
                     for name in set_by(node):
                         self._setters[name].append(node)
+                if isinstance(node, ast.ClassDef):  # methods read its variables through `self`
+                    self._setters["self"] += (e for e in node.body if isinstance(e, ast.Assign))
         # To change an item that a loop hands out, or a value under a second name, changes both.
         for alias, original in {pair for each in self._homes for pair in _aliases(each)}:
             changing = [each for each in self._homes if alias in changed_by(each)]
@@ -43,12 +43,7 @@ class Flow:
         return list(self._homes)
 
     def place(self, statement: ast.stmt) -> Place:
-        """A fault in a statement of several lines may be in any of them."""
-        first, last = statement.lineno, statement.end_lineno or 0
-        source = self._homes[statement].source
-        if last <= first or hasattr(statement, "body") or isinstance(statement, ast.Match):
-            return source.place(first)
-        return replace(source.place(first, range(first + 1, last + 1)), last_line=last)
+        return self._homes[statement].place(Span.of(statement))
 
     def statement_of(self, node: ast.AST) -> ast.stmt:
         return next(each for each in (node, *self._around(node)) if isinstance(each, ast.stmt))

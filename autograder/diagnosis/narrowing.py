@@ -21,6 +21,7 @@ from autograder.diagnosis.findings import Finding, in_words
 from autograder.diagnosis.flow import works_out
 from autograder.diagnosis.inputs import atoms
 from autograder.diagnosis.patient import Patient, is_wrong
+from autograder.diagnosis.plots import work_behind
 from autograder.diagnosis.tracing import Stream
 from autograder.reading.statements import Definition
 
@@ -29,6 +30,7 @@ _MOST_TRIALS, _MOST_TRIALS_IF_HINTED = 200, 40  # of plain cost
 _MOST_EXPRESSIONS = 200  # for which they are tried, the first to be evaluated
 _MOST_LINES = 4  # that are named
 _MOST_WITH_SOURCES = 3  # lines, up to which those that they take values from are named too
+_MOST_BEHIND_A_PLOT = 6  # statements that work out what is drawn
 _LONGEST_QUOTE = 70  # characters of an expression
 _MOST_DEPTH = 2  # of the loops over which a right array is dealt out
 
@@ -58,7 +60,7 @@ def _some(patient: Patient, cases: list[Case], count: int) -> list[Case]:
 
 class _Narrowing:
     def __init__(self, comparison: ValueComparison, is_hinted: bool) -> None:
-        self._comparison, self._patient = comparison, comparison.patient
+        self._comparison, self._patient, self._is_hinted = comparison, comparison.patient, is_hinted
         self._flow, self._right = comparison.flow, comparison.right
         self._leading = self._flow.sources(comparison.ends, self._right)
         steps = (each for each in self._flow.statements if not isinstance(each, Definition))
@@ -99,7 +101,8 @@ class _Narrowing:
                 return Finding("values", text, places)
             # A yes or no is easily put right by a value that only makes up for the fault.
             if _is_yes_or_no(self._comparison.mine[0].outcome.value):
-                return self._parting(blamed | self._behind(self._comparison.ends))
+                behind = self._behind(self._comparison.ends)
+                return None if self._is_hinted else self._parting(blamed | behind)
             if found := self._parting(blamed):
                 return found
         return None
@@ -109,9 +112,7 @@ class _Narrowing:
 
         That shows when another right value, in place of the variable, also mends the answer.
         """
-        found = set(blamed)
-        if self._comparison.counterparts[node]:  # so another value only makes up for the fault
-            found |= set(map(self._flow.statement_of, self._comparison.first_to_part[:1]))
+        found = blamed | self._made_up_for(node)
         with contextlib.suppress(OutOfTime):
             for read in (each for each in ast.walk(node) if isinstance(each, ast.Name)):
                 more = found | self._flow.last_work(self._flow.setters(read))
@@ -120,6 +121,18 @@ class _Narrowing:
                     found = more
         return found
 
+    def _made_up_for(self, node: ast.expr) -> set[ast.stmt]:
+        """If a right solution has its values, another there only makes up for a fault elsewhere.
+
+        That may be where the values first part, or in a helper to which it is handed.
+        """
+        if not self._comparison.counterparts[node]:
+            return set()
+        calls = (e for e in ast.walk(self._flow.statement_of(node)) if isinstance(e, ast.Call))
+        helpers = [e.func for e in calls if node in e.args and isinstance(e.func, ast.Name)]
+        first = self._comparison.first_to_part[:1]
+        return set(map(self._flow.statement_of, first)) | self._behind(helpers)
+
     def _quote(self, node: ast.expr) -> str:
         """Empty if a right solution has its values: another there only makes up for the fault."""
         text = ast.unparse(node)
@@ -127,14 +140,19 @@ class _Narrowing:
         return text if is_readable and not self._comparison.counterparts[node] else ""
 
     def by_drawing(self) -> Finding | None:
-        """The calls that draw the wrong part of a plot."""
-        if not self._is_few(calls := set(self._comparison.drawing)):
+        """The calls that draw the wrong part of a plot, and all the work behind them.
+
+        Such a call is seldom at fault itself, so to name it with only some of that would mislead.
+        """
+        calls = set(self._comparison.drawing)
+        sources = work_behind(self._flow, self._comparison.drawing)
+        if not self._is_few(calls) or len(sources) > _MOST_BEHIND_A_PLOT:
             return None
         text = (
             f"Look at what is drawn in {in_words(self._places(calls))}. With a right solution's "
             "points or lines in place of yours, a check that the plot failed passes."
         )
-        return self._with_sources(text, calls)
+        return self._finding(text, calls, sources)
 
     def by_agreement(self) -> Finding | None:
         """From right values that go in, up to the answer."""
@@ -148,6 +166,9 @@ class _Narrowing:
 
     def _parting(self, blamed: set[ast.stmt]) -> Finding | None:
         """All that can be said if these lines turn right values into a wrong answer."""
+        if not blamed:
+            return None
+        blamed = blamed | self._wrong_verdicts()
         if not self._is_few(blamed):
             return None
         text = (
@@ -155,18 +176,22 @@ class _Narrowing:
             f"occur in a right solution{self._comparison.proviso}, but the answer is wrong. So "
             "look there first, or for a step that is missing before or after."
         )
-        return self._with_sources(text, blamed)
-
-    def _with_sources(self, text: str, blamed: set[ast.stmt]) -> Finding:
-        """Nothing has shown that the values which they are given are the ones that they need."""
+        # Nothing has shown that the values which they are given are the ones that they need.
         nearest = self._flow.last_work(s for each in blamed for s in self._flow.feeding(each))
         ranked = sorted(nearest - blamed, key=lambda s: (s not in self._doubtful_work, -s.lineno))
         sources = set(ranked[: max(_MOST_WITH_SOURCES - len(blamed), 0)])
+        return self._finding(text, blamed, sources if self._is_few(blamed | sources) else set())
+
+    def _wrong_verdicts(self) -> set[ast.stmt]:
+        """Each `return True`, or `return False`, that may have given the wrong answer."""
+        answer = self._comparison.mine[0].outcome.value
+        verdict = f"return {answer}" if _is_yes_or_no(answer) else None
+        return {each for each in self._comparison.ends if ast.unparse(each) == verdict}
+
+    def _finding(self, text: str, blamed: set[ast.stmt], sources: set[ast.stmt]) -> Finding:
         places = self._places(blamed)
-        more = tuple(each for each in self._places(sources) if each not in places)
-        if not (more and self._is_few(blamed | sources)):
-            return Finding("values", text, places)
-        text += f" Then look at what comes from {in_words(more)}."
+        if more := tuple(each for each in self._places(sources) if each not in places):
+            text += f" Then look at what comes from {in_words(more)}."
         return Finding("values", text, places + more)
 
     def _places(self, statements: set[ast.stmt]) -> tuple[Place, ...]:

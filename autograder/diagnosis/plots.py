@@ -10,6 +10,7 @@ from autograder.answers import Case
 from autograder.data.drawing import Drawing
 from autograder.diagnosis.bench import OutOfTime
 from autograder.diagnosis.editable import with_edited
+from autograder.diagnosis.flow import Flow, works_out
 from autograder.diagnosis.patient import Patient
 from autograder.marking.plan import judge
 
@@ -32,6 +33,15 @@ def faulty_calls(patient: Patient, case: Case) -> list[ast.stmt]:
     return found
 
 
+def work_behind(flow: Flow, calls: list[ast.stmt]) -> set[ast.stmt]:
+    """All that works out what they draw. Even a right solution's value may be wrong to draw."""
+    axes = set(map(_receiver, calls))
+    nodes = (node for statement in flow.statements for node in ast.walk(statement))
+    not_data = {node for node in nodes if isinstance(node, ast.Name) and node.id in axes}
+    sources = flow.sources(calls, right=not_data)
+    return {each for each in sources if _receiver(each) not in axes and works_out(each, right=())}
+
+
 def _mends(case: Case, mine: Drawing, right: Drawing, part: str) -> bool:
     # With their labels, right marks would also mend a legend, which other statements make.
     marks: Any = [dataclasses.replace(each, label="") for each in getattr(right, part)]
@@ -46,7 +56,7 @@ def _without_each_call(patient: Patient, case: Case) -> Iterator[tuple[ast.stmt,
         (editable, site)
         for editable in patient.tracer.editables
         for site in editable.sites
-        if isinstance(site.node, ast.Expr | ast.Assign) and _may_draw(site.node.value)
+        if _receiver(site.node)
     ]
     for editable, site in calls[:_MOST_CALLS]:
         code = with_edited(patient.code, [editable.compiled(site.edit("", ast.Pass()))])
@@ -54,5 +64,12 @@ def _without_each_call(patient: Patient, case: Case) -> Iterator[tuple[ast.stmt,
             yield site.node, rest
 
 
-def _may_draw(value: ast.expr) -> bool:
-    return isinstance(value, ast.Call) and isinstance(value.func, ast.Attribute)
+def _receiver(statement: ast.AST) -> str:
+    """`ax` for `ax.plot(x)`. Empty if it is no call of a method, and so draws nothing."""
+    match statement:
+        case (
+            ast.Expr(ast.Call(ast.Attribute(owner)))
+            | ast.Assign(value=ast.Call(ast.Attribute(owner)))
+        ):
+            return ast.unparse(owner)
+    return ""

@@ -126,8 +126,9 @@ def _numbers(value: Any) -> Iterator[float]:
     elif isinstance(value, _CONTAINERS):
         for item in itertools.islice(value, _MOST_NUMBERS):
             yield from _numbers(item)
-    elif isinstance(value, dict):
-        yield from _numbers(value.values())
+    elif isinstance(value, dict):  # numbers as keys are left out, as others keep that in a list
+        for key, item in itertools.islice(value.items(), _MOST_NUMBERS):
+            yield from _numbers((key, item) if isinstance(key, str) else item)
     elif isinstance(value, np.ndarray):
         yield from _numbers(value.flat[:_MOST_NUMBERS].tolist())
     elif hasattr(type(value), "detach"):

@@ -16,7 +16,7 @@ from autograder.diagnosis.editable import Editable, with_edited
 from autograder.diagnosis.findings import Finding, in_words
 from autograder.diagnosis.patient import Patient
 from autograder.diagnosis.screening import promising
-from autograder.diagnosis.sites import Edit, Slot, only_speaks
+from autograder.diagnosis.sites import Edit, Site, Slot, only_speaks
 from autograder.marking.code import Code
 from autograder.marking.plan import Outcome
 
@@ -44,7 +44,7 @@ def find_repairs(patient: Patient, is_hinted: bool) -> list[Repair]:
     with contextlib.suppress(OutOfTime), warnings.catch_warnings(action="ignore"):
         search = _EditSearch(patient, _MOST_EDITS_IF_HINTED if is_hinted else _MOST_EDITS)
         for editable, edit in search.likeliest_first():
-            places = tuple(map(editable.source.place, edit.lines))
+            places = tuple(map(editable.place, edit.spans))
             is_new = not any(place in each.places for each in repairs for place in places)
             if is_new and (code := search.attempt(editable, edit)):
                 unused = tuple(map(patient.flow.place, patient.flow.left_unread(edit)))
@@ -103,6 +103,7 @@ class _EditSearch:
                 best = promising(self._patient, self._cases[0], editable, plain)
                 yield from ((editable, edit) for edit in best)
         stages = itertools.product(range(self._rounds), range(len(suspects)))
+        # `attempt` lowers `_rounds` once an edit passes, so that only simple ones are still tried.
         for self._round, rank in sorted(stages, key=sum):
             for editable in self._patient.tracer.editables if self._round < self._rounds else ():
                 sites = [site for site in editable.sites if site.node in suspects[rank]]
@@ -146,7 +147,7 @@ class _EditSearch:
     def avoided(self, editable: Editable, edit: Edit) -> list[ast.stmt]:
         """The branch that no failing case takes once the condition of its `if` is edited."""
         for site in editable.sites:
-            if isinstance(node := site.node, ast.If) and (node.lineno,) == edit.lines:
+            if isinstance(node := site.node, ast.If) and edit.is_within(node):
                 failing = self._patient.failing
                 before, after = self._pinned(editable, edit, site.field("test"), failing)
                 branch = (node.orelse if 1 in after else node.body) if before - after else []
@@ -159,12 +160,20 @@ class _EditSearch:
         A scale of 1 or an empty mask hides a fault in the steps that use it, and mends none.
         """
         for site in editable.sites if len(self._cases) >= _FEW_CASES else ():
-            is_set = isinstance(site.parent, ast.Assign) and site.slot.key == "value"
-            is_switch = is_set and not self._patient.flow.is_starting_value(site.node)
-            is_switch |= isinstance(site.parent, ast.If) and site.slot.key == "test"
-            if is_switch and (site.node.lineno,) == edit.lines:
+            if self._is_switch(site) and edit.is_within(self._patient.flow.statement_of(site.node)):
                 before, _ = self._pinned(editable, edit, site.slot, self._cases)
-                return len(before) > 1
+                if len(before) > 1:
+                    return True
+        return False
+
+    def _is_switch(self, site: Site) -> bool:
+        match site.parent:
+            case ast.Assign(value=value):
+                return site.node is value and not self._patient.flow.is_starting_value(value)
+            case ast.If(test):
+                return site.node is test
+            case ast.comprehension(ifs=conditions):
+                return site.node in conditions
         return False
 
     def _pinned(
@@ -174,9 +183,7 @@ class _EditSearch:
         tracer, bench = self._patient.tracer, self._patient.bench
         with contextlib.suppress(OutOfTime):  # a repair that was found late still stands
             with edit.made():
-                after = tracer.numbers_at(bench, cases[:1], editable, slot)
-                if after <= {0} or after == {1}:  # most values vary within the first case
-                    after = tracer.numbers_at(bench, cases, editable, slot)
+                after = tracer.numbers_at(bench, cases, editable, slot)
             if after in ({0}, {1}):
                 return tracer.numbers_at(bench, cases, editable, slot), after
         return set(), set()

@@ -14,7 +14,7 @@ from autograder.diagnosis.inputs import atoms
 from autograder.diagnosis.patient import Patient
 from autograder.diagnosis.sites import Edit
 
-_MANY = 1000  # a whole number as large as this is taken to count iterations
+_MANY = 1000  # a whole number at least as large as this is taken to count iterations
 _FEW = 150  # iterations of a short run
 _MOST_SCREENED = 400
 _MOST_KEPT = 12

@@ -23,17 +23,47 @@ class Slot(NamedTuple):
         return self.holder[self.key]
 
 
+class Span(NamedTuple):
+    """The lines that are named for a node. A fault in it may be in any of them."""
+
+    first: int
+    last: int
+
+    @classmethod
+    def of(cls, node: Any) -> "Span":
+        if isinstance(node, ast.Attribute):  # the name, and not the chain that leads up to it
+            return cls(node.end_lineno or node.lineno, node.end_lineno or node.lineno)
+        if isinstance(node, ast.stmt) and (hasattr(node, "body") or isinstance(node, ast.Match)):
+            head = (each for each in ast.iter_child_nodes(node) if isinstance(each, ast.expr))
+            return cls(node.lineno, max([node.lineno, *(each.end_lineno or 0 for each in head)]))
+        return cls(node.lineno, node.end_lineno)
+
+    def holds(self, other: "Span") -> bool:
+        return self.first <= other.first and other.last <= self.last
+
+
+def spans_of(*nodes: ast.AST) -> tuple[Span, ...]:
+    return _outermost(set(map(Span.of, nodes)))
+
+
+def _outermost(spans: set[Span]) -> tuple[Span, ...]:
+    return tuple(sorted(one for one in spans if not any(e.holds(one) for e in spans - {one})))
+
+
 @dataclass(frozen=True)
 class Edit:
     about: str  # what kind of thing it changes
-    lines: tuple[int, ...]
+    spans: tuple[Span, ...]
     changes: tuple[tuple[Slot, Any], ...]
 
     @classmethod
     def joined(cls, edits: list["Edit"]) -> "Edit":
-        lines = sorted({line for edit in edits for line in edit.lines})
+        spans = _outermost({span for edit in edits for span in edit.spans})
         changes = tuple(change for edit in edits for change in edit.changes)
-        return cls(edits[0].about if edits else "", tuple(lines), changes)
+        return cls(edits[0].about if edits else "", spans, changes)
+
+    def is_within(self, node: ast.AST) -> bool:
+        return all(map(Span.of(node).holds, self.spans))
 
     @contextlib.contextmanager
     def made(self) -> Iterator[None]:
@@ -58,7 +88,7 @@ class Site(NamedTuple):
     kind: str = ""  # of its value, as in a `Stream`, if that is known
 
     def edit(self, about: str, new: Any, slot: Slot | None = None) -> Edit:
-        return Edit(about, (self.node.lineno,), ((slot or self.slot, placed(new, self.node)),))
+        return Edit(about, (Span.of(self.node),), ((slot or self.slot, placed(new, self.node)),))
 
     def field(self, name: str) -> Slot:
         return Slot(vars(self.node), name)

@@ -17,6 +17,7 @@ from autograder.diagnosis.sites import (
     names_in,
     only_speaks,
     read,
+    spans_of,
     stored,
 )
 from autograder.reading.statements import changed_by, dotted, is_constant
@@ -34,6 +35,8 @@ def moves(site: Site) -> Iterator[Edit]:
     before, after = block[:position], block[position + 1 :]
     for number, inner in enumerate(_blocks_in(node)):
         for moved in itertools.filterfalse(only_speaks, inner):
+            if isinstance(moved, ast.Continue):  # to move it out is to drop it, as `surplus` does
+                continue
             if len(inner) > 1 and (number == 0 or moved in (inner[0], inner[-1])):
                 for place in (position + 1, position):
                     yield _move(moved, inner, block, place)
@@ -41,7 +44,7 @@ def moves(site: Site) -> Iterator[Edit]:
             yield _move(moved, block, inner, 0 if moved in before else len(inner))
     if before and not only_speaks(above := before[-1]):
         changes = ((Slot(block, slice(None)), [*before[:-1], node, above, *after]),)
-        yield Edit("the order of two statements", (above.lineno, node.lineno), changes)
+        yield Edit("the order of two statements", spans_of(above, node), changes)
 
 
 def _blocks_in(node: ast.stmt) -> Iterator[list[ast.stmt]]:
@@ -57,7 +60,7 @@ def _move(moved: ast.stmt, old: list[ast.stmt], new: list[ast.stmt], place: int)
     having = [*new[:place], moved, *new[place:]]
     changes = (Slot(old, slice(None)), without), (Slot(new, slice(None)), having)
     about = "where this statement stands: inside the block, or outside it"
-    return Edit(about, (moved.lineno,), changes)
+    return Edit(about, spans_of(moved), changes)
 
 
 def refreshes(site: Site) -> Iterator[Edit]:
@@ -73,7 +76,7 @@ def refreshes(site: Site) -> Iterator[Edit]:
         if changed & names_in(earlier.value) and set_by(earlier) & names_in(loop):
             about = "a value that is worked out once, although what it comes from changes"
             for body in ([earlier, *loop.body], [*loop.body, earlier]):
-                yield Edit(about, (earlier.lineno,), ((site.field("body"), body),))
+                yield Edit(about, spans_of(earlier), ((site.field("body"), body),))
 
 
 def updates(site: Site) -> Iterator[Edit]:
@@ -121,6 +124,10 @@ def sharing(site: Site) -> Iterator[Edit]:
             copies = ast.Tuple([filled(COPY, value) for _ in targets], ast.Load())
             each_its_own = ast.Assign([ast.Tuple(targets, ast.Store())], copies)
             yield site.edit("a value that is shared, not copied", each_its_own)
+        case ast.Assign([ast.Name()], value) if isinstance(site.parent, ast.ClassDef):
+            each_its_own = filled("__import__('functools').cached_property(lambda self: _)", value)
+            about = "a value that all objects of the class share"
+            yield site.edit(about, each_its_own, site.field("value"))
         case ast.Lambda(args, body):
             used = names_in(body).intersection(site.names)
             if late := sorted(used - {each.arg for each in args.args}):
@@ -153,12 +160,10 @@ def omissions(site: Site) -> Iterator[Edit]:
         if name not in site.parameters:
             missing.append(ast.AugAssign(stored(name), ast.Add(), ast.Constant(1)))
             missing += (ast.Assign([stored(name)], ast.Constant(flag)) for flag in (True, False))
-    lines = tuple(dict.fromkeys([node.lineno, node.body[-1].lineno]))
+    about = "a statement that is missing from this block"
     for statement in missing:
-        about = "a statement that is missing from this block"
-        yield dataclasses.replace(
-            site.edit(about, [*node.body, statement], site.field("body")), lines=lines
-        )
+        edit = site.edit(about, [*node.body, statement], site.field("body"))
+        yield dataclasses.replace(edit, spans=spans_of(node, node.body[-1]))
 
 
 def guards(site: Site) -> Iterator[Edit]:

@@ -101,11 +101,18 @@ class Tracer:
     def numbers_at(
         self, bench: Bench, cases: list[Case], editable: Editable, slot: Slot
     ) -> set[float]:
-        """All that the expression now in this place holds on these cases. Empty if too many."""
+        """What the expression now in this place holds, until it has varied. Empty if unknown."""
         edited = editable.compiled(_noted(slot, 0), _IMPORT_PROBE)
-        bench.put(_with_probe(with_edited(self.code, [edited]), self._settings), cases)
-        stream = _noted_values(bench)[1].get(0)
-        return set(stream.floats.tolist()) if stream and not stream.is_cut else set()
+        code, numbers = _with_probe(with_edited(self.code, [edited]), self._settings), set[float]()
+        for case in cases:  # one at a time, as only so many values are noted in a trial
+            bench.put(code, [case])
+            if stream := _noted_values(bench)[1].get(0):
+                numbers.update(stream.floats.tolist())
+                if len(numbers) > 1:
+                    break
+                if stream.is_cut:
+                    return set()
+        return numbers
 
     def playing(self, node: ast.expr) -> Callable[[Stream, int], Code]:
         """Makes the code in which this expression takes a right solution's values."""

@@ -55,7 +55,8 @@ def evidence_lines(evidence: Evidence) -> list[str]:
 
 
 def place_line(place: Place) -> str:
-    return f"  {'at:':<10}{place}: {dict(place.excerpt).get(place.line, '').strip()}"
+    code = dict(place.excerpt).get(place.line, "").strip()
+    return f"  {'at:':<10}{place}: {code}{' ...' if place.last_line else ''}"
 
 
 def report(result: Result, findings: Mapping[str, list[str]] | None = None) -> str:

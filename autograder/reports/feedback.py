@@ -173,7 +173,7 @@ def _places(result: Result | None, diagnosis: Diagnosis) -> Iterator[Place]:
         failures = (failure for question in result.questions for failure in question.failures)
         yield from filter(None, [*(f.place for f in failures), *(n.place for n in result.notes)])
     for found in diagnosis.findings.values():
-        yield from (place for finding in found for place in finding.places)
+        yield from (place for finding in found for place in finding.passages)
 
 
 def _written(book: Book, entry: Entry) -> Iterator[dict[str, object]]:

@@ -47,9 +47,9 @@ class Listing:
 
 def list_work(files: dict[str, bytes], graded: str, places: Iterable[Place]) -> Listing:
     """The graded file comes first, then other code. The lines at `places` are marked."""
-    marked: dict[tuple[str, int | None], dict[int, Place]] = defaultdict(dict)
+    marked: dict[tuple[str, int | None], list[Place]] = defaultdict(list)
     for place in places:
-        marked[place.file, place.cell][place.line] = place
+        marked[place.file, place.cell].append(place)
     paths = sorted(
         files, key=lambda path: (path != graded, is_handouts(path), not is_code(path), path)
     )
@@ -66,7 +66,7 @@ def list_work(files: dict[str, bytes], graded: str, places: Iterable[Place]) -> 
             left, texts = allowed, []
             note = "without its outputs" if is_work and is_notebook(data) else ""
             for cell, is_python, text in _texts(path, data, is_work):
-                html = _as_html(text[:left], marked.get((path, cell), {}), listing.anchors)
+                html = _as_html(text[:left], marked.get((path, cell), []), listing.anchors)
                 texts.append(ListedText(cell, is_python, html))
                 if len(text) > left:
                     note, left = f"cut after {allowed:,} characters", 0
@@ -92,12 +92,16 @@ def _texts(path: str, data: bytes, is_work: bool) -> Iterator[tuple[int | None, 
     yield None, is_work, decode_text(head) if is_work else head.decode("utf-8-sig", "replace")
 
 
-def _as_html(text: str, marked: dict[int, Place], anchors: dict[str, str]) -> Markup:
+def _as_html(text: str, marked: list[Place], anchors: dict[str, str]) -> Markup:
     """One element a line, which the style sheet numbers. A loop in the template would be slow."""
     lines = str(escape(text.replace("\r\n", "\n").replace("\r", "\n").rstrip())).split("\n")
     starts = ["<span>"] * len(lines)
-    for number, place in marked.items():
-        if 0 < number <= len(lines):
-            anchor = anchors[str(place)] = f"line.{len(anchors) + 1}"
-            starts[number - 1] = f'<span class="here" id="{anchor}" tabindex="-1">'
+    own: dict[int, str] = {}  # the anchors in this text, by line
+    for place in marked:
+        if 0 < place.line <= len(lines) and str(place) not in anchors:
+            anchors[str(place)] = own.setdefault(place.line, f"line.{len(anchors) + 1}")
+            for number in place.lines[: len(lines) - place.line + 1]:
+                starts[number - 1] = '<span class="here">'
+    for number, anchor in own.items():
+        starts[number - 1] = f'<span class="here" id="{anchor}" tabindex="-1">'
     return Markup("\n</span>".join(start + line for start, line in zip(starts, lines)) + "</span>")

@@ -249,6 +249,22 @@ def test_a_class_under_a_test_is_repaired_in_its_cell(diagnose):
     assert "line 4 of cell 2" in found(diagnose(["x = 1", tally]), "Tally")["repair"].text
 
 
+@pytest.mark.slow
+def test_a_list_that_all_objects_share_is_named(tmp_path):
+    public = """
+        @test("Bag", points=1)
+        def starts_empty(Bag):
+            "Starts empty."
+            Bag().add(3)
+            assert Bag().items == []
+    """
+    wrong = "class Bag:\n items = []\n def add(self, item):\n  self.items.append(item)"
+    right = wrong.replace("items = []", "def __init__(self): self.items = []")
+    with diagnoser(write_course(tmp_path, right, public)) as diagnose:
+        repair = found(diagnose(wrong), "Bag")["repair"]
+    assert 3 in lines(repair) and "all objects of the class share" in repair.text
+
+
 def test_no_repair_breaks_another_question(diagnose):
     diagnosis = diagnose("""
         def power(): return 2
@@ -469,6 +485,19 @@ WORDS = """
         for word in text.lower().split():
             counts[word] = counts.get(word, 0) + 1
         return counts
+
+    def is_mirrored(text):
+        kept = [c for c in text.lower() if c.isalnum()]
+        return kept == kept[::-1]
+
+    def is_closed(text):
+        waiting = []
+        for c in text:
+            if c in "([":
+                waiting.append(c)
+            elif not waiting or waiting.pop() + c not in ("()", "[]"):
+                return False
+        return not waiting
 """
 WORD_CHECKS = """
     def words(rng, count):
@@ -488,6 +517,20 @@ WORD_CHECKS = """
     def of_a_text(rng):
         "Any case."
         return dict(text=" ".join(words(rng, 9)))
+
+    @check("is_mirrored", points=1, cases=4)
+    def with_digits(rng):
+        "Digits count."
+        half = "".join(words(rng, 3))
+        return [dict(text=f"1{half}{half[::-1].upper()}{end}") for end in ("1", "2", "x1")]
+
+    @check("is_closed", points=1, cases=4)
+    def of_brackets(rng):
+        "Any depth."
+        text = ""
+        for pair in rng.choice(["()", "[]"], 4):
+            text = pair[0] + text + pair[1]
+        return [dict(text=each) for each in (text, text[1:], text[:-1], "([)]" + text)]
 """
 
 
@@ -502,6 +545,43 @@ def test_work_on_text_is_repaired(tmp_path):
         for question, (right, wrong, line, about) in slips.items():
             repair = found(diagnose(WORDS.replace(right, wrong)), question)["repair"]
             assert line in lines(repair) and about in repair.text, repair.text
+
+
+@pytest.mark.slow
+def test_work_on_text_is_not_told_only_sound_lines(tmp_path):
+    bugs = {
+        # Only the keys of its answer are wrong.
+        ("tally", 3): """
+            def tidy(word):
+                return word.lower().translate({97: 64})
+            def tally(text):
+                words = [tidy(each) for each in text.split()]
+                return {word: words.count(word) for word in words}
+        """,
+        # `letters in letters` would pass, by switching the filter off.
+        ("is_mirrored", 3): """
+            def is_mirrored(text):
+                letters = "abcdefghijklmnopqrstuvwxyz"
+                kept = [c for c in text.lower() if c in letters]
+                return kept == kept[::-1]
+        """,
+        ("is_closed", 11): """
+            def is_closed(text):
+                stack = []
+                for c in text:
+                    if c in "([":
+                        stack.append(c)
+                    elif not stack:
+                        return False
+                    elif "([".index(stack.pop()) != ")]".index(c):
+                        return False
+                return True
+        """,
+    }
+    with diagnoser(write_course(tmp_path, WORDS, WORD_CHECKS)) as diagnose:
+        for (question, line), source in bugs.items():
+            findings = found(diagnose(source), question).values()
+            assert line in [number for each in findings for number in lines(each)], findings
 
 
 def test_nothing_that_code_sees_in_an_experiment_comes_back_to_the_student(diagnose):

@@ -24,8 +24,9 @@ def told():
         def tell(name, question, code):
             examine, reference = opened(name)
             _, diagnosis = examine(handed_in(code.strip(), reference))
-            (finding,) = (each for each in diagnosis.findings[question] if each.places)
-            return [place.line for place in finding.places], finding.text
+            found = [each for each in diagnosis.findings.get(question, ()) if each.places]
+            lines = [line for each in found for place in each.places for line in place.lines]
+            return lines, " ".join(each.text for each in found)
 
         yield tell
 
@@ -159,3 +160,92 @@ def vc_dimension(family, d=2):
     return known[family]
 """
     assert "lines 3 to 8" in told("vc_shattering", "vc_dimension", code)[1]
+
+
+@pytest.mark.parametrize(
+    "right, wrong, lines",
+    [(".min()", ".max()", [5]), ("/ np.linalg", "* np.linalg", [4, 5, 6])],
+)
+def test_an_edit_in_a_long_statement_is_not_placed_on_its_first_line(told, right, wrong, lines):
+    code = """
+def geometric_margin(X, y, w, b):
+    return (
+        (y * (X @ w + b))
+        .min()
+        / np.linalg.norm(w)
+    )
+"""
+    assert told("svm", "geometric_margin", code.replace(right, wrong))[0] == lines
+
+
+def test_a_long_head_of_a_loop_is_named_whole(told):
+    code = """
+def vote_counts(neighbor_labels, n_classes):
+    out = np.zeros((len(neighbor_labels), n_classes), int)
+    for q in range(len(out)):
+        for label in (
+            np.unique(neighbor_labels[q]).tolist()[:2]
+        ):
+            out[q, label] += 1
+    return out
+"""
+    assert 6 in told("knn", "vote_counts", code)[0]
+
+
+@pytest.mark.parametrize("more_steps, lines", [(0, [8, 4, 5, 6, 7]), (3, [])])
+def test_a_plot_gets_all_the_work_behind_its_wrong_part_or_no_line(told, more_steps, lines):
+    code = """
+def plot_fit(ax, x, y, w):
+    ax.scatter(x, y)
+    lo, hi = np.percentile(x, [25, 75])
+    step = (hi - lo) / 99
+    grid = lo + step * np.arange(100)
+    curve = predict_polynomial(grid, w)
+    ax.plot(grid, curve)
+    ax.set(xlabel="x", ylabel="y")
+""".replace("    curve =", "    grid = grid + 0.0\n" * more_steps + "    curve =")
+    assert told("least_squares", "plot_fit", code)[0] == lines
+
+
+def test_a_helper_is_named_if_another_argument_makes_up_for_its_fault(told):
+    code = """
+def height(t, w, b):
+    top = b - w[0] * t
+    return top / w[1]
+def plot_boundary(ax, X, y, w, b):
+    ax.scatter(X[:, 0], X[:, 1], c=y)
+    t = np.linspace(X[:, 0].min(), X[:, 0].max(), 20)
+    if w[1] == 0:
+        ax.axvline(-b / w[0])
+    else:
+        ax.plot(t, height(t, w, b))
+    ax.set(xlabel="first", ylabel="second")
+"""
+    assert 3 in told("perceptron", "plot_boundary", code)[0]
+
+
+def test_a_guess_at_the_lines_of_a_yes_or_no_yields_to_a_known_mistakes_hint(told):
+    code = """
+from scipy.optimize import linprog
+def halfspace_realizes(X, y):
+    A = -y[:, None] * X
+    c = np.zeros(A.shape[1])
+    rhs = -np.ones(len(y))
+    res = linprog(c, A_ub=A, b_ub=rhs, bounds=(None, None))
+    return res.status == 0
+"""
+    assert told("vc_shattering", "halfspace_realizes", code)[0] == []
+
+
+def test_a_shortcut_that_is_wrong_is_not_blamed_on_its_continue(told):
+    code = """
+def lift(X):
+    out = np.zeros((len(X), X.shape[1] + 1))
+    for i, row in enumerate(X):
+        if i and row[0] >= X[i - 1, 0]:
+            out[i] = out[i - 1]
+            continue
+        out[i] = [*row, row @ row]
+    return out
+"""
+    assert 5 in told("svm", "lift", code)[0]

@@ -1,7 +1,11 @@
 """Diagnosis comes after the grades, moves none, and is made once."""
 
+import re
+
 import pytest
 
+from autograder.data.program import Source
+from autograder.diagnosis.findings import Finding
 from autograder.gradebook.store import Store
 from autograder.workflow.diagnose import diagnose_class
 from autograder.workflow.grade import GradeRequest, grade_class
@@ -44,6 +48,25 @@ def test_an_interrupted_diagnosis_is_taken_up_and_no_sheet_changes(term, monkeyp
         assert "A small change to line 2" in page(term, "feedback", student)
         assert "return 2 * a" not in page(term, "feedback", student)
         assert "+    return 2 * a" in page(term, "staff", student)
+
+
+@pytest.mark.slow
+def test_every_line_that_is_named_is_marked_on_both_pages(term):
+    work = {"ada": RIGHT.replace("2 * a", "(2\n        + a)")}
+    term.command("grade", "twice", term.download(work), "--course", term.course, "--jobs", 1)
+    own, staff = (page(term, audience, "ada") for audience in ("feedback", "staff"))
+    assert "A small change to lines 2 to 3" in own and '<span data-line="3" class="here">' in own
+    anchor = re.search(r'href="#([^"]+)">[^<]*lines 2 to 3', staff)[1]
+    assert re.search(
+        f'id="{anchor}"[^>]*>    return \\(2\n</span><span class="here"> +\\+ a', staff
+    )
+
+
+def test_lines_that_follow_each_other_are_shown_as_one_passage():
+    source = Source("hw.py", "\n".join("abcdefghij"))
+    passages = Finding("values", "", tuple(map(source.place, (5, 3, 4, 9)))).passages
+    assert list(map(str, passages)) == ["hw.py, lines 3 to 5", "hw.py, line 9"]
+    assert "".join(line for _, line in passages[0].excerpt) == "abcdef"
 
 
 @pytest.mark.slow
