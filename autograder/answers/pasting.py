@@ -169,7 +169,7 @@ def apart_from(call: str, work: str, reaches: Collection[str], given: Collection
         _is_other_than(line, name, work, reaches) if line else name in (*reaches, *given)
         for name, line in bound.items()
     ):
-        return _inside_function(call, [name for name in given if name in bound])
+        return _inside_function(call, tuple(name for name in given if name in bound))
     return call
 
 
@@ -194,7 +194,8 @@ def _is_other_than(line: str, name: str, work: str, reaches: Collection[str]) ->
     return bool(is_bare) or "import *" in rest or (name in reaches and not is_imported)
 
 
-def _inside_function(call: str, parameters: list[str]) -> str:
+@functools.lru_cache(maxsize=256)
+def _inside_function(call: str, parameters: tuple[str, ...]) -> str:
     lines, last = call.split("\n"), ast.parse(call).body[-1]
     if isinstance(last, ast.Expr) and last.col_offset == 0:
         lines[last.lineno - 1] = f"return {lines[last.lineno - 1]}"

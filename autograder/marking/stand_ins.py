@@ -77,7 +77,8 @@ class StandIns:
         yield self._answer
         if self._worker and self._is_open:
             self._spent += self._worker.meter.spent
-            if self._worker.exports:  # it may hold this student's objects
+            # It may have kept this student's objects.
+            if self._worker.exports and not all(map(self._is_pure, run.stood_in)):
                 self._worker.kill()
 
     def _answer(self, caller: Worker, call: Call) -> Returned:

@@ -303,6 +303,13 @@ class Worker(Peer):
                     return reply.fault
         return None
 
+    def request(self, message: Message) -> Message:
+        try:
+            return super().request(message)
+        except BaseException:  # such as another worker's end. This one is left waiting for it
+            self.kill()
+            raise
+
     def call_early(self, calls: list[Call]) -> None:
         """Have some of the calls that will be fetched next made now, in one exchange."""
         self.send(Calls(calls[:MAX_EARLY_CALLS]))

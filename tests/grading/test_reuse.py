@@ -8,6 +8,10 @@ from autograder.authoring.modules import AuthorModules
 from autograder.authoring.state import State
 from autograder.course.planning import make_plan
 from autograder.data.memory import Memory
+from autograder.data.messages import Call, Open
+from autograder.data.program import Statement
+from autograder.worker.client import Ended, Worker
+from autograder.worker.peer import Remote
 from tests.answers.homework import grader, question, write_course
 from tests.support import grade, lost, marker, reference
 
@@ -470,3 +474,17 @@ def adds_up():
     with grader(write_course(tmp_path, TOTAL, public)) as mark:
         (failure,) = question(mark(TOTAL.replace("(x)", "(x / 2)")), "total").failures
     assert failure.evidence.detail == "it was given a fraction." and failure.evidence.got == ""
+
+
+def test_a_worker_that_is_left_waiting_for_a_callback_is_not_used_again():
+    """As the stand-ins' is, when a student's worker dies in a function that it handed over."""
+
+    def in_a_dead_worker(x):
+        raise Ended("crash", None, 1)
+
+    worker = Worker(marker("perceptron").launcher.start((), 256))
+    worker.open(Open({"m": [Statement.of_module(TOTAL, "m.py")]}), 10)
+    worker.begin_case(0, Call(""), frozenset())
+    with pytest.raises(Ended):
+        Remote(worker, "total")(in_a_dead_worker, [1])
+    assert not worker.alive
