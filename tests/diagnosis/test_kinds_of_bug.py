@@ -239,13 +239,16 @@ def halfspace_realizes(X, y):
 
 def test_a_shortcut_that_is_wrong_is_not_blamed_on_its_continue(told):
     code = """
-def lift(X):
-    out = np.zeros((len(X), X.shape[1] + 1))
-    for i, row in enumerate(X):
-        if i and row[0] >= X[i - 1, 0]:
-            out[i] = out[i - 1]
-            continue
-        out[i] = [*row, row @ row]
-    return out
+def rbf_kernel(A, B, gamma):
+    m, n = len(A), len(B)
+    K = np.zeros((m, n))
+    for i in range(m):
+        for j in range(n):
+            if m == n and j < i:
+                K[i, j] = K[j, i]
+                continue
+            gap = A[i] - B[j]
+            K[i, j] = np.exp(-gamma * gap.dot(gap))
+    return K
 """
-    assert 5 in told("svm", "lift", code)[0]
+    assert 7 in told("svm", "rbf_kernel", code)[0]
