@@ -21,6 +21,7 @@ from training_sets import (
     ROOMY,
     SMALL_C,
     WIDE,
+    WITH_TWINS,
     disguise,
 )
 
@@ -233,8 +234,8 @@ def kernel_rbf(rng):
 
 @check("fit_kernel", points=0.5, judge=least_kernel_objective)
 def kernel_small_c(rng):
-    """Trains on a singular Gram matrix of integers, with a small C."""
-    X, y = disguise(rng, SMALL_C).values()
+    """Trains on a singular Gram matrix of integers, in which one point has both labels."""
+    X, y = disguise(rng, WITH_TWINS).values()
     return dict(K=X @ X.T, y=y, C=0.25)
 
 

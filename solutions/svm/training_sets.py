@@ -71,6 +71,9 @@ SMALL_C = np.array(
     ]
 )
 
+# The same, after one point with both labels. The dual has no curvature along that pair.
+WITH_TWINS = np.vstack([[1, 1, 0, 1, 0, 1], [-1, 1, 0, 1, 0, 1], SMALL_C])
+
 # For C = 2.
 MEDIUM_C = np.array(
     [

@@ -244,6 +244,27 @@ def test_b_must_be_right_when_no_vector_is_free(fallback, hint):
     assert hint in question.hint
 
 
+SMO = """
+def fit_kernel(K, y, C):
+    beta, slopes = np.zeros(len(y)), y.astype(float)
+    low, high = np.minimum(0, C * y), np.maximum(0, C * y)
+    while True:
+        i = np.where(beta < high - 1e-12, slopes, -np.inf).argmax()
+        j = np.where(beta > low + 1e-12, slopes, np.inf).argmin()
+        gap, curvature = slopes[i] - slopes[j], K[i, i] + K[j, j] - 2 * K[i, j]
+        if gap < 1e-6 or {}:
+            return beta * y, (slopes[i] + slopes[j]) / 2
+        step = min(gap / max(curvature, 1e-12), high[i] - beta[i], beta[j] - low[j])
+        beta[[i, j]] += step, -step
+        slopes -= step * (K[i] - K[j])
+"""
+
+
+def test_a_solver_must_get_past_a_pair_with_no_curvature():
+    assert support.lost(grade_with(SMO.format("False"))) == set()
+    assert support.lost(grade_with(SMO.format("curvature == 0"))) == {"fit_kernel"}
+
+
 def test_right_weights_with_a_wrong_b_earn_about_half():
     score = support.scores(grade_with(DUAL.format("99")))["fit_kernel"]
     assert 1.5 <= score <= 1.75
