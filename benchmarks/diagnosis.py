@@ -147,6 +147,7 @@ def wrong(path: str = str(WRONG), *numbers: str) -> None:
 def told(graded, diagnosis) -> list[str]:
     said = [graded.hint] if graded.hint else [failure.hint for failure in graded.failures]
     said += [f"{f.reason} ({f.place})" for f in graded.failures if f.kind == "raised"]
+    said += [f.reason for f in graded.failures if f.kind == "forbidden"]
     said += [*graded.remarks, *(f.text for f in diagnosis.findings.get(graded.name, ()))]
     return [f"   {each}" for each in dict.fromkeys(said) if each]
 

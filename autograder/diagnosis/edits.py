@@ -16,7 +16,7 @@ _MOST_PLACES = 4  # at which one slip is taken to be repeated
 
 _Rule = Callable[[Site], Iterator[Edit]]
 _ROUNDS: list[list[_Rule]] = [
-    [lambda site: itertools.islice(expressions.tokens(site), _LIKELY_TOKENS)],
+    [statements.uncalled, lambda site: itertools.islice(expressions.tokens(site), _LIKELY_TOKENS)],
     [
         statements.moves,
         expressions.variables,

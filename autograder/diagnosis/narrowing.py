@@ -112,7 +112,7 @@ class _Narrowing:
 
         That shows when another right value, in place of the variable, also mends the answer.
         """
-        found = blamed | self._made_up_for(node)
+        found = blamed | self._made_up_for(node) | self._comparisons_of(node)
         with contextlib.suppress(OutOfTime):
             for read in (each for each in ast.walk(node) if isinstance(each, ast.Name)):
                 more = found | self._flow.last_work(self._flow.setters(read))
@@ -132,6 +132,17 @@ class _Narrowing:
         helpers = [e.func for e in calls if node in e.args and isinstance(e.func, ast.Name)]
         first = self._comparison.first_to_part[:1]
         return set(map(self._flow.statement_of, first)) | self._behind(helpers)
+
+    def _comparisons_of(self, node: ast.expr) -> set[ast.stmt]:
+        """Those in doubt that set its variable against a bound, which another value may suit."""
+        own, traced = self._flow.statement_of(node), self._comparison.mine[0].streams
+        return {
+            self._flow.statement_of(each)
+            for each in traced
+            if isinstance(each, ast.Compare) and each not in self._right
+            for side in (each.left, *each.comparators)
+            if isinstance(side, ast.Name) and own in self._flow.setters(side)
+        } & self._leading
 
     def _quote(self, node: ast.expr) -> str:
         """Empty if a right solution has its values: another there only makes up for the fault."""

@@ -145,13 +145,15 @@ class _EditSearch:
         return code
 
     def avoided(self, editable: Editable, edit: Edit) -> list[ast.stmt]:
-        """The branch that no failing case takes once the condition of its `if` is edited."""
+        """The branch that no failing case takes once its condition or its inputs are edited."""
+        flow, failing = self._patient.flow, self._patient.failing
         for site in editable.sites:
-            if isinstance(node := site.node, ast.If) and edit.is_within(node):
-                failing = self._patient.failing
+            is_if = isinstance(node := site.node, ast.If)
+            if is_if and any(map(edit.is_within, [node, *flow.feeding(node)])):
                 before, after = self._pinned(editable, edit, site.field("test"), failing)
-                branch = (node.orelse if 1 in after else node.body) if before - after else []
-                return [each for each in branch if not only_speaks(each)][:_MOST_LINES]
+                if before - after:
+                    branch = node.orelse if 1 in after else node.body
+                    return [each for each in branch if not only_speaks(each)][:_MOST_LINES]
         return []
 
     def _switches_off(self, editable: Editable, edit: Edit) -> bool:

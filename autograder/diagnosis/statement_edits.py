@@ -98,10 +98,6 @@ def updates(site: Site) -> Iterator[Edit]:
             kept = [name, *(each.id for each in args[:1] if isinstance(each, ast.Name))]
             for target in (stored(each) for each in kept if each in site.names):
                 yield site.edit("a result that is not kept", ast.Assign([target], call))
-        case ast.Expr(ast.Attribute() as method):
-            yield site.edit(
-                "a function that is named, but not called", ast.Expr(filled("_()", method))
-            )
         case ast.FunctionDef(args=args, body=body):
             for parameter, default in zip(args.args[::-1], args.defaults[::-1]):
                 if not isinstance(default, ast.Constant):
@@ -110,6 +106,18 @@ def updates(site: Site) -> Iterator[Edit]:
                     yield site.edit(about, [fresh, *body], site.field("body"))
     if isinstance(node, ast.Expr) and node is site.slot.holder[-1]:
         yield site.edit("what is returned", ast.Return(node.value))
+
+
+def uncalled(site: Site) -> Iterator[Edit]:
+    """A method that is only named, or is assigned to."""
+    match site.node:
+        case ast.Expr(ast.Attribute() as method):
+            about = "a function that is named, but not called"
+            yield site.edit(about, ast.Expr(filled("_()", method)))
+        case ast.Assign([ast.Attribute(owner, name)], value) if dotted(owner) != "self":
+            for other in (name, f"set_{name}"):
+                call = ast.Call(ast.Attribute(owner, other, ast.Load()), [value], [])
+                yield site.edit("an assignment where a call is needed", ast.Expr(call))
 
 
 def sharing(site: Site) -> Iterator[Edit]:

@@ -252,3 +252,60 @@ def rbf_kernel(A, B, gamma):
     return K
 """
     assert 7 in told("svm", "rbf_kernel", code)[0]
+
+
+def test_a_comparison_is_named_if_another_count_makes_up_for_it(told):
+    code = """
+def fit(X, y, max_epochs=1000, bias=True):
+    w, b, updates = np.zeros(len(X[0])), 0, 0
+    epoch = 0
+    busy = True
+    while busy and epoch < max_epochs:
+        busy = False
+        for i in range(len(X)):
+            if y[i] * (np.dot(w, X[i]) + b) <= 0:
+                w = w + y[i] * X[i]
+                b = b + y[i] * bias
+                updates = updates + 1
+                busy = True
+        epoch = epoch + 1
+    converged = epoch < max_epochs
+    return w, b, updates, converged
+"""
+    assert 15 in told("perceptron", "fit", code)[0]
+
+
+@pytest.mark.parametrize("name", ["ylabel", "set_ylabel"])
+def test_a_method_that_is_assigned_to_is_found(told, name):
+    code = f"""
+def plot_fit(ax, x, y, w):
+    grid = np.linspace(min(x), max(x), 100)
+    ax.scatter(x, y)
+    ax.plot(grid, predict_polynomial(grid, w))
+    ax.set_xlabel("x")
+    ax.{name} = "y"
+"""
+    lines, text = told("least_squares", "plot_fit", code)
+    assert lines == [7]
+    assert "where a call is needed" in text
+
+
+def test_a_branch_is_named_if_the_repair_only_keeps_a_value_out_of_it(told):
+    code = """
+def fit_kernel(K, y, C):
+    beta, slopes = np.zeros(len(y)), y.astype(float)
+    low, high = np.minimum(0, C * y), np.maximum(0, C * y)
+    for _ in range(100000):
+        i = np.where(beta < high - 1e-12, slopes, -np.inf).argmax()
+        j = np.where(beta > low + 1e-12, slopes, np.inf).argmin()
+        if slopes[i] - slopes[j] < 1e-6:
+            break
+        eta = K[i, i] + K[j, j] - 2 * K[i, j]
+        if eta <= 1e-12:
+            break
+        step = min((slopes[i] - slopes[j]) / eta, high[i] - beta[i], beta[j] - low[j])
+        beta[[i, j]] += step, -step
+        slopes -= step * (K[i] - K[j])
+    return beta * y, (slopes[i] + slopes[j]) / 2
+"""
+    assert {11, 12} & set(told("svm", "fit_kernel", code)[0])
