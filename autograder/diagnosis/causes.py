@@ -57,9 +57,9 @@ def integers(patient: Patient) -> Finding | None:
             which = " or ".join(f"`{name}`" for name in chosen if name in held)
             return Finding(
                 "integers",
-                f"It fails when {which} holds integers, and is right on the same numbers as "
-                "floats. Look for a value that takes its type from there: an integer array drops "
-                "fractions, can't hold infinity, and can overflow.",
+                f"It fails when {which} holds integers, and gives the right answer for the same "
+                "numbers as floats. Look for a value that takes its type from there: an integer "
+                "array drops fractions, can't hold infinity, and can overflow.",
             )
     return None
 

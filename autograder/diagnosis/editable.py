@@ -59,7 +59,8 @@ class Editable:
         before = ast.unparse(self.tree).splitlines()
         with edit.made():
             after = ast.unparse(self.tree).replace(f"{NUMPY}.", "np.").splitlines()
-        lines = list(difflib.unified_diff(before, after, n=0, lineterm=""))[2:]
+        around = int(sorted(before) == sorted(after))  # or a move would show no change
+        lines = list(difflib.unified_diff(before, after, n=around, lineterm=""))[2:]
         return "\n".join(line for line in lines if not line.startswith("@@"))
 
 

@@ -18,6 +18,8 @@ _Rule = Callable[[Site], Iterator[Edit]]
 _ROUNDS: list[list[_Rule]] = [
     [statements.uncalled, lambda site: itertools.islice(expressions.tokens(site), _LIKELY_TOKENS)],
     [
+        statements.branches,
+        statements.postponements,
         statements.moves,
         expressions.variables,
         lambda site: itertools.islice(expressions.tokens(site), _LIKELY_TOKENS, None),

@@ -67,7 +67,8 @@ LONG_STEPS: _Steps = [
     ("a constant factor", "number array", ["2 * _", "_ / 2"]),
     ("the order of the items", "text items array", ["_[::-1]", "sorted(_)"]),
     ("the order of the items", "array", ["_[:, ::-1]"]),
-    ("the shape of a value", "text items array", [f"{NUMPY}.ravel(_)", "_[0]", "list(_)"]),
+    ("the shape of a value", "text items array", [f"{NUMPY}.ravel(_)", "_[0]"]),
+    ("the kind of value: a list, or an array of its own", "text items array", ["list(_)"]),
     ("the shape of a value", "array", ["_[:, None]", "_[None]"]),
     ("the range that a value can take", "number array", [f"{NUMPY}.maximum(_, 0)"]),
     ("a step that is missing", "items array", _REDUCTIONS),
@@ -326,6 +327,6 @@ def terms(site: Site) -> Iterator[Edit]:
     for name in site.parameters:
         if site.is_value and not isinstance(site.parent, ast.Attribute | ast.Subscript):
             for term in (f"_ + {name}", f"_ - {name}", f"_ * {name}", f"_ / len({name})"):
-                yield site.edit("a term or a factor that is missing", filled(term, node))
+                yield site.edit("the terms and factors", filled(term, node))
         if isinstance(node, ast.AugAssign | ast.Assign):
             yield site.edit("when this statement should run", ast.If(read(name), [node], []))

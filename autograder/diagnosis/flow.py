@@ -48,6 +48,10 @@ class Flow:
     def statement_of(self, node: ast.AST) -> ast.stmt:
         return next(each for each in (node, *self._around(node)) if isinstance(each, ast.stmt))
 
+    def guard_of(self, statement: ast.stmt) -> ast.stmt:
+        """The innermost `if` that decides whether it runs. With none, the statement itself."""
+        return next((e for e in self._around(statement) if isinstance(e, ast.If)), statement)
+
     def results(self, names: Iterable[str]) -> list[ast.stmt]:
         """The statements that give these top-level names their values, or their calls theirs."""
         setters = [each for name in names for each in self._setters.get(name, ())]

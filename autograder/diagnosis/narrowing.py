@@ -187,6 +187,11 @@ class _Narrowing:
             f"occur in a right solution{self._comparison.proviso}, but the answer is wrong. So "
             "look there first, or for a step that is missing before or after."
         )
+        # A right step gives a wrong answer too, if it is taken at the wrong time.
+        guards = {g for g in map(self._flow.guard_of, blamed) if g in self._doubtful_work} - blamed
+        if guards and self._is_few(blamed | guards):
+            text += f" Look also at the test in {in_words(self._places(guards))}."
+            return self._finding(text, blamed | guards, set())
         # Nothing has shown that the values which they are given are the ones that they need.
         nearest = self._flow.last_work(s for each in blamed for s in self._flow.feeding(each))
         ranked = sorted(nearest - blamed, key=lambda s: (s not in self._doubtful_work, -s.lineno))

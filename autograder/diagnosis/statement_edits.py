@@ -63,6 +63,28 @@ def _move(moved: ast.stmt, old: list[ast.stmt], new: list[ast.stmt], place: int)
     return Edit(about, spans_of(moved), changes)
 
 
+def postponements(site: Site) -> Iterator[Edit]:
+    """A call that needs what is done after it, as a legend needs its curves."""
+    node, (block, position) = site.node, site.slot
+    if isinstance(node, ast.Expr) and len(after := block[position + 1 :]) > 1:
+        end = len(after) - isinstance(after[-1], ast.Return)
+        later = [*after[:end], node, *after[end:]]
+        about = "whether this statement belongs here"
+        yield site.edit(about, later, Slot(block, slice(position, None)))
+
+
+def branches(site: Site) -> Iterator[Edit]:
+    """An `elif` that should be an `if`, or the other way round."""
+    if isinstance(node := site.node, ast.If):
+        (block, position), orelse = site.slot, site.field("orelse")
+        rest, about = Slot(block, slice(position + 1, None)), "the choice between `if` and `elif`"
+        match node.orelse, rest.content:
+            case [ast.If() as second], after:
+                yield Edit(about, spans_of(second), ((orelse, []), (rest, [second, *after])))
+            case [], [ast.If() as second, *after]:
+                yield Edit(about, spans_of(second), ((orelse, [second]), (rest, after)))
+
+
 def refreshes(site: Site) -> Iterator[Edit]:
     """A value that is worked out before a loop, from others that the loop changes."""
     if not isinstance(loop := site.node, ast.For | ast.While):

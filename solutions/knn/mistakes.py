@@ -54,7 +54,7 @@ def truncated(A, B):
 
 @mistake("nearest")
 def partition_unsorted(X_train, X_query, k):
-    """You find the right neighbours, but with a large k they are out of order."""
+    """With a large k, your neighbours are right but unsorted, as np.argpartition leaves them."""
     return np.argpartition(reference.distances(X_query, X_train), k - 1, axis=1)[:, :k]
 
 

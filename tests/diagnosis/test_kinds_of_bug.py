@@ -309,3 +309,46 @@ def fit_kernel(K, y, C):
     return beta * y, (slopes[i] + slopes[j]) / 2
 """
     assert {11, 12} & set(told("svm", "fit_kernel", code)[0])
+
+
+def test_the_condition_is_named_under_which_a_right_step_is_left_out(told):
+    code = """
+def is_mistake(w, b, x, y):
+    return y * (np.dot(w, x) + b) <= 0
+def update(w, b, x, y):
+    if is_mistake(w, b, x, y):
+        w = w + y * x
+    if is_mistake(w, b, x, y):
+        b = b + y
+    return w, b
+"""
+    assert 7 in told("perceptron", "update", code)[0]
+
+
+def test_an_elif_that_should_be_an_if(told):
+    code = """
+def specific_rectangle(X, y):
+    lo, hi = np.full(X.shape[1], np.inf), np.full(X.shape[1], -np.inf)
+    for row in X[y == 1]:
+        for j, value in enumerate(row):
+            if value < lo[j]:
+                lo[j] = value
+            elif value > hi[j]:
+                hi[j] = value
+    return lo, hi
+"""
+    lines, text = told("vc_shattering", "specific_rectangle", code)
+    assert lines == [8]
+    assert "`if` and `elif`" in text
+
+
+def test_a_legend_that_is_made_before_its_curves(told):
+    code = """
+def plot_error_curve(ax, ks, train_errors, val_errors):
+    ax.legend()
+    ax.set(xlabel="k", ylabel="error")
+    order = np.argsort(ks)
+    for name, errors in (("train", train_errors), ("val", val_errors)):
+        ax.plot(np.array(ks)[order], np.array(errors)[order], label=name)
+"""
+    assert told("knn", "plot_error_curve", code)[0] == [3]
