@@ -488,3 +488,18 @@ def test_a_worker_that_is_left_waiting_for_a_callback_is_not_used_again():
     with pytest.raises(Ended):
         Remote(worker, "total")(in_a_dead_worker, [1])
     assert not worker.alive
+
+
+def test_a_used_up_callback_hides_no_loop(tmp_path):
+    right = "def scaled(x, factor):\n    return factor() * x\n"
+    looping = "def scaled(x, factor):\n    k = factor()\n    return [k * each for each in x]\n"
+    public = """
+        @check("scaled", points=1, loop_free=True)
+        def at_once():
+            "Scales without a loop."
+            factors = [2.0]
+            return dict(x=np.arange(5.0), factor=lambda: factors.pop())
+    """
+    with grader(write_course(tmp_path, right, public)) as mark:
+        assert lost(mark(right)) == set()
+        assert [each.kind for each in question(mark(looping), "scaled").failures] == ["loop"]
