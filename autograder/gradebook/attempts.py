@@ -157,8 +157,8 @@ class AttemptChooser:
         one, two, zone = attempt.author.submitted_at, other.author.submitted_at, self._zone
         if one and two:
             return one.replace(tzinfo=one.tzinfo or zone) < two.replace(tzinfo=two.tzinfo or zone)
-        if attempt.serial and other.serial and attempt.serial != other.serial:
-            return attempt.serial < other.serial
+        if attempt.precedes(other) or other.precedes(attempt):
+            return attempt.precedes(other)
         return attempt.work != other.work and attempt.late is False and other.late is True
 
 

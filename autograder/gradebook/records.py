@@ -71,6 +71,10 @@ class Attempt(Struct, frozen=True, omit_defaults=True):
         """Equal for attempts that are known to come from one author, on one assignment."""
         return self.assignment, self.system, self.author.id, self.author.ids.get("email", "")
 
+    def precedes(self, other: "Attempt") -> bool:
+        """By their serials."""
+        return self.system == other.system and 0 < self.serial < other.serial
+
 
 class Work(NamedTuple):
     """Files to grade."""

@@ -129,15 +129,17 @@ def new_timings(
     Work that has a time takes a later one only if it is among those just `downloaded`. Otherwise
     that time may belong to an upload that we have not seen.
     """
-    latest = {
-        (attempt.assignment, row.ids["moodle"]): (attempt.work, row.submitted_at)
-        for attempt, rows in rows_of(attempts, worksheets, {})
-        for row in rows
-    }
+    latest: dict[tuple[str, str], tuple[Attempt, datetime | None]] = {}
+    for attempt, rows in rows_of(attempts, worksheets, {}):
+        for row in rows:
+            key = attempt.assignment, row.ids["moodle"]
+            if key not in latest or not attempt.precedes(latest[key][0]):
+                latest[key] = attempt, row.submitted_at
     held: dict[tuple[str, str], dict[str, list[datetime]]] = defaultdict(lambda: defaultdict(list))
     for timing in timings:
         held[timing.assignment, timing.participant][timing.work].append(timing.time)
-    for key, (work, time) in latest.items():
+    for key, (attempt, time) in latest.items():
+        work = attempt.work
         # A work's second time came from a worksheet that was ahead of the download.
         is_taken = any(times[0] == time for other, times in held[key].items() if other != work)
         last = held[key][work][-1] if work in held[key] else None

@@ -82,7 +82,10 @@ def _level(members: list[_Member], depth: int) -> list[FolderEntry]:
             below[folders[depth]].append(member)
         elif entry:
             entries.append(entry)
-    return entries + [Folder(name, partial(_level, below[name], depth + 1)) for name in below]
+    for name, inside in below.items():
+        times = (entry.zipped_at for _, entry in inside if isinstance(entry, File))
+        entries.append(Folder(name, partial(_level, inside, depth + 1), max(times, default=0)))
+    return entries
 
 
 def _member(path: str, make: Callable[[str], FolderEntry]) -> _Member:
@@ -123,7 +126,11 @@ def _zip_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo, name: str) -> Fo
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         return Hazard(name, "is compressed by an unusual method; make an ordinary zip")
     return File(
-        name, info.file_size, partial(_unzip, archive, info), stream=lambda: archive.open(info)
+        name,
+        info.file_size,
+        partial(_unzip, archive, info),
+        stream=lambda: archive.open(info),
+        zipped_at=int("".join(f"{part:02}" for part in info.date_time)),
     )
 
 

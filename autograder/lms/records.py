@@ -52,7 +52,7 @@ class Submission:
     group: str = ""  # set when `student` is a group whose members the download does not name
     submitted_at: datetime | None = None  # naive where the download gives no time zone
     late: bool | None = None
-    serial: int = 0  # higher for a later upload, where the system numbers its files
+    serial: int = 0  # higher for a later upload: Canvas's file id, or the time in Moodle's zip
     attention: tuple[str, ...] = ()  # what the instructor should look at, a sentence each
 
     def author(self, system: str) -> Person:

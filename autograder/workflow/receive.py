@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import reduce
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -105,15 +106,17 @@ def _sift(attempts: list[Attempt], stored: list[Attempt]) -> tuple[list[Attempt]
         earlier = held[attempt.sender]
         if not any(_is_repeat(attempt, each) for each in earlier):
             new.append(attempt)
-        elif (attempt.sender, earlier[-1].work) not in works:
+            continue
+        last = reduce(lambda last, each: last if each.precedes(last) else each, earlier)
+        if (attempt.sender, last.work) not in works:
             # A file edited back to what it was is a new attempt; an old download is not.
-            is_dated = attempt.serial or attempt.author.submitted_at
-            if attempt.download == earlier[-1].download and not is_dated:
+            is_old = attempt.precedes(last) or attempt.author.submitted_at
+            if last.precedes(attempt) or (attempt.download == last.download and not is_old):
                 new.append(attempt)
             else:
                 notices[attempt.sender] = (
                     f"{attempt.author.id}: {attempt.origin} was seen before, and "
-                    f"{earlier[-1].origin} has come since. Use --replace to go back to it."
+                    f"{last.origin} has come since. Use --replace to go back to it."
                 )
     return new, list(notices.values())
 
@@ -126,7 +129,8 @@ def _is_repeat(attempt: Attempt, earlier: Attempt) -> bool:
     return (
         (attempt.work, attempt.late) == (earlier.work, earlier.late)
         and attempt.author == replace(earlier.author, ids=attempt.author.ids)
-        and earlier.serial in (0, attempt.serial)
+        # Moodle's serial is new in each download, whether or not the upload is.
+        and (attempt.system == "moodle" or earlier.serial in (0, attempt.serial))
     )
 
 

@@ -126,7 +126,8 @@ class _Packer:
             return _Address(student.id, on_worksheet.get(student.id, []))
         last = max(attempts, key=lambda attempt: (attempt.serial, attempt.number))
         paths = lms.places(last)
-        if last.serial:  # In Canvas, each member of a team has a submission, with the same files.
+        # In Canvas, each member of a team has a submission, with the same files.
+        if last.system == "canvas" and last.serial:
             return _Address((last.serial, last.work), paths, last)
         return _Address(tuple(paths) or student.id, paths, last)
 

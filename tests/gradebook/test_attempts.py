@@ -1,5 +1,7 @@
 """Which attempt counts, and which one a time belongs to."""
 
+import zipfile
+
 import pytest
 
 from tests.gradebook.term import OTHER, PARTLY, POOR, RIGHT, WORKSHEET, canvas, moodle
@@ -87,6 +89,42 @@ def test_a_worksheets_time_belongs_to_one_attempt(term):
         assert "the worksheet is older" in term.column("notes")["ak1@example.edu"]
     term.grade(roster=WORKSHEET.replace("Tuesday, 3", "Thursday, 5"))
     assert term.column()["ak1@example.edu"] == "8"
+
+
+def moodle_zip(term, day, work, entry=None):
+    path = term.root / f"sums ({day}).zip"
+    with zipfile.ZipFile(path, "w") as archive:
+        info = zipfile.ZipInfo(entry or moodle("Alex Kim", 11), (2026, 2, day, 9, 0, 0))
+        archive.writestr(info, work)
+    return path
+
+
+@pytest.mark.parametrize("entry", [None, "Alex Kim_11_assignsubmission_file_work.py"])
+def test_an_older_moodle_zip_replaces_no_newer_work(term, entry):
+    term.policy(LATE)
+    newer = moodle_zip(term, 10, PARTLY, entry)
+    term.grade(newer)
+    term.grade(moodle_zip(term, 2, RIGHT, entry))
+    assert term.column() == {"11": "7"}
+    assert "which is older" in term.column("notes")["11"]
+    assert term.grade(newer).notices == []
+    term.grade(roster=WORKSHEET.replace("Tuesday, 3", "Thursday, 5"))
+    assert term.column()["ak1@example.edu"] == "5"
+
+
+def test_going_back_to_earlier_work_in_moodle_is_a_new_attempt(term):
+    for day, (work, total) in enumerate([(RIGHT, "10"), (POOR, "3"), (RIGHT, "10")], 1):
+        term.grade(moodle_zip(term, day, work))
+        assert term.column() == {"11": total}
+    assert "--replace" in term.grade(moodle_zip(term, 2, POOR)).notices[0]
+    assert term.column() == {"11": "10"}
+
+
+def test_the_same_upload_in_a_later_moodle_download_is_one_attempt(term):
+    term.grade(moodle_zip(term, 1, RIGHT))
+    term.grade(moodle_zip(term, 2, RIGHT))
+    unzipped = term.grade({moodle("Alex Kim", 11): RIGHT})
+    assert len(unzipped.book.entries["sums"]["11"].attempts) == 1
 
 
 def test_a_second_time_may_be_given_along_with_the_second_attempt(term):

@@ -7,7 +7,7 @@ from autograder.lms.gradesheets import GradeSheetFormat
 from autograder.lms.pieces import Interpretation, Piece, renamed
 from autograder.lms.records import Submission, names_a_group
 from autograder.lms.returning import PAGE, HandIn, ReturnFormat
-from autograder.lms.tree import FolderEntry
+from autograder.lms.tree import FolderEntry, Hazard
 
 GRADE_SHEET = GradeSheetFormat(
     "Moodle",
@@ -26,9 +26,13 @@ def read(folder: str, entries: list[FolderEntry]) -> Interpretation:
     # Blind marking gives everyone one name, which is "Participant" in the teacher's language.
     names, ids = ({match[part] for _, match in found} for part in ("name", "id"))
     blind = len(names) == 1 and len(ids) > 2
-    return Interpretation(
-        [Piece(_describe(match, blind), renamed(entry, match["file"])) for entry, match in found]
-    )
+    return Interpretation([_piece(entry, match, blind) for entry, match in found])
+
+
+def _piece(entry: FolderEntry, match: re.Match[str], blind: bool) -> Piece:
+    # Moodle gives each file the time of the download, and a later download has the later upload.
+    serial = 0 if isinstance(entry, Hazard) else entry.zipped_at
+    return Piece(replace(_describe(match, blind), serial=serial), renamed(entry, match["file"]))
 
 
 def _describe(match: re.Match[str], blind: bool) -> Submission:
