@@ -96,8 +96,8 @@ def _excerpts(party: Party, clue: Clue) -> Iterator[Excerpt]:
     """The party's lines that hold the clue, with those near them. Wrong outputs have none."""
     common: dict[int, set[int]] = {}
     for fingerprint in clue.fingerprints[:1] if clue.kind == "cell id" else clue.fingerprints:
-        if span := party.profile.places[fingerprint]:
-            common.setdefault(span.source, set()).update(range(span.first, span.last + 1))
+        if region := party.profile.places[fingerprint]:
+            common.setdefault(region.source, set()).update(range(region.first, region.last + 1))
     for index, numbers in sorted(common.items()):
         source, around = party.profile.sources[index], 2 if clue.kind == "code" else 0
         near = {number + step for number in numbers for step in range(-around, around + 1)}

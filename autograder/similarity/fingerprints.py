@@ -41,7 +41,7 @@ class Fingerprint(NamedTuple):
     text: str
 
 
-class Span(NamedTuple):
+class Region(NamedTuple):
     """Some lines of one of a submission's sources."""
 
     source: int
@@ -63,7 +63,7 @@ class Profile:
     """One submission's fingerprints. Each is kept once, where it first appears."""
 
     sources: list[Source] = field(default_factory=list)
-    places: dict[Fingerprint, Span | None] = field(default_factory=dict)
+    places: dict[Fingerprint, Region | None] = field(default_factory=dict)
     passages: list[Passage] = field(default_factory=list)
     own_cells: list[Fingerprint] = field(default_factory=list)  # ids of those with work in them
     is_cut_short: bool = False
@@ -169,7 +169,7 @@ class _ProfileBuilder:
         places = self.profile.places
         new = dict.fromkeys(
             (each for each in found if each not in places and each not in self._given),
-            Span(len(self.profile.sources) - 1, first, last),
+            Region(len(self.profile.sources) - 1, first, last),
         )
         places |= new
         return list(new)
