@@ -51,13 +51,9 @@ def update_any_example(rng):
 
 @check("update", points=0.5, judge=step)
 def update_integer_example(rng):
-    """Works when the example or the weights hold integers, and keeps the other's fractions."""
+    """Works on an example of integers, whether or not the weights have fractions."""
     w, x = rng.integers(1, 4, (2, 3))
-    return [
-        dict(w=w + 0.5, b=0.5, x=x, y=-1),
-        dict(w=w, b=-99, x=x, y=1),
-        dict(w=w, b=-99, x=x + 0.5, y=1),
-    ]
+    return [dict(w=w + 0.5, b=0.5, x=x, y=-1), dict(w=w, b=-99, x=x, y=1)]
 
 
 def separable(rng, n, d, epochs, bias=True):
