@@ -52,7 +52,7 @@ def edits_of(sites: list[Site], round_: int) -> Iterator[Edit]:
     for rule, site in itertools.product(_ROUNDS[round_], sites):
         for number, edit in enumerate(rule(site)):
             yield edit
-            if isinstance(site.node, ast.expr):
+            if isinstance(site.node, ast.expr) or rule is statements.uncalled:
                 for within in (edit.spans, "anywhere"):
                     alike[rule, _likeness(site.node), number, edit.about, within].append(edit)
     for edits in {tuple(map(id, each)): each for each in alike.values()}.values():

@@ -352,3 +352,17 @@ def plot_error_curve(ax, ks, train_errors, val_errors):
         ax.plot(np.array(ks)[order], np.array(errors)[order], label=name)
 """
     assert told("knn", "plot_error_curve", code)[0] == [3]
+
+
+def test_both_labels_that_are_assigned_to_are_found(told):
+    code = """
+def plot_fit(ax, x, y, w):
+    grid = np.linspace(min(x), max(x), 100)
+    ax.scatter(x, y)
+    ax.plot(grid, predict_polynomial(grid, w))
+    ax.set_xlabel = "x"
+    ax.set_ylabel = "y"
+"""
+    lines, text = told("least_squares", "plot_fit", code)
+    assert lines == [6, 7]
+    assert "where a call is needed" in text
