@@ -161,8 +161,9 @@ class _EditSearch:
 
         A scale of 1 or an empty mask hides a fault in the steps that use it, and mends none.
         """
+        flow = self._patient.flow
         for site in editable.sites if len(self._cases) >= _FEW_CASES else ():
-            if self._is_switch(site) and edit.is_within(self._patient.flow.statement_of(site.node)):
+            if self._is_switch(site) and edit.is_partly_within(flow.statement_of(site.node)):
                 before, _ = self._pinned(editable, edit, site.slot, self._cases)
                 if len(before) > 1:
                     return True

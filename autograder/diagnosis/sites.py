@@ -65,6 +65,9 @@ class Edit:
     def is_within(self, node: ast.AST) -> bool:
         return all(map(Span.of(node).holds, self.spans))
 
+    def is_partly_within(self, node: ast.AST) -> bool:
+        return any(map(Span.of(node).holds, self.spans))
+
     @contextlib.contextmanager
     def made(self) -> Iterator[None]:
         before = [(slot, slot.content) for slot, _ in self.changes]

@@ -366,3 +366,25 @@ def plot_fit(ax, x, y, w):
     lines, text = told("least_squares", "plot_fit", code)
     assert lines == [6, 7]
     assert "where a call is needed" in text
+
+
+def test_sound_comparisons_are_not_named_beside_one_that_is_switched_off(told):
+    code = """
+def fit_kernel(K, y, C):
+    beta, g = np.zeros(len(y)), y.astype(float)
+    low, high = np.minimum(0, C * y), np.maximum(0, C * y)
+    for _ in range(5000):
+        i = np.where(beta < high - 1e-12, g, -np.inf).argmax()
+        j = np.where(beta > low + 1e-12, g, np.inf).argmin()
+        if g[i] - g[j] < 1e-5:
+            break
+        eta = K[i, i] + K[j, j] - 2 * K[i, j]
+        if eta <= 0:
+            continue
+        step = min((g[i] - g[j]) / eta, high[i] - beta[i], beta[j] - low[j])
+        beta[[i, j]] += step, -step
+        g -= step * (K[i] - K[j])
+    return beta * y, (g[i] + g[j]) / 2
+"""
+    lines = set(told("svm", "fit_kernel", code)[0])
+    assert lines & {11, 12} and not lines & {6, 7, 8}
