@@ -208,6 +208,7 @@ def test_small_inputs_are_written_out(cases):
 
 @pytest.mark.slow
 def test_a_public_case_holds_nothing_that_a_hidden_one_left_behind(homework, cases):
+    homework.modules.module("hidden").scale(0)  # as a student's call does; planning leaves no trace
     assert 86753091 in homework.modules.module("public").SEEN
     for case in (case for case in cases if case.public):
         call = case.kind.show_call(case)
