@@ -95,7 +95,7 @@ class Call(Struct, tag=True, omit_defaults=True):
     through: str = ""  # a module of ours whose `call(target, args, kwargs)` makes the call
     watch: bool = False  # report whether the arguments were changed
     count: bool = False  # report the steps that Python takes
-    trace: bool = False  # report which parts of the value are the arguments themselves
+    trace: bool = False  # report its time, and which parts of the value are the arguments
 
 
 class Returned(Struct, tag=True, omit_defaults=True):
@@ -107,6 +107,7 @@ class Returned(Struct, tag=True, omit_defaults=True):
     same: Annotated[dict[int, int], Few] = {}
     updated: Annotated[dict[int, bytes], Few] = {}  # for a test: arguments that it has changed
     has_called: bool = False
+    seconds: float = 0  # of processor time
 
 
 class Raised(Struct, tag=True):

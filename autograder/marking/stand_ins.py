@@ -5,7 +5,7 @@ It does so from a worker of its own, so the student's worker never holds any of 
 
 import contextlib
 import inspect
-import time
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Any
 
@@ -73,7 +73,7 @@ class StandIns:
     @contextlib.contextmanager
     def answering(self, run: Run) -> Iterator[Answerer]:
         self._run, self._is_open = run, False
-        self._spent = 0.0
+        self._spent, self._times_asked = 0.0, Counter[int]()
         yield self._answer
         if self._worker and self._is_open:
             self._spent += self._worker.meter.spent
@@ -105,17 +105,18 @@ class StandIns:
         return Returned(caller.encode(value), same=same)
 
     def _fetch(self, worker: Worker, call: Call) -> Returned:
-        key = call.target, call.arguments
+        # A call may be slow just once, as in a library's first use. So a reply serves once a run.
+        asked = call.target, call.arguments
+        self._times_asked[hash(asked)] += 1
+        key = asked, self._times_asked[hash(asked)]
         if reply := self._slow_replies.recall(key, worker.meter.charge):
             return reply
-        spent, start = worker.meter.spent, time.monotonic()
         reply = worker.fetch(call)
-        is_slow = time.monotonic() - start > _SLOW_SECONDS
-        if is_slow and self._is_pure(str(call.target)):
-            seconds, exchanged = worker.meter.spent - spent, (call.arguments, reply.value)
+        if reply.seconds > _SLOW_SECONDS and self._is_pure(str(call.target)):
+            exchanged = call.arguments, reply.value
             # In another student's run, the same handle stands for another object.
             if not any(map(codec.has_handles, exchanged)):
-                self._slow_replies.keep(key, reply, sum(map(len, exchanged)), seconds)
+                self._slow_replies.keep(key, reply, sum(map(len, exchanged)), reply.seconds)
         return reply
 
     @contextlib.contextmanager

@@ -168,6 +168,7 @@ class Service(Peer):
         given, is_test = [*args, *kwargs.values()], call.style.lazy
         watched = given if is_test else args if call.watch else []
         before = list(map(_contents, watched))
+        start = time.process_time() if call.trace else 0
         with self.modules.noting_calls(call.must_call) if call.must_call else _UNNOTED as calls:
             if call.through:
                 value = importlib.import_module(call.through).call(target, args, kwargs)
@@ -181,6 +182,7 @@ class Service(Peer):
             same=_handed_back(value, given) if call.trace or is_test else {},
             updated={i: self.encode(given[i]) for i in changed} if is_test else {},
             has_called=bool(calls),
+            seconds=time.process_time() - start if call.trace else 0,
         )
 
     def interrupt(self, _signal: int, _frame: FrameType | None) -> None:

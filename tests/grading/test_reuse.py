@@ -503,3 +503,28 @@ def test_a_used_up_callback_hides_no_loop(tmp_path):
     with grader(write_course(tmp_path, right, public)) as mark:
         assert lost(mark(right)) == set()
         assert [each.kind for each in question(mark(looping), "scaled").failures] == ["loop"]
+
+
+def test_a_stand_in_that_was_slow_once_is_not_charged_as_slow_each_time(tmp_path):
+    """A busy machine, or a first use of some library, does that to a quick call."""
+    reference = """
+def halve(n):
+    import scipy.signal
+    return n / 2
+
+def many_halves(n):
+    return sum(halve(n) for _ in range(2500))
+"""
+    public = """
+@check("halve", points=1)
+def halves():
+    "Halves."
+    return dict(n=3)
+
+@check("many_halves", points=1)
+def adds_halves():
+    "Adds halves."
+    return [dict(n=n) for n in (3, 5)]
+"""
+    broken = "def halve(n):\n    return n // 2\n" + reference.partition("n / 2\n")[2]
+    assert marks_of(tmp_path, reference, public, [broken, broken]) == [{"halve"}] * 2
