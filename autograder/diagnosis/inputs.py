@@ -98,7 +98,7 @@ class Inputs:
         values = [value for value in case.arguments.values() if not callable(value)]
         large = [value for value in values if len(list(atoms(value))) > _FEW_ATOMS]
         secret_atoms, secret_values = self._secrets
-        is_apart = secret_values.isdisjoint(map(codec.encode, large))
+        is_apart = secret_values.isdisjoint(map(_likeness, large))
         return is_apart and secret_atoms.isdisjoint(atoms(values))
 
     @cached_property
@@ -119,7 +119,8 @@ class Inputs:
             for side in (True, False)
         )
         telling = {atom for atom in set(atoms(hidden)) - set(atoms(public)) if not _is_plain(atom)}
-        return telling, set(map(codec.encode, hidden)) - set(map(codec.encode, public))
+        known = set(map(codec.encode, public))
+        return telling, {_likeness(value) for value in hidden if codec.encode(value) not in known}
 
     # Smaller inputs
 
@@ -203,6 +204,12 @@ def atoms(value: Any) -> Iterator[Any]:
             yield from atoms(item)
     elif isinstance(value, int | float | str | bytes | np.number):
         yield value
+
+
+def _likeness(value: Any) -> bytes:
+    """Equal for a matrix and the same one shuffled or mirrored, as a check may vary a fixed one."""
+    is_matrix = isinstance(value, np.ndarray) and value.ndim > 1 and number_kind(value)
+    return codec.encode(np.sort(abs(value), axis=None) if is_matrix else value)
 
 
 def _is_plain(atom: Any) -> bool:

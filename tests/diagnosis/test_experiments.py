@@ -351,6 +351,21 @@ def test_no_hidden_input_is_shown_however_the_code_echoes_it(diagnose):
     assert [marker for marker in markers if str(marker) in text] == []
 
 
+@pytest.mark.parametrize(
+    ("draw", "is_shown"),
+    [("rng.permutation(np.arange(12).reshape(4, 3))", False), ("rng.integers(1, 9, (4, 3))", True)],
+)
+def test_a_hidden_matrix_is_not_shown_in_another_order(tmp_path, draw, is_shown):
+    reference = "def total(X):\n    return X.sum()\n"
+    check = '@check("total", points=1)\ndef {}(rng):\n    "Adds."\n    return dict(X={})'
+    public = check.format("small", "np.eye(2)")
+    with diagnoser(
+        write_course(tmp_path, reference, public, check.format("big", draw))
+    ) as diagnose:
+        diagnosis = diagnose("def total(X): return X[:2].sum()")
+    assert ("example" in found(diagnosis, "total")) == is_shown
+
+
 def test_a_wrong_answer_is_not_said_to_have_broken_a_rule(diagnose):
     diagnose("def sizes(X): return (X ** 2).sum(axis=1)")
     assert "- Needs a right answer first: Leaves its" in report(diagnose.result)
