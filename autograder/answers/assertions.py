@@ -46,7 +46,8 @@ class Assertions(Script):
         wrong = Wrong(f"`{text}` failed")
         if (seen := watched.get()) and seen[0] == line:
             with contextlib.suppress(codec.TooLarge):
-                wrong = Wrong(f"`{text}` failed. What it got is `{seen[1]}`")
+                got = f"`{seen[1]}` is None" if seen[2] is None else f"What it got is `{seen[1]}`"
+                wrong = Wrong(f"`{text}` failed. {got}")
                 wrong.got = codec.decode(codec.encode(seen[2]))
         if message and message not in text:
             wrong.detail += f". {message}"

@@ -244,3 +244,29 @@ def test_strings_and_sets_say_how_they_differ(grade):
     said = report(grade(script(verdict=verdict, evens=evens)))
     assert "capitals" in said
     assert "lacks 0" in said
+
+
+def test_a_test_says_that_a_function_returned_nothing(tmp_path):
+    right = "def twice(a):\n    return 2 * a\n"
+    public = '@test("twice", points=1)\ndef doubles(twice):\n "Doubles."\n assert twice(2) == 4'
+    with grader(write_course(tmp_path, right, public)) as mark:
+        (failure,) = question(mark(right.replace("return ", "")), "twice").failures
+    assert failure.evidence.detail.endswith("failed. `twice(2)` is None.")
+
+
+def test_no_answer_is_shown_where_a_script_objected(tmp_path):
+    right = "def twice(a):\n    return 2 * a\n"
+    public = """
+        def twice_over(twice, a):
+            if twice(a) < a:
+                raise Wrong("it has shrunk")
+            return twice(twice(a))
+
+        @check("twice", points=1, run=twice_over)
+        def quadruples():
+            "Quadruples."
+            return dict(a=3)
+    """
+    with grader(write_course(tmp_path, right, public)) as mark:
+        (failure,) = question(mark(right.replace("2 *", "-2 *")), "twice").failures
+    assert failure.evidence.detail == "it has shrunk." and failure.evidence.got == ""
