@@ -528,3 +528,30 @@ def adds_halves():
 """
     broken = "def halve(n):\n    return n // 2\n" + reference.partition("n / 2\n")[2]
     assert marks_of(tmp_path, reference, public, [broken, broken]) == [{"halve"}] * 2
+
+
+def test_a_stand_in_keeps_nothing_from_one_student_for_the_next(tmp_path):
+    reference = """
+import functools
+
+def remember(function, shelf):
+    held = vars(functools).setdefault(shelf, [])
+    held.append(function)
+    return lambda: len(held)
+
+def remembered():
+    return remember(lambda: 0, "mine")()
+"""
+    public = """
+@test("remember", points=1)
+def remembers(remember):
+    "Remembers."
+    assert remember(abs, "other")() > 0
+
+@test("remembered", points=1)
+def is_one(remembered):
+    "Has one."
+    assert remembered() == 1
+"""
+    broken = reference.replace("lambda: len(held)", "lambda: 0")
+    assert marks_of(tmp_path, reference, public, [broken, broken]) == [{"remember"}] * 2
