@@ -54,17 +54,17 @@ def edits_of(sites: list[Site], round_: int) -> Iterator[Edit]:
             yield edit
             if isinstance(site.node, ast.expr) or rule is statements.uncalled:
                 for within in (edit.spans, "anywhere"):
-                    alike[rule, _likeness(site.node), number, edit.about, within].append(edit)
+                    alike[rule, _top_of(site.node), number, edit.about, within].append(edit)
     for edits in {tuple(map(id, each)): each for each in alike.values()}.values():
         if 1 < len(edits) <= _MOST_PLACES:
             yield Edit.joined(edits)
 
 
-def _likeness(node: Any) -> object:
+def _top_of(node: Any) -> object:
     """Equal for nodes that have the same operator, name or value at their top."""
     match node:
         case ast.Call(function):
-            return ast.Call, _likeness(function)
+            return ast.Call, _top_of(function)
         case ast.Compare(ops=[ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()]):
             return ast.Compare  # the first edit of each changes whether it is strict
         case ast.Compare(ops=[op, *_]) | ast.BinOp(op=op) | ast.BoolOp(op=op) | ast.UnaryOp(op):

@@ -53,20 +53,20 @@ def renamed(entry: FolderEntry, name: str | None) -> FolderEntry:
 def gather(pieces: Iterable[Piece], folder: str) -> list[Submission]:
     """Each student's attempts. `folder` leads from the top of the download to the pieces."""
     students = grouped(pieces, lambda piece: piece.about.student)
-    alike = grouped(students, _likeness)
+    alike = grouped(students, _stem)
     submissions: list[Submission] = []
     for student, own in students.items():
         doubts = []
         if len(names := sorted({piece.about.name for piece in own} - {""})) > 1:
             doubts.append(f"This id appears under several names: {', '.join(names)}.")
-        if twin := next((other for other in alike[_likeness(student)] if other != student), None):
+        if twin := next((other for other in alike[_stem(student)] if other != student), None):
             doubts.append(f"Graded apart from {twin}, who may be the same student.")
         attempts = grouped(own, lambda piece: piece.attempt).values()
         submissions += (_combine(attempt, doubts, folder) for attempt in attempts)
     return submissions
 
 
-def _likeness(student: str) -> str:
+def _stem(student: str) -> str:
     return _COPY_NUMBER.sub("", student).strip().casefold()
 
 

@@ -55,10 +55,10 @@ def _loss(question: QuestionResult) -> Loss:
     if question.mistake:
         return Loss(name, True, failed, (question.hint,), question.mistake)
     told = (f.hint or f.reason for f in failures if not is_unexplained(f) and f.kind != "not run")
-    return Loss(name, True, failed, tuple(dict.fromkeys(told)), unexplained=_likeness(question))
+    return Loss(name, True, failed, tuple(dict.fromkeys(told)), unexplained=_group_key(question))
 
 
-def _likeness(question: QuestionResult) -> str:
+def _group_key(question: QuestionResult) -> str:
     """A group is shown under its first failure, and outputs know only an exception's type."""
     unexplained = list(filter(is_unexplained, question.failures))
     if not unexplained or not question.outputs:
