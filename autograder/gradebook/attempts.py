@@ -162,6 +162,12 @@ class AttemptChooser:
         return attempt.work != other.work and attempt.late is False and other.late is True
 
 
+def latest(attempts: list[Attempt]) -> Attempt:
+    """The last of one student's to be received, but for any whose serial shows that it is older."""
+    kept = _since_replacement(attempts)
+    return next(attempt for attempt in reversed(kept) if not any(map(attempt.precedes, kept)))
+
+
 def _since_replacement(attempts: list[Attempt]) -> list[Attempt]:
     """Without those that came before the last download that was given with --replace."""
     last = next((attempt for attempt in reversed(attempts) if attempt.forced), None)

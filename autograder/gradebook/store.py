@@ -151,6 +151,11 @@ class Store:
             del row["author"], row["evidence"]
         self._database.insert("attempts", rows)
 
+    def save_serials(self, serials: dict[int, int]) -> None:
+        """By the attempt's number."""
+        update = "UPDATE attempts SET serial = ?2 WHERE number = ?1"
+        self._database.connection.executemany(update, serials.items())
+
     def timings(self) -> list[Timing]:
         return _records(self._database.rows("timings"), Timing)
 

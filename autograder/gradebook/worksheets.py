@@ -7,6 +7,7 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
+from autograder.gradebook.attempts import latest
 from autograder.gradebook.matching import names_agree, names_conflict
 from autograder.gradebook.records import Attempt, Matches, Timing
 from autograder.lms.records import Person
@@ -118,6 +119,19 @@ def with_worksheets(
     return found
 
 
+def still_valid(
+    timings: Iterable[Timing], new: Sequence[Attempt], worksheets: Worksheets
+) -> list[Timing]:
+    """Work that is handed in again loses the time of its first upload."""
+    again = {
+        (attempt.assignment, row.ids["moodle"], attempt.work)
+        for attempt, rows in rows_of(new, worksheets, {})
+        for row in rows
+        if not attempt.forced
+    }
+    return [t for t in timings if (t.assignment, t.participant, t.work) not in again]
+
+
 def new_timings(
     attempts: Sequence[Attempt],
     worksheets: Worksheets,
@@ -129,17 +143,19 @@ def new_timings(
     Work that has a time takes a later one only if it is among those just `downloaded`. Otherwise
     that time may belong to an upload that we have not seen.
     """
-    latest: dict[tuple[str, str], tuple[Attempt, datetime | None]] = {}
+    own: dict[tuple[str, str], list[Attempt]] = defaultdict(list)
+    row_times = {}
     for attempt, rows in rows_of(attempts, worksheets, {}):
         for row in rows:
             key = attempt.assignment, row.ids["moodle"]
-            if key not in latest or not attempt.precedes(latest[key][0]):
-                latest[key] = attempt, row.submitted_at
+            own[key].append(attempt)
+            row_times[key] = row.submitted_at
     held: dict[tuple[str, str], dict[str, list[datetime]]] = defaultdict(lambda: defaultdict(list))
     for timing in timings:
         held[timing.assignment, timing.participant][timing.work].append(timing.time)
-    for key, (attempt, time) in latest.items():
-        work = attempt.work
+    for key, time in row_times.items():
+        # An old download may have come with its own worksheet, whose time is not the newer work's.
+        work = own[key][-1].work if own[key][-1].work in downloaded else latest(own[key]).work
         # A work's second time came from a worksheet that was ahead of the download.
         is_taken = any(times[0] == time for other, times in held[key].items() if other != work)
         last = held[key][work][-1] if work in held[key] else None

@@ -3,18 +3,18 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import reduce
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from autograder.data.errors import UserError
+from autograder.gradebook.attempts import latest
 from autograder.gradebook.book import Book, count
 from autograder.gradebook.identity import enrol, learned_ids, match_attempts
 from autograder.gradebook.matching import names_conflict
 from autograder.gradebook.records import Attempt, Member
 from autograder.gradebook.store import Store
-from autograder.gradebook.worksheets import new_timings, rows_of, with_worksheets
+from autograder.gradebook.worksheets import new_timings, rows_of, still_valid, with_worksheets
 from autograder.lms import Download, Refused
 from autograder.lms.records import Person
 from autograder.lms.roster import read_class_sheet, read_roster
@@ -58,6 +58,7 @@ class Delivery:
     place: str
     attempts: list[Attempt]
     new: list[Attempt]  # those that the store lacks
+    serials: dict[int, int]  # by number, for stored attempts that a later Moodle zip still holds
     strays: list[str]
     notices: list[str]
 
@@ -91,34 +92,45 @@ def stage_download(
                 paths=tuple(files),
             )
         )
-    new, notices = (attempts, []) if force else _sift(attempts, store.attempts(assignment))
-    return Delivery(place, attempts, new, download.strays, notices)
+    new, serials, notices = _sift(attempts, [] if force else store.attempts(assignment))
+    return Delivery(place, attempts, new, serials, download.strays, notices)
 
 
-def _sift(attempts: list[Attempt], stored: list[Attempt]) -> tuple[list[Attempt], list[str]]:
-    """The attempts that are new, and a notice for each old one that a later one has replaced."""
+def _sift(
+    attempts: list[Attempt], stored: list[Attempt]
+) -> tuple[list[Attempt], dict[int, int], list[str]]:
+    """A delivery's `new` and `serials`, and a notice for each attempt that has been replaced."""
     held = defaultdict(list)
     for attempt in stored:
         held[attempt.sender].append(attempt)
     works = {(attempt.sender, attempt.work) for attempt in attempts}
-    new, notices = [], {}
+    new, serials, notices = [], {}, {}
     for attempt in attempts:
         earlier = held[attempt.sender]
-        if not any(_is_repeat(attempt, each) for each in earlier):
+        if not (repeated := [each for each in earlier if _is_repeat(attempt, each)]):
             new.append(attempt)
             continue
-        last = reduce(lambda last, each: last if each.precedes(last) else each, earlier)
-        if (attempt.sender, last.work) not in works:
-            # A file edited back to what it was is a new attempt; an old download is not.
-            is_old = attempt.precedes(last) or attempt.author.submitted_at
-            if last.precedes(attempt) or (attempt.download == last.download and not is_old):
-                new.append(attempt)
-            else:
-                notices[attempt.sender] = (
-                    f"{attempt.author.id}: {attempt.origin} was seen before, and "
-                    f"{last.origin} has come since. Use --replace to go back to it."
-                )
-    return new, list(notices.values())
+        last = latest(earlier)
+        if (attempt.sender, last.work) in works:
+            is_newest = attempt.serial > max(each.serial for each in earlier)
+            if attempt.system == "moodle" and attempt.work == last.work and is_newest:
+                serials[last.number] = attempt.serial
+        elif _goes_back(attempt, last, repeated):
+            new.append(attempt)
+        else:
+            notices[attempt.sender] = (
+                f"{attempt.author.id}: {attempt.origin} was seen before, and "
+                f"{last.origin} has come since. Use --replace to go back to it."
+            )
+    return new, serials, list(notices.values())
+
+
+def _goes_back(attempt: Attempt, last: Attempt, repeated: list[Attempt]) -> bool:
+    """Work that is changed back to what it was is a new attempt. An old download is not."""
+    if last.precedes(attempt):
+        return not any(map(last.precedes, repeated))  # or --replace chose `last` over this work
+    is_old = attempt.precedes(last) or attempt.author.submitted_at
+    return attempt.download == last.download and not is_old
 
 
 def _is_repeat(attempt: Attempt, earlier: Attempt) -> bool:
@@ -147,6 +159,7 @@ def receive(
     if delivery:
         store.save_strays(assignment, delivery.place, delivery.strays)
         store.add_attempts(delivery.new)
+        store.save_serials(delivery.serials)
         notices += delivery.notices
     if not roster and not (delivery and (delivery.new or assignment in store.worksheets())):
         return notices
@@ -160,6 +173,7 @@ def receive(
         store.save_members(members)
         notices += [*roster.notices, *_roster_changes(before, members)]
     worksheets, timings = store.worksheets(), store.timings()
+    timings = still_valid(timings, delivery.new if delivery else [], worksheets)
     downloaded = {attempt.work for attempt in delivery.attempts} if delivery else set()
     store.save_timings([*timings, *new_timings(attempts, worksheets, timings, downloaded)])
     matches = store.matches()

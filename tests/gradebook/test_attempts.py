@@ -120,6 +120,51 @@ def test_going_back_to_earlier_work_in_moodle_is_a_new_attempt(term):
     assert term.column() == {"11": "10"}
 
 
+def test_an_older_moodle_zip_and_its_worksheet_leave_newer_work_late(term):
+    term.policy(LATE)
+    thursday = WORKSHEET.replace("Tuesday, 3", "Thursday, 5")
+    term.grade(moodle_zip(term, 6, PARTLY), roster=thursday)
+    term.grade(moodle_zip(term, 4, RIGHT), roster=WORKSHEET)
+    assert term.column()["ak1@example.edu"] == "5"
+
+
+def test_work_that_is_handed_in_again_in_moodle_needs_its_own_time(term):
+    term.policy(LATE)
+    term.grade(moodle_zip(term, 4, RIGHT), roster=WORKSHEET)
+    term.grade(moodle_zip(term, 6, POOR), roster=WORKSHEET.replace("Tuesday, 3", "Thursday, 5"))
+    term.grade(moodle_zip(term, 7, RIGHT))
+    assert term.column("raw score")["ak1@example.edu"] == "10"
+    assert "the worksheet is older" in term.column("notes")["ak1@example.edu"]
+    term.grade(roster=WORKSHEET.replace("Tuesday, 3", "Friday, 6"))
+    assert term.column()["ak1@example.edu"] == "7"
+
+
+@pytest.mark.parametrize("is_zipped", [True, False])
+def test_work_is_as_new_as_the_latest_moodle_zip_that_holds_it(term, is_zipped):
+    term.grade(moodle_zip(term, 1, RIGHT) if is_zipped else {moodle("Alex Kim", 11): RIGHT})
+    term.grade(moodle_zip(term, 3, RIGHT))
+    term.grade(moodle_zip(term, 2, POOR))
+    assert term.column() == {"11": "10"}
+
+
+def test_an_older_moodle_zip_given_with_replace_is_the_latest_attempt(term):
+    term.policy(LATE)
+    term.grade(moodle_zip(term, 6, POOR))
+    term.grade(older := moodle_zip(term, 4, RIGHT), replace=True)
+    assert term.grade(older).notices == []
+    assert "--replace" in term.grade(moodle_zip(term, 7, POOR)).notices[0]
+    term.grade(roster=WORKSHEET)
+    assert term.column()["ak1@example.edu"] == "10"
+    assert term.column("notes")["ak1@example.edu"] == ""
+
+
+def test_an_older_moodle_zip_is_not_taken_for_the_latest_after_an_unzipped_one(term):
+    term.grade(moodle_zip(term, 5, PARTLY))
+    term.grade({moodle("Alex Kim", 11): POOR})
+    term.grade(moodle_zip(term, 2, RIGHT))
+    assert "--replace" in term.grade(moodle_zip(term, 6, RIGHT)).notices[0]
+
+
 def test_the_same_upload_in_a_later_moodle_download_is_one_attempt(term):
     term.grade(moodle_zip(term, 1, RIGHT))
     term.grade(moodle_zip(term, 2, RIGHT))
