@@ -208,8 +208,13 @@ def atoms(value: Any) -> Iterator[Any]:
 
 def _likeness(value: Any) -> bytes:
     """Equal for a matrix and the same one shuffled or mirrored, as a check may vary a fixed one."""
-    is_matrix = isinstance(value, np.ndarray) and value.ndim > 1 and number_kind(value)
-    return codec.encode(np.sort(abs(value), axis=None) if is_matrix else value)
+    if isinstance(value, list | tuple):
+        is_matrix = all(isinstance(row, list | tuple | np.ndarray) for row in value)
+    else:
+        is_matrix = (is_table(value) or isinstance(value, np.ndarray)) and value.ndim > 1
+    if not is_matrix:
+        return codec.encode(value)
+    return repr(sorted(str(atom).lstrip("-") for atom in atoms(value))).encode()
 
 
 def _is_plain(atom: Any) -> bool:

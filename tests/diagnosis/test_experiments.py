@@ -353,16 +353,23 @@ def test_no_hidden_input_is_shown_however_the_code_echoes_it(diagnose):
 
 @pytest.mark.parametrize(
     ("draw", "is_shown"),
-    [("rng.permutation(np.arange(12).reshape(4, 3))", False), ("rng.integers(1, 9, (4, 3))", True)],
+    [
+        ("rng.permutation(np.arange(12).reshape(4, 3))", False),
+        ("rng.permutation(np.arange(12).reshape(4, 3)) * rng.choice([-1.0, 1.0], 3)", False),
+        ("rng.permutation(np.arange(12).reshape(4, 3)).tolist()", False),
+        ("__import__('pandas').DataFrame(rng.permutation(np.arange(12).reshape(4, 3)))", False),
+        ("rng.integers(1, 9, (4, 3))", True),
+        ("rng.integers(1, 9, (4, 3)).tolist()", True),
+    ],
 )
 def test_a_hidden_matrix_is_not_shown_in_another_order(tmp_path, draw, is_shown):
-    reference = "def total(X):\n    return X.sum()\n"
+    reference = "import numpy as np\ndef total(X):\n    return np.asarray(X).sum()\n"
     check = '@check("total", points=1)\ndef {}(rng):\n    "Adds."\n    return dict(X={})'
     public = check.format("small", "np.eye(2)")
     with diagnoser(
         write_course(tmp_path, reference, public, check.format("big", draw))
     ) as diagnose:
-        diagnosis = diagnose("def total(X): return X[:2].sum()")
+        diagnosis = diagnose(reference.replace(".sum", "[:2].sum"))
     assert ("example" in found(diagnosis, "total")) == is_shown
 
 
