@@ -131,7 +131,8 @@ class AttemptChooser:
                 why = _WHY_PASSED_OVER[self._status(other)]
                 yield f"Passed over {other.origin}, which {why}; {chosen.origin} counts."
             elif other.number > chosen.number:
-                yield f"Passed over {other.origin}, which is older; {chosen.origin} counts."
+                older, newer = other.told_from(chosen), chosen.told_from(other)
+                yield f"Passed over {older}, which is older; {newer} counts."
         if self._status(counted) != "graded":
             history = (self._history.get((self._outline.name, a.work), ()) for a in attempts)
             earlier = [(g.number, g.score) for gradings in history for g in gradings if g.score]

@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 from decimal import Decimal
+from pathlib import PurePath
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -74,6 +75,11 @@ class Attempt(Struct, frozen=True, omit_defaults=True):
     def precedes(self, other: "Attempt") -> bool:
         """By their serials."""
         return self.system == other.system and 0 < self.serial < other.serial
+
+    def told_from(self, other: "Attempt") -> str:
+        """Its origin, and its download too if both have one origin, as is usual in Moodle."""
+        is_alike = self.origin == other.origin and self.download != other.download
+        return f"{self.origin} in {PurePath(self.download).name}" if is_alike else self.origin
 
 
 class Work(NamedTuple):

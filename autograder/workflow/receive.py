@@ -119,8 +119,8 @@ def _sift(
             new.append(attempt)
         else:
             notices[attempt.sender] = (
-                f"{attempt.author.id}: {attempt.origin} was seen before, and "
-                f"{last.origin} has come since. Use --replace to go back to it."
+                f"{attempt.author.id}: {attempt.told_from(last)} was seen before, and "
+                f"{last.told_from(attempt)} has come since. Use --replace to go back to it."
             )
     return new, serials, list(notices.values())
 

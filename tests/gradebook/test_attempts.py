@@ -106,7 +106,8 @@ def test_an_older_moodle_zip_replaces_no_newer_work(term, entry):
     term.grade(newer)
     term.grade(moodle_zip(term, 2, RIGHT, entry))
     assert term.column() == {"11": "7"}
-    assert "which is older" in term.column("notes")["11"]
+    assert "in sums (2).zip, which is older" in term.column("notes")["11"]
+    assert "in sums (10).zip counts" in term.column("notes")["11"]
     assert term.grade(newer).notices == []
     term.grade(roster=WORKSHEET.replace("Tuesday, 3", "Thursday, 5"))
     assert term.column()["ak1@example.edu"] == "5"
