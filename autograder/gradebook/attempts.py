@@ -131,7 +131,8 @@ class AttemptChooser:
                 why = _WHY_PASSED_OVER[self._status(other)]
                 yield f"Passed over {other.origin}, which {why}; {chosen.origin} counts."
             elif other.number > chosen.number:
-                yield f"Passed over {other.origin}, which is older; {chosen.origin} counts."
+                older, newer = other.told_from(chosen), chosen.told_from(other)
+                yield f"Passed over {older}, which is older; {newer} counts."
         if self._status(counted) != "graded":
             history = (self._history.get((self._outline.name, a.work), ()) for a in attempts)
             earlier = [(g.number, g.score) for gradings in history for g in gradings if g.score]
@@ -160,6 +161,12 @@ class AttemptChooser:
         if attempt.precedes(other) or other.precedes(attempt):
             return attempt.precedes(other)
         return attempt.work != other.work and attempt.late is False and other.late is True
+
+
+def latest(attempts: list[Attempt]) -> Attempt:
+    """The last of one student's to be received, but for any whose serial shows that it is older."""
+    kept = _since_replacement(attempts)
+    return next(attempt for attempt in reversed(kept) if not any(map(attempt.precedes, kept)))
 
 
 def _since_replacement(attempts: list[Attempt]) -> list[Attempt]:
