@@ -3,6 +3,7 @@
 import io
 import re
 import stat
+import statistics
 import tarfile
 import zipfile
 import zlib
@@ -114,10 +115,19 @@ def _zip_members(source: str | io.BytesIO, file: File) -> list[_Member]:
         raise zipfile.BadZipFile("entries overlap")
     if {info.flag_bits & 1 for info in infos if info.file_size} == {1}:
         raise Refused(f"{file.name} {_ENCRYPTED}.")
-    return [_member(info.filename, partial(_zip_entry, archive, info)) for info in infos]
+    made = _when_made(infos) if infos else 0
+    return [_member(info.filename, partial(_zip_entry, archive, made, info)) for info in infos]
 
 
-def _zip_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo, name: str) -> FolderEntry:
+def _when_made(infos: list[zipfile.ZipInfo]) -> int:
+    """The minute of most entries, since one that was put in by hand has a time of its own."""
+    minute = statistics.mode(info.date_time[:5] for info in infos)
+    return int("".join(f"{part:02}" for part in minute))
+
+
+def _zip_entry(
+    archive: zipfile.ZipFile, made: int, info: zipfile.ZipInfo, name: str
+) -> FolderEntry:
     if stat.S_ISLNK(info.external_attr >> 16):
         return Hazard(name, LINK)
     if info.flag_bits & 1:
@@ -130,7 +140,7 @@ def _zip_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo, name: str) -> Fo
         info.file_size,
         partial(_unzip, archive, info),
         stream=lambda: archive.open(info),
-        zipped_at=int("".join(f"{part:02}" for part in info.date_time)),
+        zipped_at=made,
     )
 
 

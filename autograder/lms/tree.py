@@ -29,7 +29,7 @@ class File:
     read: Callable[[], bytes]
     on_disk: str | None = None
     stream: Callable[[], Stream] | None = None  # for one that need not be held whole
-    zipped_at: int = 0  # its time in a zip, as a number that grows with it
+    zipped_at: int = 0  # when its zip was made, as a number that grows with time
 
     def open(self) -> Stream:
         return self.stream() if self.stream else io.BytesIO(self.read())
@@ -49,7 +49,7 @@ class Folder:
 
     name: str
     everything: Callable[[], list["FolderEntry"]]
-    zipped_at: int = 0  # that of its latest file
+    zipped_at: int = 0  # that of its files
 
     def contents(self) -> list["FolderEntry"]:
         """What it holds apart from junk, by name."""

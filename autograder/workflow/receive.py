@@ -126,9 +126,12 @@ def _sift(
 
 
 def _goes_back(attempt: Attempt, last: Attempt, repeated: list[Attempt]) -> bool:
-    """Work that is changed back to what it was is a new attempt. An old download is not."""
+    """Work that is changed back to what it was is a new attempt. An old download is not.
+
+    Nor is a new download of work that staff have corrected, with --replace or inside its zip.
+    """
     if last.precedes(attempt):
-        return not any(map(last.precedes, repeated))  # or --replace chose `last` over this work
+        return not last.forced and all(each.serial < last.serial for each in repeated)
     is_old = attempt.precedes(last) or attempt.author.submitted_at
     return attempt.download == last.download and not is_old
 

@@ -166,6 +166,34 @@ def test_an_older_moodle_zip_is_not_taken_for_the_latest_after_an_unzipped_one(t
     assert "--replace" in term.grade(moodle_zip(term, 6, RIGHT)).notices[0]
 
 
+def class_zip(term, day, work, edited=None):
+    """Alex's entry has its own time if it was put in by hand."""
+    path = moodle_zip(term, edited or day, work)
+    with zipfile.ZipFile(path, "a") as archive:
+        for second, name in enumerate(["Bo Li", "Cy Ng"], 12):
+            info = zipfile.ZipInfo(moodle(name, second), (2026, 2, day, 9, 0, 2 * second))
+            archive.writestr(info, RIGHT)
+    return path
+
+
+@pytest.mark.parametrize("edited", [1, 5])
+def test_a_correction_inside_a_moodle_zip_outlasts_the_next_download(term, edited):
+    term.grade(class_zip(term, 3, POOR))
+    term.grade(class_zip(term, 3, RIGHT, edited))
+    assert term.column()["11"] == "10"
+    assert "--replace" in term.grade(class_zip(term, 7, POOR)).notices[0]
+    assert term.column()["11"] == "10"
+    term.grade(class_zip(term, 8, PARTLY))
+    assert term.column()["11"] == "7"
+
+
+def test_work_given_with_replace_outlasts_a_moodle_zip_that_repeats_what_it_replaced(term):
+    term.grade(moodle_zip(term, 3, POOR))
+    term.grade(moodle_zip(term, 5, RIGHT), replace=True)
+    assert "--replace" in term.grade(moodle_zip(term, 7, POOR)).notices[0]
+    assert term.column() == {"11": "10"}
+
+
 def test_the_same_upload_in_a_later_moodle_download_is_one_attempt(term):
     term.grade(moodle_zip(term, 1, RIGHT))
     term.grade(moodle_zip(term, 2, RIGHT))
