@@ -30,6 +30,7 @@ _MOST_FRESH = 40
 _MOST_FRESH_IF_COSTLY = 3
 _PLAIN_NUMBER = 20  # a multiple of a quarter up to this could be in anybody's input
 _FEW_ATOMS = 8
+_FEW_LABELS = 4
 _LONGEST_STEPS = 12  # from an axis up to this long, single items are taken out
 
 Axis = tuple[str, int]  # an argument, and one of its dimensions
@@ -207,13 +208,13 @@ def atoms(value: Any) -> Iterator[Any]:
 
 
 def _likeness(value: Any) -> bytes:
-    """Equal for a matrix and the same one shuffled or mirrored, as a check may vary a fixed one."""
+    """Equal for a value and the same one shuffled or mirrored, as a check may vary a fixed one."""
     if isinstance(value, list | tuple):
         is_matrix = all(isinstance(row, list | tuple | np.ndarray) for row in value)
     else:
         is_matrix = (is_table(value) or isinstance(value, np.ndarray)) and value.ndim > 1
-    if not is_matrix:
-        return codec.encode(value)
+    if not is_matrix and len(set(atoms(value))) <= _FEW_LABELS:
+        return codec.encode(value)  # unrelated vectors of labels often differ only in order
     return repr(sorted(str(atom).lstrip("-") for atom in atoms(value))).encode()
 
 

@@ -358,11 +358,15 @@ def test_no_hidden_input_is_shown_however_the_code_echoes_it(diagnose):
         ("rng.permutation(np.arange(12).reshape(4, 3)) * rng.choice([-1.0, 1.0], 3)", False),
         ("rng.permutation(np.arange(12).reshape(4, 3)).tolist()", False),
         ("__import__('pandas').DataFrame(rng.permutation(np.arange(12).reshape(4, 3)))", False),
+        ("rng.permutation(12)", False),
+        ("rng.permutation(12).tolist()", False),
+        ("rng.permutation([0, 1, 2] * 4)", True),
+        ("rng.integers(1, 9, 12)", True),
         ("rng.integers(1, 9, (4, 3))", True),
         ("rng.integers(1, 9, (4, 3)).tolist()", True),
     ],
 )
-def test_a_hidden_matrix_is_not_shown_in_another_order(tmp_path, draw, is_shown):
+def test_hidden_numbers_are_not_shown_in_another_order(tmp_path, draw, is_shown):
     reference = "import numpy as np\ndef total(X):\n    return np.asarray(X).sum()\n"
     check = '@check("total", points=1)\ndef {}(rng):\n    "Adds."\n    return dict(X={})'
     public = check.format("small", "np.eye(2)")
