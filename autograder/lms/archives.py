@@ -3,7 +3,6 @@
 import io
 import re
 import stat
-import statistics
 import tarfile
 import zipfile
 import zlib
@@ -12,6 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
+from autograder.data.filenames import is_junk
 from autograder.lms import limits
 from autograder.lms.records import Refused
 from autograder.lms.tree import LINK, SPECIAL, File, Folder, FolderEntry, Hazard, legible
@@ -19,6 +19,7 @@ from autograder.lms.tree import LINK, SPECIAL, File, Folder, FolderEntry, Hazard
 _ESCAPES = "points outside its archive"
 _ENCRYPTED = "is protected by a password"
 _PACKED_PIECE = 4096  # bytes, which inflate to about 4 MB at most
+_LONGEST_PAUSE = 5  # minutes, between two files of one download
 
 # An entry and the folders above it. With no entry, it only says that those folders exist.
 _Member = tuple[list[str], FolderEntry | None]
@@ -115,14 +116,26 @@ def _zip_members(source: str | io.BytesIO, file: File) -> list[_Member]:
         raise zipfile.BadZipFile("entries overlap")
     if {info.flag_bits & 1 for info in infos if info.file_size} == {1}:
         raise Refused(f"{file.name} {_ENCRYPTED}.")
-    made = _when_made(infos) if infos else 0
+    made = _when_made(infos)
     return [_member(info.filename, partial(_zip_entry, archive, made, info)) for info in infos]
 
 
 def _when_made(infos: list[zipfile.ZipInfo]) -> int:
-    """The minute of most entries, since one that was put in by hand has a time of its own."""
-    minute = statistics.mode(info.date_time[:5] for info in infos)
-    return int("".join(f"{part:02}" for part in minute))
+    """The minute in which its largest run of files began, or the earliest of equal runs.
+
+    A file that was put in by hand has a time of its own, as do the folders and junk that come
+    from zipping a download again.
+    """
+    named = ((info.filename.rpartition("/")[2], info.date_time) for info in infos)
+    runs: list[list[str]] = []
+    previous = 0
+    for year, month, day, hour, minute, _ in sorted(t for n, t in named if n and not is_junk(n)):
+        minutes = (((year * 12 + month) * 31 + day) * 24 + hour) * 60 + minute  # may be no date
+        if minutes - previous > _LONGEST_PAUSE:
+            runs.append([])
+        runs[-1].append(f"{year}{month:02}{day:02}{hour:02}{minute:02}00")  # stored with seconds
+        previous = minutes
+    return int(max(runs, key=len)[0]) if runs else 0
 
 
 def _zip_entry(

@@ -104,24 +104,27 @@ def _sift(
     for attempt in stored:
         held[attempt.sender].append(attempt)
     works = {(attempt.sender, attempt.work) for attempt in attempts}
-    new, serials, notices = [], {}, {}
+    new, notices = [], {}
+    serials: dict[int, int] = {}
     for attempt in attempts:
         earlier = held[attempt.sender]
         if not (repeated := [each for each in earlier if _is_repeat(attempt, each)]):
             new.append(attempt)
             continue
         last = latest(earlier)
-        if (attempt.sender, last.work) in works:
-            is_newest = attempt.serial > max(each.serial for each in earlier)
-            if attempt.system == "moodle" and attempt.work == last.work and is_newest:
-                serials[last.number] = attempt.serial
-        elif _goes_back(attempt, last, repeated):
-            new.append(attempt)
-        else:
+        if (attempt.sender, last.work) not in works:
+            if _goes_back(attempt, last, repeated):
+                new.append(attempt)
+                continue
             notices[attempt.sender] = (
                 f"{attempt.author.id}: {attempt.told_from(last)} was seen before, and "
                 f"{last.told_from(attempt)} has come since. Use --replace to go back to it."
             )
+        if attempt.system == "moodle" and attempt.serial > max(each.serial for each in earlier):
+            # A correction and its original keep one serial, which is what marks them as such.
+            renewed = [each for each in repeated if each.number <= last.number][-1:]
+            renewed += (each for each in earlier if 0 < each.serial == last.serial)
+            serials |= {each.number: attempt.serial for each in renewed}
     return new, serials, list(notices.values())
 
 

@@ -1,6 +1,8 @@
 """Which attempt counts, and which one a time belongs to."""
 
+import sqlite3
 import zipfile
+from contextlib import closing
 
 import pytest
 
@@ -185,6 +187,57 @@ def test_a_correction_inside_a_moodle_zip_outlasts_the_next_download(term, edite
     assert term.column()["11"] == "10"
     term.grade(class_zip(term, 8, PARTLY))
     assert term.column()["11"] == "7"
+
+
+@pytest.mark.parametrize("is_graded_as_it_came", [True, False])
+def test_a_correction_outlasts_being_made_again_in_a_later_moodle_zip(term, is_graded_as_it_came):
+    term.grade(class_zip(term, 3, POOR))
+    term.grade(class_zip(term, 3, PARTLY if is_graded_as_it_came else RIGHT, 4))
+    if is_graded_as_it_came:
+        term.grade(class_zip(term, 7, POOR))
+    term.grade(class_zip(term, 7, RIGHT, 8))
+    assert "--replace" in term.grade(class_zip(term, 9, POOR)).notices[0]
+    assert term.column()["11"] == "10"
+
+
+def timed_zip(term, work, times, extras=()):
+    """Alex's entry is first. Each time is a day, hour and minute. `extras` are from day 8."""
+    path = term.root / "sums.zip"
+    with zipfile.ZipFile(path, "w") as archive:
+        for number, (name, time) in enumerate(zip(["Alex Kim", "Bo", "Cy", "Di"], times), 11):
+            info = zipfile.ZipInfo(moodle(name, number), (2026, 2, *time, 0))
+            archive.writestr(info, work if number == 11 else RIGHT)
+            for extra in extras:
+                entry = extra.format(info.filename.removesuffix("/work.py"))
+                archive.writestr(zipfile.ZipInfo(entry, (2026, 2, 8, 9, 0, 0)), "")
+    return path
+
+
+@pytest.mark.parametrize(
+    "others",
+    [[(3, 9, 59)], [(3, 9, 59), (3, 10, 0), (3, 10, 0)], [(3, 9, 59), (3, 10, 1), (3, 10, 3)]],
+)
+def test_a_correction_does_not_change_the_date_of_a_small_or_slow_download(term, others):
+    term.grade(timed_zip(term, POOR, [(3, 9, 59), *others]))
+    term.grade(timed_zip(term, RIGHT, [(5, 9, 0), *others]))
+    term.grade(moodle_zip(term, 7, POOR))
+    assert term.column()["11"] == "10"
+
+
+@pytest.mark.parametrize("extra", ["{}/", "__MACOSX/{}/._work.py"])
+def test_an_old_moodle_download_that_is_zipped_again_is_still_old(term, extra):
+    term.grade(moodle_zip(term, 3, POOR))
+    term.grade(moodle_zip(term, 5, RIGHT))
+    term.grade(timed_zip(term, POOR, [(3, 9, 0), (3, 9, 0), (8, 9, 0)], [extra]))
+    assert term.column()["11"] == "10"
+
+
+def test_a_moodle_zip_is_newer_than_an_attempt_that_was_stored_with_its_second(term):
+    term.grade(moodle_zip(term, 3, POOR))
+    with closing(sqlite3.connect(term.out / "store.sqlite")) as database:
+        database.executescript("UPDATE attempts SET serial = 20260203090024")
+    term.grade(moodle_zip(term, 5, RIGHT))
+    assert term.column() == {"11": "10"}
 
 
 def test_work_given_with_replace_outlasts_a_moodle_zip_that_repeats_what_it_replaced(term):
