@@ -245,7 +245,10 @@ class _EntryMaker:
                 "sheet is an earlier attempt's."
             )
         if author.ids.get("moodle") in self._on_worksheet:
-            return "This attempt has no time: the worksheet is older. Give a new one with --roster."
+            return (
+                "This attempt has no time: the worksheet is older. Give a new one with --roster "
+                "or, for a file that you corrected, a `submitted` time in the adjustments sheet."
+            )
         return ""
 
 
