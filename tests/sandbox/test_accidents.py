@@ -58,9 +58,10 @@ def test_a_killed_worker_or_server_costs_the_student_nothing():
 
 
 @pytest.mark.parametrize(
-    ("jobs", "how"), [(1, signal.SIGKILL), pytest.param(2, signal.SIGINT, marks=pytest.mark.slow)]
+    ("jobs", "how", "status"),
+    [(1, signal.SIGKILL, -9), pytest.param(2, signal.SIGINT, 130, marks=pytest.mark.slow)],
 )
-def test_an_interrupted_batch_leaves_nothing(tmp_path, jobs, how):
+def test_an_interrupted_batch_leaves_nothing(tmp_path, jobs, how, status):
     for name in ("class", "temporary"):
         (tmp_path / name).mkdir()
     (tmp_path / "class/a.py").write_text(with_prelude("count_errors", BURROW))
@@ -77,6 +78,7 @@ def test_an_interrupted_batch_leaves_nothing(tmp_path, jobs, how):
     started = batch.children(recursive=True)
     os.killpg(batch.pid, how)
     assert b"Traceback" not in batch.communicate()[1]
+    assert batch.returncode == status
     wait_for(lambda: not any(map(is_alive, started)))
     assert list((tmp_path / "temporary").iterdir()) == []
 
